@@ -1,0 +1,1 @@
+"""The games and their adapters. Imports nothing else of Ballyhoo, and never torch."""

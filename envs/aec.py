@@ -1,0 +1,145 @@
+"""The PettingZoo AEC environment: a batch of one game."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from ballyhoo.envs.batch import Batch, OnIllegal
+from ballyhoo.envs.errors import InputError, fold, whole_number
+from ballyhoo.envs.record import Status
+from ballyhoo.envs.render import RENDER_FPS, RENDER_MODES, check_render_mode, player_names, render
+from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.spaces import action_choice, action_index, observation_box
+
+_LIVE, _OVER = Status.LIVE.value, Status.OVER.value
+
+
+class GameEnv(AECEnv):
+    """One game, a decision at a time. A copy or a pickle continues the same game, independently.
+
+    Args:
+        on_illegal: A masked-out action forfeits the game, or raises and leaves it as it was.
+        max_cycles: Truncate after this many decisions for each player, counted over all players.
+        record_events: Keep what happened in each step, in `batch.events`.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        render_mode: str | None = None,
+        on_illegal: OnIllegal = "forfeit",
+        max_cycles: int | None = None,
+        record_events: bool = False,
+    ) -> None:
+        super().__init__()
+        self.rules = rules
+        self.render_mode = check_render_mode(render_mode)
+        self.max_cycles = None if max_cycles is None else whole_number("max_cycles", max_cycles, 1)
+        self.metadata = {
+            "name": f"{fold(rules.game)}_v{rules.version}",
+            "render_modes": list(RENDER_MODES),
+            "render_fps": RENDER_FPS,
+            "is_parallelizable": False,
+        }
+        self.action_names = rules.action_names
+        self.observation_names = rules.observation_names
+        self.possible_agents = player_names(rules)
+        self.action_spaces = {agent: action_choice(rules) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=observation_box(rules), action_mask=spaces.Box(0, 1, (len(self.action_names),), np.int8)
+            )
+            for agent in self.possible_agents
+        }
+        self.state_space = observation_box(rules.revealed())
+        #: The engine under this environment.
+        self.batch = Batch(rules, 1, autoreset=False, on_illegal=on_illegal, record_events=record_events)
+        self.agents: list[str] = []
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._row, self._action = np.zeros(1, np.int64), np.zeros(1, np.int64)
+        self._decisions = 0
+        self._all_seeing: Batch | None = None
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Discrete:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deal a new game. `options` can script it with `first`, `rolls` and `hands`; others are ignored."""
+        self.batch.reset(seed, options)
+        self.take_over()
+
+    def unclaimed(self) -> list[float]:
+        """The reward that `last()` has yet to report to each player."""
+        owed = self._cumulative_rewards if self.agents else {}
+        return [owed.get(agent, 0.0) for agent in self.possible_agents]
+
+    def take_over(self, unclaimed: Sequence[float] | None = None) -> None:
+        """Start an episode from whatever game `batch` now holds."""
+        self.agents = list(self.possible_agents)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self._cumulative_rewards = dict(zip(self.agents, unclaimed or [0.0] * len(self.agents), strict=True))
+        self._skip_agent_selection = None
+        self._decisions = 0
+        self._publish()
+
+    def step(self, action: Any) -> None:
+        """Take the action of `agent_selection`, which is None once the game is over."""
+        if not self.agents:
+            raise InputError("There is no game in progress. Call reset() first.")
+        agent = self.agent_selection
+        if self.terminations[agent] or self.truncations[agent]:
+            self._was_dead_step(action)
+            return
+        self._action[0] = index = action_index(action, len(self.action_names))
+        if self.batch.is_legal(0, index):
+            self.batch.advance(self._row, self._action)
+        else:
+            self.batch.step(self._action)
+        self._decisions += 1
+        if self.max_cycles and self._decisions >= self.max_cycles * len(self.agents):
+            self.batch.truncate(self._row)
+        self._cumulative_rewards[agent] = 0.0
+        self._publish()
+
+    def _publish(self) -> None:
+        """Copy the engine's position into PettingZoo's attributes."""
+        mover, status, forfeited, money, rewards = self.batch.report(0)
+        self.agent_selection: str = self.possible_agents[mover]
+        paid, infos, unclaimed = {}, {}, self._cumulative_rewards
+        for agent, seat in self._seats.items():
+            paid[agent] = reward = rewards[seat]
+            unclaimed[agent] += reward
+            infos[agent] = {"money": money[seat], "illegal_move": 1 if seat == forfeited else 0}
+        self.rewards, self.infos = paid, infos
+        if status != _LIVE:
+            self.terminations = dict.fromkeys(self.agents, status == _OVER)
+            self.truncations = dict.fromkeys(self.agents, status != _OVER)
+        if self.render_mode == "human":
+            self.render()
+
+    def observe(self, agent: str) -> dict[str, np.ndarray]:
+        """The game from that agent's seat. Its mask is all zeros unless the move is its own."""
+        observation, mask = self.batch.view(0, self._seats[agent])
+        return {"observation": observation, "action_mask": mask}
+
+    def state(self) -> np.ndarray:
+        """The global state: what `player_0` would observe if nothing were hidden."""
+        if self._all_seeing is None:
+            self._all_seeing = Batch(self.rules.revealed(), 1, seed=0)
+        self._all_seeing.put(self._row, self.batch.records)
+        return self._all_seeing.view(0, 0)[0]
+
+    def render(self) -> Any:
+        """The table as the player to move sees it."""
+        game = self.batch.records[0]
+        return render(game, self.rules, int(game["player"]), self.render_mode)
+
+    def close(self) -> None:
+        """There is nothing to release."""

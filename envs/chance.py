@@ -1,0 +1,95 @@
+"""A game's random streams, and its tape: scripted rolls going in, events coming out."""
+
+import hashlib
+from typing import NamedTuple
+
+import numpy as np
+
+from ballyhoo.envs.jit import Record, rule
+
+EVENT = np.dtype([("kind", "i4"), ("player", "i4"), ("subject", "i4"), ("amount", "i4")], align=True)
+# The kind of event that every game has: `subject` is the die's sides and `amount` its face.
+DIE_ROLLED = 0
+
+# SplitMix64 (Steele, Lea and Flood, 2014).
+_GAMMA = np.uint64(0x9E3779B97F4A7C15)
+_MIX_A = np.uint64(0xBF58476D1CE4E5B9)
+_MIX_B = np.uint64(0x94D049BB133111EB)
+
+
+class Tape(NamedTuple):
+    """Both arrays are empty unless a game is scripted or recorded, so a batch pays one comparison for each."""
+
+    rolls: np.ndarray
+    events: np.ndarray
+
+
+def derive_seed(*parts: int | str) -> int:
+    """A 63-bit seed that depends on all of `parts`. Different parts give unrelated seeds."""
+    text = "/".join(part if isinstance(part, str) else f"{int(part):x}" for part in parts)
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), "little") >> 1
+
+
+@rule
+def _mix(bits: np.uint64) -> np.uint64:
+    bits = (bits ^ (bits >> np.uint64(30))) * _MIX_A
+    bits = (bits ^ (bits >> np.uint64(27))) * _MIX_B
+    return bits ^ (bits >> np.uint64(31))
+
+
+@rule
+def _below(state: np.uint64, count: int) -> int:
+    return int(np.int64(((_mix(state) >> np.uint64(32)) * np.uint64(count)) >> np.uint64(32)))
+
+
+@rule
+def _stream(key: int, stream: int, episode: int) -> np.uint64:
+    return _mix(_mix(np.uint64(key) + np.uint64(stream) * _GAMMA) + np.uint64(episode) * _GAMMA)
+
+
+@rule
+def open_streams(game: Record, key: int, deals: int) -> None:
+    """Start the streams of the game's episode. With `deals` above 0, the deal is one of a pool of that many."""
+    game.dice_stream = _stream(key, game.stream, game.episode)
+    if deals:
+        game.deal_stream = _stream(~key, (game.stream + game.episode) % deals, 0)
+    else:
+        game.deal_stream = _stream(~key, game.stream, game.episode)
+
+
+@rule
+def draw(game: Record, count: int) -> int:
+    """A number from 0 to `count` - 1, from the deal's stream."""
+    game.deal_stream += _GAMMA
+    return _below(game.deal_stream, count)
+
+
+@rule
+def note(game: Record, tape: Tape, kind: int, subject: int, amount: int) -> None:
+    """Record something that the player to move did or suffered."""
+    if len(tape.events):
+        if game.events < len(tape.events):
+            event = tape.events[game.events]
+            event.kind = kind
+            event.player = game.player
+            event.subject = subject
+            event.amount = amount
+        game.events += 1
+
+
+@rule
+def roll(game: Record, tape: Tape, sides: int) -> int:
+    """Roll a die: the next scripted face if there is one, or else from the dice stream."""
+    if len(tape.rolls) and game.scripted:
+        face = tape.rolls[len(tape.rolls) - game.scripted]
+        if face > sides:
+            if not game.misroll:
+                game.misroll = game.scripted
+                game.misrolled_sides = sides
+            face = sides
+        game.scripted -= 1
+    else:
+        game.dice_stream += _GAMMA
+        face = 1 + _below(game.dice_stream, sides)
+    note(game, tape, DIE_ROLLED, sides, face)
+    return face

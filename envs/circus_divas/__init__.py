@@ -1,0 +1,1 @@
+"""Circus Divas, by Meltdown Games: two circuses race to save $100."""

@@ -1,0 +1,87 @@
+"""The errors that a user's input can cause, and the small checks that raise them."""
+
+import difflib
+import importlib.util
+from collections.abc import Collection, Iterable, Mapping
+from numbers import Integral
+from typing import Any
+
+
+class InputError(ValueError):
+    """A mistake in what the user gave. The command line prints it and exits with status 2."""
+
+
+class IllegalMoveError(InputError):
+    """A masked-out action under ``on_illegal="raise"``. The game is left as it was."""
+
+
+class IllegalMoveWarning(UserWarning):
+    """A masked-out action forfeited a game."""
+
+
+class MissingExtraError(InputError, ImportError):
+    """The feature needs an optional dependency."""
+
+
+def brief(value: object) -> str:
+    """A user's value for a message: quoted, escaped and cut short."""
+    text = repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelt out, so that it cannot drive a terminal."""
+    return "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text)
+
+
+def fold(name: str) -> str:
+    """One spelling for names that differ only in case, or in `-`, `_` and spaces."""
+    return name.strip().casefold().replace("-", "_").replace(" ", "_")
+
+
+def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:
+    """The error for a name that is not among `choices`, with the nearest one."""
+    spelt = {fold(choice): choice for choice in choices}
+    nearest = difflib.get_close_matches(fold(str(name))[:100], spelt, n=1, cutoff=0.4)
+    hint = f" Did you mean {spelt[nearest[0]]!r}?" if nearest else ""
+    return InputError(f"Unknown {kind} {brief(name)}.{hint} Choose from: {', '.join(spelt.values())}.")
+
+
+def choose(kind: str, name: object, choices: Iterable[str]) -> str:
+    """The one of `choices` that `name` spells, in any case and with `-` or `_`."""
+    choices = list(choices)
+    for choice in choices:
+        if isinstance(name, str) and fold(choice) == fold(name):
+            return choice
+    raise unknown(kind, name, choices)
+
+
+def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
+    """`value` as an int, if it is a whole number from `low` to `high`."""
+    span = f"of {low:,} or more" if high is None else f"from {low:,} to {high:,}"
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise InputError(f"{name} must be a whole number {span}, not {brief(value)}.")
+    number = int(value)
+    nearest = max(low, number if high is None else min(high, number))
+    if nearest != number:
+        raise InputError(f"{name} must be a whole number {span}, not {brief(number)}. The nearest is {nearest:,}.")
+    return number
+
+
+def as_list(name: str, value: Any, length: int | None = None) -> list[Any]:
+    """`value` as a list, if it is a sequence, and of that length."""
+    if isinstance(value, str | Mapping) or not isinstance(value, Collection):
+        raise InputError(f"{name} must be a list, not {brief(value)}.")
+    if length is not None and len(value) != length:
+        raise InputError(f"{name} must be a list of {length}, not of {len(value)}.")
+    return list(value)
+
+
+def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    """Refuse at once, naming the extra to install, unless all of `modules` can be imported."""
+    for module in modules:
+        if importlib.util.find_spec(module) is None:
+            raise MissingExtraError(
+                f"{purpose} needs {module}, which comes with the '{extra}' extra. "
+                f'In a clone of Ballyhoo, run: pip install ".[{extra}]"'
+            )

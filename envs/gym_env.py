@@ -1,0 +1,56 @@
+"""The Gymnasium view of one seat of one game."""
+
+from typing import Any, ClassVar
+
+import gymnasium
+import numpy as np
+
+from ballyhoo.envs.batch import OnIllegal
+from ballyhoo.envs.render import RENDER_FPS, RENDER_MODES, check_render_mode, render
+from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.seat import SEAT, ActorMaker, Seat
+from ballyhoo.envs.spaces import action_choice, action_index, observation_box
+
+
+class SeatEnv(gymnasium.Env[np.ndarray, Any]):
+    """Play `player_0`, whose place in the turn order is random, with `opponent` in every other seat."""
+
+    metadata: ClassVar[dict[str, Any]] = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # type: ignore[misc]
+
+    def __init__(
+        self, rules: Rules, opponent: ActorMaker, render_mode: str | None = None, on_illegal: OnIllegal = "forfeit"
+    ) -> None:
+        self.rules = rules
+        self.render_mode = check_render_mode(render_mode)
+        self.action_names = rules.action_names
+        self.observation_names = rules.observation_names
+        self.observation_space = observation_box(rules)
+        self.action_space = action_choice(rules)
+        self.seat = Seat(rules, 1, opponent, on_illegal=on_illegal)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        self.seat.reset(seed, options)
+        super().reset(seed=None if seed is None else int(seed))
+        return self._observe()
+
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        rewards, terminated, truncated = self.seat.step([action_index(action, len(self.action_names))])
+        observation, info = self._observe()
+        return observation, float(rewards[0]), bool(terminated[0]), bool(truncated[0]), info
+
+    def action_masks(self) -> np.ndarray:
+        """(actions,) bool: the legal actions, as sb3-contrib asks for them."""
+        return self.seat.observe()[1][0].astype(bool)
+
+    def render(self) -> Any:
+        """The table as `player_0` sees it."""
+        return render(self.seat.batch.records[0], self.rules, SEAT, self.render_mode)
+
+    def _observe(self) -> tuple[np.ndarray, dict[str, Any]]:
+        if self.render_mode == "human":
+            self.render()
+        observations, masks = self.seat.observe()
+        info = {"action_mask": masks[0], "money": int(self.seat.money[0]), "illegal_move": int(self.seat.forfeited[0])}
+        return observations[0], info

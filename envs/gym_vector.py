@@ -1,0 +1,93 @@
+"""The native Gymnasium vector environment."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from ballyhoo.envs.batch import OnIllegal
+from ballyhoo.envs.errors import InputError, choose
+from ballyhoo.envs.render import RENDER_FPS, RENDER_MODES, check_render_mode, render
+from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.seat import SEAT, ActorMaker, Seat
+from ballyhoo.envs.spaces import action_choice, observation_box
+
+
+class SeatVectorEnv(VectorEnv):
+    """`num_envs` games on the batch engine, playing `player_0` in each against `opponent`.
+
+    One seed serves all games: each has its own streams, from the seed and its index.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        num_envs: int,
+        opponent: ActorMaker,
+        render_mode: str | None = None,
+        on_illegal: OnIllegal = "forfeit",
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        deals: int | None = None,
+    ) -> None:
+        if not isinstance(autoreset_mode, AutoresetMode):
+            autoreset_mode = AutoresetMode(choose("autoreset_mode", autoreset_mode, (m.value for m in AutoresetMode)))
+        self.seat = Seat(rules, num_envs, opponent, on_illegal=on_illegal, deals=deals)
+        self.rules = rules
+        self.num_envs = num_envs
+        self.render_mode = check_render_mode(render_mode)
+        self.metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS, "autoreset_mode": autoreset_mode}
+        self.action_names = rules.action_names
+        self.observation_names = rules.observation_names
+        self.single_observation_space = observation_box(rules)
+        self.single_action_space = action_choice(rules)
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+        self._reported = np.zeros(num_envs, bool)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        """Deal all games again, or those that `options["reset_mask"]` marks."""
+        rows = None
+        if options and "reset_mask" in options:
+            if np.shape(options["reset_mask"]) != (self.num_envs,):
+                raise InputError(f"reset_mask must have one entry for each of the {self.num_envs} environments.")
+            rows = np.flatnonzero(options["reset_mask"])
+        self.seat.reset(seed, options, rows)
+        super().reset(seed=None if seed is None else int(seed))
+        self._reported[slice(None) if rows is None else rows] = False
+        return self._observe()
+
+    def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+        rewards, terminated, truncated = self.seat.step(actions)
+        mode, final = self.metadata["autoreset_mode"], {}
+        if mode == AutoresetMode.NEXT_STEP and self._reported.any():
+            terminated[self._reported] = truncated[self._reported] = False
+            self.seat.reset(rows=np.flatnonzero(self._reported))
+        self._reported = done = terminated | truncated
+        if mode == AutoresetMode.SAME_STEP and done.any():
+            observations, info = self._observe(done)
+            last = np.full(self.num_envs, None, object)
+            for row in np.flatnonzero(done):
+                last[row] = observations[row]
+            final = {"final_obs": last, "_final_obs": done.copy(), "final_info": info, "_final_info": done.copy()}
+            self.seat.reset(rows=np.flatnonzero(done))
+        observations, info = self._observe()
+        return observations, rewards, terminated, truncated, info | final
+
+    def action_masks(self) -> np.ndarray:
+        """(N, actions) bool: the legal actions."""
+        return self.seat.observe()[1].astype(bool)
+
+    def render(self) -> Any:
+        """Each table as `player_0` sees it."""
+        if self.render_mode is None:
+            return None
+        return tuple(render(game, self.rules, SEAT, self.render_mode) for game in self.seat.batch.records)
+
+    def _observe(self, present: np.ndarray | None = None) -> tuple[np.ndarray, dict[str, Any]]:
+        observations, masks = self.seat.observe()
+        info = {"action_mask": masks, "money": self.seat.money, "illegal_move": self.seat.forfeited}
+        present = np.ones(self.num_envs, bool) if present is None else present
+        return observations, info | {f"_{key}": present.copy() for key in info}

@@ -1,0 +1,198 @@
+"""The compiled loops over a batch of games. Finished games, forfeits and rewards are handled here, for every game.
+
+A game supplies `start`, `legal` and `act` in its `kernel` module, and `observe` in its `observation` module.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from ballyhoo.envs.catalog import rules_class
+from ballyhoo.envs.chance import Tape, derive_seed, open_streams
+from ballyhoo.envs.errors import fold
+from ballyhoo.envs.jit import Record, compiled, rule
+from ballyhoo.envs.record import NOBODY, Status
+from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.writing import bit_table, front, paste
+
+_EIGHT_BITS = bit_table(8, np.int8)
+
+# What is the same for all games of a batch, apart from the rules.
+SETUP = np.dtype([("key", "i8"), ("deals", "i8"), ("pays_money", "?"), ("autoreset", "?")], align=True)
+
+
+@rule
+def _forfeit(game: Record, players: int, pays_money: bool) -> None:
+    game.status = Status.OVER
+    game.forfeited = game.player
+    game.winners = ((1 << players) - 1) ^ (1 << game.player)
+    if pays_money:
+        game.money[game.player] = min(game.money[game.player], 0)
+
+
+@rule
+def _pay_result(game: Record, rewards: np.ndarray) -> None:
+    """(n x share - 1) / (n - 1) for each of n players. It sums to zero, except that a forfeit costs a whole 1."""
+    players, winners = len(rewards), 0
+    for player in range(players):
+        winners += game.winners >> player & 1
+    for player in range(players):
+        won = game.winners >> player & 1
+        if game.forfeited == NOBODY:
+            rewards[player] = (players * won - winners) / (winners * (players - 1))
+        else:
+            rewards[player] = 1 / winners if won else -1
+
+
+@rule
+def _spread(legal: int, mask: np.ndarray) -> None:
+    """Write a mask from its bits, eight at a time. The last eight may overlap those before."""
+    for start in (0, min(8, len(mask) - 8), len(mask) - 8):
+        paste(mask, start, _EIGHT_BITS[np.uint8(legal >> start)])
+
+
+@compiled()
+def find_faults(rows: np.ndarray, actions: np.ndarray, masks: np.ndarray, games: np.ndarray) -> tuple[int, int, int]:
+    """The first place in `rows` with a bad row, an action outside the space, and an illegal move; each -1 if none."""
+    illegal = previous = -1
+    for place in range(len(rows)):
+        row, action = rows[place], actions[place]
+        if not previous < row < len(masks):
+            return place, -1, -1
+        if not 0 <= action < masks.shape[1]:
+            return -1, place, -1
+        if not masks[row, action] and illegal < 0 and games[row].status == Status.LIVE:
+            illegal = place
+        previous = row
+    return -1, -1, illegal
+
+
+class Loops:
+    """One game's loops. Each works on the games that `rows` lists, and none allocates.
+
+    With `fixed` rules, `step` is compiled for those alone and without a tape, so that every option is a constant.
+    """
+
+    def __init__(self, name: str, fixed: Rules | None) -> None:
+        self._arguments = name, fixed
+        # Numba can cache a function that closes over modules, though not one that closes over other kernels.
+        kernel: Any = import_module(f"ballyhoo.envs.{fold(name)}.kernel")
+        observation: Any = import_module(f"ballyhoo.envs.{fold(name)}.observation")
+        self.record: np.dtype = kernel.GAME
+        known = fixed or rules_class(name)()
+        is_fixed, fixed_rules, fixed_offsets = fixed is not None, known.pack(), known.layout.offsets()
+        fixed_sizes = known.players, known.layout.size, len(known.action_names)
+        # The constants are in the name, since numba must tell machine code apart by name alone.
+        constants = derive_seed(f"{is_fixed}{known.model_dump_json()}")
+
+        def loop(function: Callable[..., Any]) -> Callable[..., Any]:
+            suffix = f"_{constants:x}" if function.__name__ == "step" else ""
+            function.__qualname__ = f"{fold(name)}_{function.__name__}{suffix}"
+            return compiled(kernel.__name__, observation.__name__)(function)
+
+        @loop
+        def start(games: np.ndarray, rules: np.ndarray, setups: np.ndarray, rows: np.ndarray) -> None:
+            """Deal each game's next episode."""
+            for row in rows:
+                _next_episode(games[row], setups[0])
+                kernel.start(games[row], rules[0])
+
+        @loop
+        def look(
+            games: np.ndarray,
+            rules: np.ndarray,
+            offsets: np.ndarray,
+            rows: np.ndarray,
+            viewer: int,
+            observations: np.ndarray,
+            masks: np.ndarray,
+        ) -> None:
+            """Write what `viewer` sees of each game and may do; NOBODY stands for the player to move."""
+            for row in rows:
+                game = games[row]
+                seat = game.player if viewer == NOBODY else viewer
+                observation.observe(game, rules[0], offsets[0], seat, _cleared(observations[row]))
+                moves = game.status == Status.LIVE and seat == game.player
+                _spread(kernel.legal(game, rules[0]) if moves else 0, masks[row])
+
+        @loop
+        def step(
+            games: np.ndarray,
+            rules: np.ndarray,
+            setups: np.ndarray,
+            offsets: np.ndarray,
+            rolls: np.ndarray,
+            events: np.ndarray,
+            observations: np.ndarray,
+            masks: np.ndarray,
+            rewards: np.ndarray,
+            ends: np.ndarray,
+            final_money: np.ndarray,
+            rows: np.ndarray,
+            actions: np.ndarray,
+        ) -> None:
+            """Take an action in each game, play on to its next decision, and write what its mover sees."""
+            setup = setups[0]
+            if is_fixed:
+                options, at, tape = fixed_rules[0], fixed_offsets[0], Tape(front(rolls, 0), front(events, 0))
+                players, size, moves = fixed_sizes
+            else:
+                options, at, tape = rules[0], offsets[0], Tape(rolls, events)
+                players, size, moves = rewards.shape[1], observations.shape[1], masks.shape[1]
+            for place in range(len(rows)):
+                row = np.uintp(rows[place])
+                game, reward, mask = games[row], front(rewards[row], players), front(masks[row], moves)
+                game.events = 0
+                if game.status != Status.LIVE:
+                    _cleared(reward)
+                    continue
+                for player in range(players):
+                    reward[player] = -game.money[player] * setup.pays_money
+                if mask[np.uintp(actions[place])]:
+                    kernel.act(game, options, tape, actions[place])
+                else:
+                    _forfeit(game, players, setup.pays_money)
+                if setup.pays_money:
+                    for player in range(players):
+                        reward[player] += game.money[player]
+                ends[row] = game.status
+                if game.status != Status.LIVE:
+                    for player in range(players):
+                        final_money[row, player] = game.money[player]
+                    if not setup.pays_money:
+                        _pay_result(game, reward)
+                    if setup.autoreset and not game.misroll:
+                        _next_episode(game, setup)
+                        kernel.start(game, options)
+                observation.observe(game, options, at, game.player, _cleared(front(observations[row], size)))
+                _spread(kernel.legal(game, options) if game.status == Status.LIVE else 0, mask)
+
+        self.start, self.look, self.step = start, look, step
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return loops_for, self._arguments
+
+
+@rule
+def _next_episode(game: Record, setup: Record) -> None:
+    game.episode += 1
+    open_streams(game, setup.key, setup.deals)
+    game.status = Status.LIVE
+    game.forfeited = NOBODY
+    game.winners = game.scripted = game.misroll = game.round = 0
+
+
+@rule
+def _cleared(vector: np.ndarray) -> np.ndarray:
+    for index in range(len(vector)):
+        vector[index] = 0
+    return vector
+
+
+@cache
+def loops_for(game: str, fixed: Rules | None = None) -> Loops:
+    """The loops of a game, compiled or loaded from the cache when first called."""
+    return Loops(game, fixed)

@@ -1,0 +1,37 @@
+"""The fields that every game's record has."""
+
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+
+class Status(IntEnum):
+    LIVE = 0
+    OVER = 1
+    TRUNCATED = 2
+
+
+NOBODY = -1
+
+
+def game_record(seats: int, fields: list[tuple[Any, ...]]) -> np.dtype:
+    """The record of a game for up to `seats` players: the shared fields, then its own."""
+    shared: list[tuple[Any, ...]] = [
+        ("dice_stream", "u8"),
+        ("deal_stream", "u8"),
+        ("stream", "i8"),  # with the seed and the episode, this starts both streams
+        ("episode", "i8"),
+        ("scripted", "i4"),  # scripted rolls still to come
+        ("misroll", "i4"),  # `scripted` when a die could not show its scripted roll, or else 0
+        ("events", "i4"),  # how many events the last step had
+        ("round", "i4"),
+        ("money", "i4", (seats,)),
+        ("misrolled_sides", "i1"),
+        ("status", "i1"),
+        ("first", "i1"),
+        ("player", "u1"),  # to move
+        ("winners", "i1"),  # a bit for each player; a truncated game is shared by all
+        ("forfeited", "i1"),  # who made an illegal move, or NOBODY
+    ]
+    return np.dtype(shared + fields, align=True)

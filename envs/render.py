@@ -1,0 +1,57 @@
+"""Rendering, for every adapter."""
+
+from typing import Any
+
+import numpy as np
+
+from ballyhoo.envs.errors import choose, require_extra
+from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.scene import Scene
+
+RENDER_MODES = ["ansi", "human", "rgb_array"]
+RENDER_FPS = 2
+
+
+def player_names(rules: Rules) -> list[str]:
+    """`player_0`, `player_1`, ..."""
+    return [f"player_{player}" for player in range(rules.players)]
+
+
+def require_pictures(purpose: str) -> None:
+    """Refuse unless pictures can be drawn: Pillow draws them, in the fonts that come with matplotlib."""
+    require_extra("plots", purpose, "PIL", "matplotlib")
+
+
+def check_render_mode(mode: str | None) -> str | None:
+    """The mode, if it is None or one of RENDER_MODES that this installation can draw."""
+    mode = None if mode is None else choose("render_mode", mode, RENDER_MODES)
+    if mode == "rgb_array":
+        require_pictures("The render mode rgb_array")
+    return mode
+
+
+def table_text(scene: Scene) -> str:
+    """The table as the scene's viewer sees it, and then the decision at hand or the result."""
+    view = scene.rules.part("view")
+    return "\n".join(
+        [
+            f"{scene.rules.title}. {view.stage(scene)}.",
+            *(f"  {line}" for line in view.table_lines(scene)),
+            scene.status(),
+        ]
+    )
+
+
+def render(game: np.void, rules: Rules, viewer: int | None, mode: str | None) -> Any:
+    """What an environment's `render` returns in that mode: text, (height, width, 3) uint8, or None as it prints."""
+    if mode is None:
+        return None
+    scene = Scene(game, rules, player_names(rules), viewer)
+    if mode == "rgb_array":
+        from ballyhoo.envs.canvas import picture
+
+        return np.array(picture(scene))
+    if mode == "ansi":
+        return table_text(scene)
+    print(table_text(scene), end="\n\n")
+    return None

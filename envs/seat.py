@@ -1,0 +1,128 @@
+"""One seat of a batch of games, with an opponent in all the others. The Gymnasium and SB3 views are built on it."""
+
+import secrets
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ballyhoo.envs.batch import Batch, OnIllegal
+from ballyhoo.envs.chance import derive_seed
+from ballyhoo.envs.errors import IllegalMoveError, InputError, whole_number
+from ballyhoo.envs.rules import Rules
+
+SEAT = 0
+# The pool of deals for an agent that must solve each hand, wherever it plays many games.
+DEFAULT_DEALS = 300
+
+
+class Actor(Protocol):
+    """Whatever chooses moves from observations and masks."""
+
+    def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray: ...
+
+
+# Builds an actor from the rules and a seed, as an agent's class does.
+ActorMaker = Callable[[Rules, int], Actor]
+
+
+def legal_choices(actor: Actor, batch: Batch, rows: np.ndarray, name: str = "The opponent") -> np.ndarray:
+    """The actor's moves in these games, as int64, after checking that each is legal."""
+    masks = batch.masks[rows]
+    actions = np.asarray(actor.act_batch(batch.observations[rows], masks))
+    if actions.shape != rows.shape or actions.dtype.kind not in "iu":
+        raise InputError(
+            f"{name} must return one whole number for each of {len(rows)} observations, "
+            f"but returned {actions.dtype} values of shape {actions.shape}."
+        )
+    actions = actions.astype(np.int64)
+    inside = (actions >= 0) & (actions < masks.shape[1])
+    allowed = inside & (batch.masks[rows, actions * inside] != 0)
+    if not allowed.all():
+        place, names = int(allowed.argmin()), batch.rules.action_names
+        move = names[actions[place]] if inside[place] else "outside the action space"
+        legal = ", ".join(f"{names[action]} ({action})" for action in np.flatnonzero(batch.masks[rows[place]]))
+        raise IllegalMoveError(f"{name} chose the illegal move {actions[place]} ({move}). Legal moves: {legal}.")
+    return actions
+
+
+class Seat:
+    """`player_0`'s side of `num_games` games. A game that has ended stays so until it is reset.
+
+    If a game ends before this seat has moved, its lone legal action is `done`, which delivers the result.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        num_games: int,
+        opponent: ActorMaker,
+        seed: int | None = None,
+        on_illegal: OnIllegal = "forfeit",
+        deals: int | None = None,
+    ) -> None:
+        seed = secrets.randbits(63) if seed is None else seed
+        self.rules = rules
+        self._make_opponent = opponent
+        self.seed_opponent(whole_number("seed", seed, 0))
+        if deals is None and num_games != 1 and getattr(self.opponent, "solves_deals", False):
+            deals = DEFAULT_DEALS
+        self.batch = Batch(rules, num_games, seed, autoreset=False, on_illegal=on_illegal, deals=deals)
+        self._done_action = rules.action_names.index("done")
+        self._all = np.arange(num_games)
+        #: Reward that the seat has been paid but not yet told of.
+        self.owed = np.zeros(num_games, np.float32)
+        self._let_opponent_move(self._all)
+
+    def seed_opponent(self, seed: int) -> None:
+        """Build the opponent afresh, so that its choices follow from `seed`."""
+        self.opponent = self._make_opponent(self.rules, derive_seed(seed, "opponent"))
+
+    def reset(
+        self, seed: int | None = None, options: Mapping[str, Any] | None = None, rows: np.ndarray | None = None
+    ) -> None:
+        """Deal all games again, or those in `rows`, and play on to this seat's first decision."""
+        self.batch.reset(seed, options, rows)
+        if seed is not None:
+            self.seed_opponent(seed)
+        rows = self._all if rows is None else rows
+        self.owed[rows] = 0
+        self._let_opponent_move(rows)
+
+    def step(self, actions: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Move in each live game, and play on to this seat's next decision.
+
+        Returns new (N,) arrays: the rewards, whoever's move paid them; `terminated`; and `truncated`.
+        """
+        if ((self.batch.players != SEAT) & ~self.batch.done).any():
+            raise InputError("An error left the game on the opponent's move. Call reset() to go on.")
+        self.batch.step(actions)
+        self.owed += self.batch.rewards[:, SEAT]
+        self._let_opponent_move(self._all)
+        rewards, self.owed = self.owed, np.zeros_like(self.owed)
+        return rewards, self.batch.terminated, self.batch.truncated
+
+    def observe(self) -> tuple[np.ndarray, np.ndarray]:
+        """New arrays of this seat's observations and masks. No mask is empty: a finished game's has `done`."""
+        observations, masks = self.batch.observations.copy(), self.batch.masks.copy()
+        if len(finished := np.flatnonzero(self.batch.done)):
+            observations[finished] = self.batch.observe(SEAT, finished)[0]
+            masks[finished, self._done_action] = 1
+        return observations, masks
+
+    @property
+    def money(self) -> np.ndarray:
+        """(N,) this seat's dollars or coins, in a new array."""
+        return self.batch.money[:, SEAT].astype(np.int64)
+
+    @property
+    def forfeited(self) -> np.ndarray:
+        """(N,) 1 where this seat lost by an illegal move, else 0."""
+        return (self.batch.records["forfeited"] == SEAT).astype(np.int64)
+
+    def _let_opponent_move(self, rows: np.ndarray) -> None:
+        batch = self.batch
+        while len(rows := rows[(batch.players[rows] != SEAT) & ~batch.done[rows]]):
+            batch.advance(rows, legal_choices(self.opponent, batch, rows))
+            self.owed[rows] += batch.rewards[rows, SEAT]

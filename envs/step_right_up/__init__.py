@@ -1,0 +1,1 @@
+"""Step Right Up, from a design sketch by Daniel Solis: snake-oil sellers push their luck."""

@@ -1,0 +1,29 @@
+"""English that agrees with its numbers and its subjects."""
+
+from collections.abc import Iterable
+
+# The name of a lone person at the keyboard.
+YOU = "You"
+
+
+def does(name: str, verb: str) -> str:
+    """`Ann hires`, but `You hire`."""
+    if verb == "be":
+        return f"{name} {'are' if name == YOU else 'is'}"
+    return f"{name} {verb}{'s' * (name != YOU)}"
+
+
+def counted(number: int, thing: str, things: str = "") -> str:
+    """`1 coin` or `3 coins`. `things` is an irregular plural."""
+    return f"{number} {thing if abs(number) == 1 else things or thing + 's'}"
+
+
+def listed(items: Iterable[object], last: str = "and") -> str:
+    """`a, b and c`."""
+    words = [str(item) for item in items]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def dice_text(faces: Iterable[int]) -> str:
+    """`[2] [4] [6]`."""
+    return " ".join(f"[{face}]" for face in faces)

@@ -1,0 +1,114 @@
+"""The environments as Stable-Baselines3 uses them."""
+
+import copy
+import multiprocessing
+from functools import partial
+
+import gymnasium
+import numpy as np
+import pytest
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.vec_env import SubprocVecEnv, VecMonitor
+
+import ballyhoo
+from tests.envs.playing import SHUT_OUT, SHUT_OUT_SCRIPT, Habitual, habitual_moves, random_moves
+from tests.envs.tables import both_games
+
+SHORT = {"target": 20, "max_rounds": 3}
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "time_limits"), [("circus-divas", SHORT, {False, True}), ("step-right-up", {}, {False})]
+)
+def test_it_matches_the_gymnasium_view_that_resets_in_the_same_step(game, options, time_limits):
+    envs = ballyhoo.sb3_env(game, 8, opponent=Habitual, **options)
+    view = ballyhoo.vector_env(game, 8, opponent=Habitual, autoreset_mode="SameStep", **options)
+    envs.seed(3)
+    assert np.array_equal(envs.reset(), view.reset(seed=3)[0])
+    rng, met = np.random.default_rng(0), set()
+    for _ in range(50):
+        assert np.array_equal(get_action_masks(envs), view.action_masks())
+        actions = random_moves(view.action_masks(), rng)
+        *ours, infos = envs.step(actions)
+        observations, rewards, terminated, truncated, info = view.step(actions)
+        np.testing.assert_equal(ours, [observations, rewards, terminated | truncated])
+        for row, done in enumerate(terminated | truncated):
+            assert ("terminal_observation" in infos[row]) == done
+            assert infos[row].get("TimeLimit.truncated", False) == truncated[row]
+            assert infos[row]["money"] == (info["final_info"] if done else info)["money"][row]
+            if done:
+                assert np.array_equal(infos[row]["terminal_observation"], info["final_obs"][row])
+                met.add(infos[row]["TimeLimit.truncated"])
+    assert met == time_limits
+
+
+def test_later_steps_overwrite_nothing_that_was_returned():
+    envs, rng = ballyhoo.sb3_env("circus-divas", 4, opponent="random", seed=0, **SHORT), np.random.default_rng(0)
+    kept, copies = [], []
+    for step in range(20):
+        returned = envs.step(random_moves(envs.action_masks(), rng)) if step else envs.reset()
+        kept.append((returned, envs.action_masks(), envs.env_method("action_masks")))
+        copies.append(copy.deepcopy(kept[-1]))
+    np.testing.assert_equal(kept, copies)
+
+
+@both_games
+def test_a_seed_applies_at_the_next_reset_only(game):
+    def run(envs):
+        seen = [envs.reset()]
+        for _ in range(10):
+            seen.append(envs.step(habitual_moves(seen[-1], envs.action_masks()))[0])
+        return np.array(seen).tolist()
+
+    envs = ballyhoo.sb3_env(game, 4, opponent="random")
+    envs.seed(1)
+    first = run(envs)
+    assert run(envs) != first
+    envs.seed(1)
+    assert run(envs) == first
+    one, same, other = (run(ballyhoo.sb3_env(game, 4, opponent="random", seed=seed)) for seed in (1, 1, 2))
+    assert one == same != other
+
+
+def test_a_lone_done_delivers_an_early_result():
+    envs = ballyhoo.sb3_env(num_envs=2, seed=0, **SHUT_OUT)
+    envs.set_options(SHUT_OUT_SCRIPT)
+    envs.reset()
+    assert envs.action_masks().sum(axis=1).tolist() == [1, 1]
+    _, rewards, dones, _ = envs.step(envs.action_masks().argmax(axis=1))
+    assert (rewards.tolist(), dones.tolist()) == ([-1, -1], [True, True])
+
+
+def test_scripts_that_differ_between_environments_are_refused():
+    envs = ballyhoo.sb3_env("circus-divas", 2, opponent="random")
+    envs.set_options([{"first": 0}, {"first": 1}])
+    with pytest.raises(ballyhoo.InputError, match="share one script"):
+        envs.reset()
+
+
+def assert_maskable_ppo_trains(envs):
+    """The environments raise on an illegal move, so finishing games shows that the masks arrived."""
+    assert is_masking_supported(envs)
+    model = MaskablePPO("MlpPolicy", VecMonitor(envs), n_steps=32, n_epochs=1, seed=0, device="cpu")
+    model.set_logger(Logger(None, []))
+    before = model.policy.parameters_to_vector()
+    model.learn(64)
+    assert len(model.ep_info_buffer) >= 2
+    assert not np.array_equal(model.policy.parameters_to_vector(), before)
+
+
+def test_maskable_ppo_trains_on_the_native_vec_env():
+    assert_maskable_ppo_trains(ballyhoo.sb3_env("step-right-up", 2, opponent="random", on_illegal="raise"))
+
+
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded:DeprecationWarning")
+def test_maskable_ppo_trains_across_processes():
+    make = partial(gymnasium.make, "ballyhoo:ballyhoo/StepRightUp-v0", opponent="random", on_illegal="raise")
+    # A forked worker need not import torch again.
+    envs = SubprocVecEnv([make] * 2, "fork" if "fork" in multiprocessing.get_all_start_methods() else "spawn")
+    try:
+        assert_maskable_ppo_trains(envs)
+    finally:
+        envs.close()
