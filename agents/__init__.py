@@ -1,0 +1,1 @@
+"""Whatever chooses moves: random, scripted, optimal and learned agents. No torch."""

@@ -1,0 +1,58 @@
+"""The base class of every agent."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ballyhoo.envs.errors import InputError
+from ballyhoo.envs.rules import Rules
+
+
+class Agent:
+    """Chooses moves from what a player can see. Define either `act` or `act_batch`, and get the other.
+
+    Attributes:
+        rules: The options in force, with `action_names`, `observation_names` and `layout`.
+        rng: The agent's own random generator, apart from the game's streams.
+    """
+
+    #: What a reader of this agent's results should know about it.
+    note = ""
+    #: Whether it must solve each hand, so that long matches should deal from a pool.
+    solves_deals = False
+
+    def __init__(self, rules: Rules, seed: int | None = None) -> None:
+        if type(self).act is Agent.act and type(self).act_batch is Agent.act_batch:
+            raise InputError(f"The agent {type(self).__name__} must define act or act_batch.")
+        self.rules = rules
+        self.rng = np.random.default_rng(seed)
+
+    def act(self, observation: Mapping[str, np.ndarray]) -> int:
+        """The action for one AEC observation: `{"observation": (size,) float32, "action_mask": (actions,) int8}`."""
+        return int(self.act_batch(*one_decision(observation))[0])
+
+    def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        """(N,) actions for (N, size) observations and (N, actions) masks, each from its mover's point of view."""
+        pairs = zip(observations, masks, strict=True)
+        actions = [self.act({"observation": vector, "action_mask": mask}) for vector, mask in pairs]
+        return np.array(actions) if actions else np.zeros(0, np.int64)
+
+    def read(self, observations: np.ndarray, feature: str) -> np.ndarray:
+        """A named feature of (N, size) observations, as whole numbers in the game's own units."""
+        return self.rules.layout.read(observations, feature)
+
+
+def one_decision(observation: Mapping[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """One AEC observation as a batch of one: its vector and its mask."""
+    if not isinstance(observation, Mapping) or not {"observation", "action_mask"} <= observation.keys():
+        raise InputError('Expected {"observation": vector, "action_mask": mask}, as an AEC environment gives it.')
+    vector, mask = np.asarray(observation["observation"]), np.asarray(observation["action_mask"])
+    if not mask.any():
+        raise InputError("There is no legal action: the game is over, or it is another player's move.")
+    return vector[None], mask[None]
+
+
+def best_legal(preferences: Any, masks: np.ndarray) -> np.ndarray:
+    """In each row, the legal action with the highest preference; the first of them in a tie."""
+    return np.where(masks != 0, preferences, -np.inf).argmax(axis=1)

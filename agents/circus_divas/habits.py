@@ -1,0 +1,38 @@
+"""How a circus is run: whom it hires, when it stops, and whom it consoles."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from ballyhoo.agents.habits import Habits, Topic
+from ballyhoo.envs.circus_divas.rules import DICE, Action, CircusDivasRules, Phase
+
+_BANDS = ("0-19", "20-39", "40-59", "60-79", "80-99", "100+")
+
+
+class CircusHabits(Habits):
+    rules: CircusDivasRules
+    topics: ClassVar = {
+        "hires": Topic("Whom they hire", "Hires a game", DICE),
+        "hiring": Topic(
+            "When they stop hiring", "Share of chances to hire taken", _BANDS, True, "Dollars held, as % of the target"
+        ),
+        "consoling": Topic("Whom they console", "Share consoled, given the choice", DICE, True),
+        "tantrums": Topic("Tantrums", "Times a game", ("consolations", "releases")),
+    }
+
+    def decided(self, rows: np.ndarray, games: np.ndarray, masks: np.ndarray, actions: np.ndarray) -> None:
+        tantrum, hired = games["phase"] == Phase.TANTRUM, actions < Action.DONE
+        money = games["money"][np.arange(len(games)), games["player"]]
+        band = np.minimum((len(_BANDS) - 1) * money // self.rules.target, len(_BANDS) - 1)
+        self.count("hires", rows, actions, 1, hired)
+        self.count("hiring", rows, band, hired, ~tantrum)
+        self.count("consoling", rows, games["die"], actions == Action.CONSOLE, tantrum)
+        self.count("tantrums", rows, actions - Action.CONSOLE, 1, tantrum)
+
+    def finished(self, games: np.ndarray, seats: np.ndarray) -> None:
+        self.once_a_game("hires")
+        self.once_a_game("tantrums")
+
+
+HABITS = CircusHabits

@@ -1,0 +1,68 @@
+"""The value of hiring in Circus Divas, from the values at the start of the next round."""
+
+import numpy as np
+
+from ballyhoo.agents.circus_divas.troupes import DIGITS, KINDS, NIGHT, OWNERSHIPS, PRICE, TROUPES
+from ballyhoo.envs.jit import compiled, rule
+from ballyhoo.envs.threads import in_threads
+
+OPENER, OTHER = 0, 1
+
+
+class HiringTables:
+    """`first[who]` and `second[who]` by (ownership, opener's dollars, other's dollars): `who` is about to hire."""
+
+    def __init__(self, target: int) -> None:
+        size = target + NIGHT
+        self.first, self.second = np.empty((2, 2, OWNERSHIPS, size, size), np.float32)
+
+    def fill(self, start: np.ndarray, level: np.ndarray) -> None:
+        """Work them out from `start[ownership, opener's, other's]` and the extra show's `level[ownership]`."""
+
+        def hires_last(who: int) -> None:
+            _fill_ends(start, level, self.second[who])
+            _add_hires(self.second[who], who)
+            self.first[1 - who] = self.second[who]
+            _add_hires(self.first[1 - who], 1 - who)
+
+        list(in_threads(hires_last, (OPENER, OTHER)))
+
+
+@rule
+def round_end(start: np.ndarray, level: np.ndarray, ownership: int, openers: int, others: int) -> float:
+    """The value once both have hired."""
+    if max(openers, others) < start.shape[1]:
+        return start[ownership, openers, others]
+    return level[ownership] if openers == others else 1.0 * (openers > others)
+
+
+@compiled()
+def _fill_ends(start: np.ndarray, level: np.ndarray, table: np.ndarray) -> None:
+    for ownership in range(OWNERSHIPS):
+        for openers in range(table.shape[1]):
+            for others in range(table.shape[2]):
+                table[ownership, openers, others] = round_end(start, level, ownership, openers, others)
+
+
+@compiled(fastmath=True)
+def _add_hires(table: np.ndarray, who: int) -> None:
+    """Turn the values of saying `done` into those of hiring as well as possible. Fuller troupes come first."""
+    size = table.shape[1]
+    for opener in range(TROUPES - 1, -1, -1):
+        for other in range(TROUPES - 1, -1, -1):
+            if opener & other:
+                continue
+            ownership = DIGITS[opener] + 2 * DIGITS[other]
+            for die in range(KINDS):
+                if (opener | other) >> die & 1:
+                    continue
+                price, after = PRICE[die], table[ownership + (1 + who) * DIGITS[1 << die]]
+                for openers in range(price if who == OPENER else 0, size):
+                    if who == OPENER:
+                        now, hired = table[ownership, openers], after[openers - price]
+                        for others in range(size):
+                            now[others] = max(now[others], hired[others])
+                    else:
+                        now, hired = table[ownership, openers, price:], after[openers]
+                        for others in range(size - price):
+                            now[others] = min(now[others], hired[others])

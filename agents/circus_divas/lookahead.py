@@ -1,0 +1,155 @@
+"""The value of each action in a live position. A tantrum looks ahead to the end of the night's shows."""
+
+import numpy as np
+
+from ballyhoo.agents.circus_divas.hiring import OPENER, OTHER, round_end
+from ballyhoo.agents.circus_divas.troupes import DIGITS, GATE, KINDS, NIGHT, OWNERSHIPS, PRICE, TOTAL, TROUPES
+from ballyhoo.envs.circus_divas.rules import Action, Phase
+from ballyhoo.envs.jit import Record, compiled, rule
+
+# Pairs are the opener's and then the other's.
+POSITION = np.dtype(
+    [
+        ("phase", "i8"),
+        ("mover", "i8"),
+        ("die", "i8"),
+        ("extra_show", "?"),
+        ("troupe", "i8", (2,)),
+        ("money", "i8", (2,)),
+        ("earned", "i8", (2,)),
+    ],
+    align=True,
+)
+
+
+@compiled(allocates=True)
+def action_values(
+    positions: np.ndarray, start: np.ndarray, level: np.ndarray, first: np.ndarray, second: np.ndarray, out: np.ndarray
+) -> None:
+    """Write the mover's score after each action that the money and the pool allow."""
+    scratch = np.empty((2, TROUPES, 2, NIGHT + 1))
+    for row in range(len(positions)):
+        position, values = positions[row], out[row]
+        if position.phase == Phase.TANTRUM:
+            kept = position.troupe[position.mover]
+            values[Action.CONSOLE.value] = _rest_of_night(position, kept, 1, level, first, scratch)
+            values[Action.RELEASE.value] = _rest_of_night(position, kept ^ 1 << position.die, 0, level, first, scratch)
+        else:
+            _hiring_values(position, start, level, first, second, values)
+        if position.mover == OTHER:
+            for action in range(len(values)):
+                values[action] = 1 - values[action]
+
+
+@compiled(allocates=True)
+def extra_show_values() -> np.ndarray:
+    """By ownership, the value of being level at the target. It depends on nothing else."""
+    level, no_hiring = np.full(OWNERSHIPS, 0.5), np.zeros((2, 1, 1, 1), np.float32)
+    scratch, position = np.empty((2, TROUPES, 2, NIGHT + 1)), np.zeros(1, POSITION)[0]
+    position.extra_show, position.die = True, -1
+    # Smaller troupes come first. A tie can also leave both as they are, so each value is a fixed point.
+    for opener in range(TROUPES):
+        for other in range(TROUPES):
+            if opener & other or not opener | other:
+                continue
+            ownership, change = DIGITS[opener] + 2 * DIGITS[other], 1.0
+            position.troupe[OPENER], position.troupe[OTHER] = opener, other
+            position.money[OPENER] = position.earned[OPENER] = GATE[opener]
+            while abs(change) > 1e-10:
+                change = _rest_of_night(position, opener, 0, level, no_hiring, scratch) - level[ownership]
+                level[ownership] += change
+    return level
+
+
+@rule
+def _hiring_values(
+    position: Record, start: np.ndarray, level: np.ndarray, first: np.ndarray, second: np.ndarray, values: np.ndarray
+) -> None:
+    mover, (opener, other), (openers, others) = position.mover, position.troupe, position.money
+    ownership, hires_first = DIGITS[opener] + 2 * DIGITS[other], position.phase == Phase.HIRING_FIRST
+    if hires_first:
+        values[Action.DONE.value] = second[1 - mover, ownership, openers, others]
+    else:
+        values[Action.DONE.value] = round_end(start, level, ownership, openers, others)
+    table = first if hires_first else second
+    for die in range(KINDS):
+        if not (opener | other) >> die & 1 and PRICE[die] <= position.money[mover]:
+            after = ownership + (1 + mover) * DIGITS[1 << die]
+            values[die] = table[mover, after, openers - PRICE[die] * (1 - mover), others - PRICE[die] * mover]
+
+
+@rule
+def _rest_of_night(
+    position: Record, troupe: int, consoled: int, level: np.ndarray, first: np.ndarray, scratch: np.ndarray
+) -> float:
+    """The value when the mover, now with `troupe`, has yet to roll the dice above `position.die`."""
+    to_roll = troupe >> position.die + 1 << position.die + 1
+    if position.mover == OTHER:
+        opener = position.troupe[OPENER]
+        return _others_show(position, opener, 0, troupe, to_roll, 0, consoled, level, first, scratch[OTHER])
+    other, ends = position.troupe[OTHER], scratch[OPENER]
+    for stay in range(to_roll + 1):
+        if stay & to_roll == stay:
+            opener = troupe ^ to_roll | stay
+            for rolled in range(TOTAL[stay] + 1):
+                ends[stay, 0, rolled] = ends[stay, 1, rolled] = _others_show(
+                    position, opener, rolled, other, other, GATE[other], 0, level, first, scratch[OTHER]
+                )
+    return _roll_back(ends, to_roll, consoled, 1.0)
+
+
+@rule
+def _others_show(
+    position: Record,
+    opener: int,
+    openers_extra: int,
+    other: int,
+    to_roll: int,
+    gate: int,
+    consoled: int,
+    level: np.ndarray,
+    first: np.ndarray,
+    ends: np.ndarray,
+) -> float:
+    """The value once the opener's show is over, having earned `openers_extra` beyond the position's."""
+    openers, lead = position.money[OPENER] + openers_extra, position.earned[OPENER] + openers_extra
+    others, lead = position.money[OTHER] + gate, lead - position.earned[OTHER] - gate
+    for stay in range(to_roll + 1):
+        if stay & to_roll != stay:
+            continue
+        ownership = DIGITS[opener] + 2 * DIGITS[other ^ to_roll | stay]
+        for rolled in range(TOTAL[stay] + 1):
+            if position.extra_show:
+                value = level[ownership] if lead == rolled else 1.0 * (lead > rolled)
+            else:
+                # Whoever earned less hires first; with equal earnings these are the coin's two sides.
+                one, another = int(lead > rolled), int(lead >= rolled)
+                cell = ownership, openers, others + rolled
+                value = 0.5 * (np.float64(first[one][cell]) + first[another][cell])
+            ends[stay, 0, rolled] = ends[stay, 1, rolled] = value
+    return _roll_back(ends, to_roll, consoled, -1.0)
+
+
+@rule
+def _roll_back(ends: np.ndarray, to_roll: int, consoled: int, side: float) -> float:
+    """The value of rolling these dice, given `ends[those who stay, consoled, dollars rolled]`, which it overwrites."""
+    for die in range(KINDS - 1, -1, -1):
+        if not to_roll >> die & 1:
+            continue
+        sides, later = PRICE[die], to_roll >> die << die
+        for earlier in range(1 << die):
+            if earlier & to_roll != earlier:
+                continue
+            kept, gone = ends[earlier | later], ends[earlier | later ^ 1 << die]
+            fresh = spent = 0.0
+            for face in range(2, sides):
+                fresh += kept[0, face]
+                spent += kept[1, face]
+            for rolled in range(TOTAL[earlier] + 1):
+                fresh += kept[0, rolled + sides]
+                spent += kept[1, rolled + sides]
+                kept[0, rolled] = (fresh + side * max(side * kept[1, rolled], side * gone[0, rolled])) / sides
+                kept[1, rolled] = (spent + gone[1, rolled]) / sides
+                fresh -= kept[0, rolled + 2]
+                spent -= kept[1, rolled + 2]
+    return ends[to_roll, consoled, 0]

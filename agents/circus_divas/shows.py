@@ -1,0 +1,249 @@
+"""One sweep of value iteration: the value of every start of a round, from the hiring tables.
+
+Both shows are solved backwards, a die at a time. The inner loops run over the other circus's dollars, and the sum over
+a die's faces slides along, so a d20 costs no more than a d4. `consoled` is always 0 or 1.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ballyhoo.agents.circus_divas.hiring import OPENER, OTHER
+from ballyhoo.agents.circus_divas.troupes import DIGITS, GATE, KINDS, NIGHT, OWNERSHIPS, PRICE, TOTAL, TROUPES
+from ballyhoo.envs.jit import compiled, rule
+from ballyhoo.envs.threads import cores, in_threads
+
+# The sweep goes down through the opener's dollars, and needs results from at most a night's earnings above.
+_RING = NIGHT + 1
+
+
+class Sweeper:
+    """Holds the working arrays of a sweep."""
+
+    def __init__(self, target: int) -> None:
+        self._target = target
+        # Between the shows, an ownership has a row for each amount that the opener may have earned.
+        rows = np.zeros(OWNERSHIPS, np.int64)
+        for opener, other in np.ndindex(TROUPES, TROUPES):
+            if not opener & other:
+                rows[DIGITS[opener] + 2 * DIGITS[other]] = TOTAL[opener] + KINDS - GATE[other] + 1
+        self._rows = np.concatenate([[0], rows.cumsum()])
+        self._between = np.zeros((_RING, self._rows[-1], target), np.float32)
+        self._workers = min(cores(), 16)
+        self._scratch = np.zeros((self._workers, TROUPES + 1, 2, NIGHT + 3, target + NIGHT + 1))
+
+    def sweep(self, first: np.ndarray, start: np.ndarray) -> None:
+        """Fill `start` from the tables for hiring first."""
+        between, rows, workers = self._between, self._rows, self._workers
+        for dollars in range(self._target + NIGHT - 1, -1, -1):
+            self._share(_others_show, dollars, first, between, rows, workers)
+            if dollars < self._target:
+                self._share(_openers_show, dollars, start, between, rows, workers)
+
+    def _share(self, show: Any, *arguments: Any) -> None:
+        list(in_threads(lambda worker: show(*arguments, worker, self._scratch[worker]), range(self._workers)))
+
+
+@rule
+def _is_turn_of(worker: int, workers: int, troupe: int) -> bool:
+    return _DEALT[troupe] % workers == worker
+
+
+# Troupes in order of size, dealt back and forth, so that workers get like shares.
+_DEALT = np.argsort(np.argsort(GATE, kind="stable"))
+
+
+@compiled(fastmath=True)
+def _others_show(
+    dollars: int,
+    first: np.ndarray,
+    between: np.ndarray,
+    rows: np.ndarray,
+    workers: int,
+    worker: int,
+    scratch: np.ndarray,
+) -> None:
+    """The value after the opener's show has left them with `dollars`, for each amount that they earned in it.
+
+    `scratch[troupe, consoled, lead + 1, others]` is the value when the opener has earned `lead` more so far. Row 0
+    stands for every negative lead, and the last row in use for every lead that the dice to come cannot catch.
+    """
+    target = between.shape[2]
+    for opener in range(TROUPES):
+        most_earned = min(TOTAL[opener] + KINDS, dollars)
+        if not _is_turn_of(worker, workers, opener) or dollars - most_earned >= target:
+            continue
+        for other in range(TROUPES):
+            if not opener & other:
+                _after_both_shows(first, DIGITS[opener] + 2 * DIGITS[other], dollars, other, target, scratch[other])
+        # A troupe with a die is updated from itself and from the troupe without it, which that die leaves unchanged.
+        for die in range(KINDS - 1, -1, -1):
+            for other in range(TROUPES):
+                if other >> die & 1 and not opener & other:
+                    _other_rolls(die, other, most_earned, target, scratch)
+        for other in range(TROUPES):
+            if opener & other:
+                continue
+            ownership, gate = DIGITS[opener] + 2 * DIGITS[other], GATE[other]
+            for earned in range(max(dollars - target + 1, 0), min(rows[ownership + 1] - rows[ownership], dollars + 1)):
+                out = between[(dollars - earned) % _RING, rows[ownership] + earned]
+                values = scratch[other, 0, _lead_row(earned - gate, TOTAL[other]), gate:]
+                for others in range(target):
+                    out[others] = values[others]
+
+
+@rule
+def _lead_row(lead: int, to_come: int) -> int:
+    return min(max(lead, -1), to_come + 1) + 1
+
+
+@rule
+def _after_both_shows(
+    first: np.ndarray, ownership: int, dollars: int, other: int, target: int, out: np.ndarray
+) -> None:
+    behind, ahead = first[OPENER, ownership, dollars], first[OTHER, ownership, dollars]
+    for consoled in range(2):
+        for others in range(target + KINDS + TOTAL[other]):
+            out[consoled, 0, others] = behind[others]
+            out[consoled, 1, others] = 0.5 * (np.float64(behind[others]) + ahead[others])
+            out[consoled, 2, others] = ahead[others]
+
+
+@rule
+def _other_rolls(die: int, other: int, most_lead: int, target: int, scratch: np.ndarray) -> None:
+    """Step the other circus's values back over one die."""
+    sides, later = PRICE[die], TOTAL[other >> die + 1 << die + 1]
+    last_row = _lead_row(most_lead, later + sides)
+    width = target + KINDS + TOTAL[other] - later - sides
+    kept, gone, sums = scratch[other], scratch[other ^ 1 << die], scratch[TROUPES]
+    # sums[consoled, lead + 1, others] adds the values after each face from 2 up. It is needed before `kept` changes.
+    for consoled in range(2):
+        after = kept[consoled]
+        total = sums[consoled, 0]
+        for others in range(width):
+            total[others] = 0
+        for face in range(2, sides + 1):
+            values = after[0, face:]
+            for others in range(width):
+                total[others] += values[others]
+        for row in range(1, last_row + 1):
+            lead, total = row - 1, sums[consoled, row]
+            # A dollar less and a lead of one more has the same outcomes, but for one face at each end.
+            before = sums[consoled, row - 1]
+            enters, leaves = (
+                after[_lead_row(lead - 2, later), 2:],
+                after[_lead_row(lead - sides - 1, later), sides + 1 :],
+            )
+            shifted = before[1:]
+            for others in range(width - 1):
+                total[others] = shifted[others] + enters[others] - leaves[others]
+            total[width - 1] = 0
+            for face in range(2, sides + 1):
+                total[width - 1] += after[_lead_row(lead - face, later), width - 1 + face]
+    chance = 1 / sides
+    for row in range(last_row, -1, -1):
+        same = _lead_row(row - 1, later)
+        _fold(
+            sums[0, row],
+            sums[1, row],
+            kept[1, same],
+            gone[0, same],
+            gone[1, same],
+            chance,
+            -1.0,
+            width,
+            kept[0, row],
+            kept[1, row],
+        )
+
+
+@rule
+def _fold(
+    sums: np.ndarray,
+    consoled_sums: np.ndarray,
+    if_consoled: np.ndarray,
+    if_released: np.ndarray,
+    if_walked_out: np.ndarray,
+    chance: float,
+    side: float,
+    width: int,
+    out: np.ndarray,
+    consoled_out: np.ndarray,
+) -> None:
+    """Add the face of 1 to the other faces' sums. `side` is 1 if the opener chooses at the tantrum, and else -1."""
+    for others in range(width):
+        out[others] = chance * (sums[others] + side * max(side * if_consoled[others], side * if_released[others]))
+    for others in range(width):
+        consoled_out[others] = chance * (consoled_sums[others] + if_walked_out[others])
+
+
+@compiled(fastmath=True)
+def _openers_show(
+    dollars: int,
+    start: np.ndarray,
+    between: np.ndarray,
+    rows: np.ndarray,
+    workers: int,
+    worker: int,
+    scratch: np.ndarray,
+) -> None:
+    """The value of each round that the opener starts with `dollars`. `scratch[troupe, consoled, earned, others]`."""
+    target, results = between.shape[2], between[dollars % _RING]
+    for other in range(TROUPES):
+        if not _is_turn_of(worker, workers, other):
+            continue
+        most_gate = KINDS - GATE[other]
+        for opener in range(TROUPES):
+            if not opener & other:
+                first_row = rows[DIGITS[opener] + 2 * DIGITS[other]]
+                for earned in range(TOTAL[opener] + most_gate + 1):
+                    values, fresh, spent = (
+                        results[first_row + earned],
+                        scratch[opener, 0, earned],
+                        scratch[opener, 1, earned],
+                    )
+                    for others in range(target):
+                        fresh[others] = spent[others] = values[others]
+        for die in range(KINDS - 1, -1, -1):
+            for opener in range(TROUPES):
+                if opener >> die & 1 and not opener & other:
+                    _opener_rolls(die, opener, most_gate + TOTAL[opener & (1 << die) - 1], target, scratch)
+        for opener in range(TROUPES):
+            if not opener & other:
+                for others in range(target):
+                    start[DIGITS[opener] + 2 * DIGITS[other], dollars, others] = scratch[
+                        opener, 0, GATE[opener], others
+                    ]
+
+
+@rule
+def _opener_rolls(die: int, opener: int, most_earned: int, target: int, scratch: np.ndarray) -> None:
+    """Step the opener's values back over one die."""
+    sides = PRICE[die]
+    kept, gone, sums = scratch[opener], scratch[opener ^ 1 << die], scratch[TROUPES]
+    for consoled in range(2):
+        after, total = kept[consoled], sums[consoled, 0]
+        for others in range(target):
+            total[others] = 0
+        for face in range(2, sides + 1):
+            values = after[face]
+            for others in range(target):
+                total[others] += values[others]
+        for earned in range(1, most_earned + 1):
+            total, before = sums[consoled, earned], sums[consoled, earned - 1]
+            enters, leaves = after[earned + sides], after[earned + 1]
+            for others in range(target):
+                total[others] = before[others] + enters[others] - leaves[others]
+    for row in range(most_earned + 1):
+        _fold(
+            sums[0, row],
+            sums[1, row],
+            kept[1, row],
+            gone[0, row],
+            gone[1, row],
+            1 / sides,
+            1.0,
+            target,
+            kept[0, row],
+            kept[1, row],
+        )

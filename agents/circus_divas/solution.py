@@ -1,0 +1,67 @@
+"""The exact solution of Circus Divas with one set of dice, by value iteration."""
+
+from functools import lru_cache
+from math import log
+
+import numpy as np
+
+from ballyhoo.agents import progress
+from ballyhoo.agents.circus_divas.hiring import HiringTables
+from ballyhoo.agents.circus_divas.lookahead import action_values, extra_show_values
+from ballyhoo.agents.circus_divas.shows import Sweeper
+from ballyhoo.agents.circus_divas.troupes import OWNERSHIPS
+from ballyhoo.agents.table_cache import Tables, cached_tables
+from ballyhoo.envs.catalog import GAMES
+from ballyhoo.envs.threads import cores, in_slices
+
+FORMAT = 1
+# Sweeps stop when no value moves by more than this. The tables are float32, so little more is to be had.
+TOLERANCE = 5e-7
+_NO_PERFORMERS = 0
+
+
+class Solution:
+    """The opener's score under perfect play from every position, with no round limit. Endless play is a draw."""
+
+    def __init__(self, target: int) -> None:
+        key = f"circus-divas-v{GAMES['circus-divas']}-target{target}-format{FORMAT}"
+        tables = cached_tables(key, lambda: _iterate(target))
+        #: By ownership, the opener's dollars and the other's, at the start of a round.
+        self.start = tables["start"]
+        self.level = tables["level"]
+        self.hiring = HiringTables(target)
+        self.hiring.fill(self.start, self.level)
+
+    def action_values(self, positions: np.ndarray, out: np.ndarray) -> None:
+        """Write the mover's score after each action, for records of `lookahead.POSITION`."""
+        tables = self.start, self.level, self.hiring.first, self.hiring.second
+
+        def work(low: int, high: int) -> None:
+            action_values(positions[low:high], *tables, out[low:high])
+
+        in_slices(work, len(positions), min(cores(), 1 + len(positions) // 200))
+
+
+@lru_cache(maxsize=2)
+def solution(target: int) -> Solution:
+    """The solution for a target: from memory, from the cache folder, or solved now. `start_money` does not matter."""
+    return Solution(target)
+
+
+def _iterate(target: int) -> Tables:
+    with progress.task("Solving Circus Divas", 1) as update:
+        level, hiring, sweeper = extra_show_values(), HiringTables(target), Sweeper(target)
+        start, before = np.full((2, OWNERSHIPS, target, target), 0.5, np.float32)
+        change = 1.0
+        while change > TOLERANCE:
+            start, before = before, start
+            # Two empty circuses that both pass are back where they were. Valuing that as the draw that it is if they
+            # keep it up gives the same solution, and stops an early overestimate from living on in the loop.
+            idle = before[_NO_PERFORMERS].copy()
+            before[_NO_PERFORMERS] = 0.5
+            hiring.fill(before, level)
+            sweeper.sweep(hiring.first, start)
+            before[_NO_PERFORMERS] = idle
+            change = float(np.abs(start - before).max())
+            update(completed=min(log(max(change, TOLERANCE)) / log(TOLERANCE), 1))
+    return {"start": start, "level": level}

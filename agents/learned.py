@@ -1,0 +1,43 @@
+"""The agent that plays a trained policy, in NumPy."""
+
+from functools import partial
+
+import numpy as np
+
+from ballyhoo.agents.agent import Agent, best_legal
+from ballyhoo.agents.entrant import Entrant
+from ballyhoo.agents.policy import Policy
+from ballyhoo.envs.rules import Rules
+
+_LARGEST = np.finfo(np.float32).max
+
+
+class LearnedAgent(Agent):
+    """Takes the legal action that its policy rates highest."""
+
+    def __init__(self, policy: Policy, rules: Rules, seed: int | None = None) -> None:
+        super().__init__(rules, seed)
+        policy.check_fits(rules)
+        self.policy = policy
+        if rules != policy.rules:
+            self.note = f"was trained for {policy.rules.summary()}, not for these rules"
+
+    def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        return best_legal(self._logits(observations), masks)
+
+    def probabilities(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        """(N, actions) the chance that the policy gives each action; 0 for an illegal one."""
+        logits = np.where(masks != 0, self._logits(observations).astype(np.float64), -np.inf)
+        weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return weights / weights.sum(axis=1, keepdims=True)
+
+    def _logits(self, observations: np.ndarray) -> np.ndarray:
+        """Always finite, so that even absurd weights leave a legal action on top."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.fmin(np.fmax(self.policy.logits(observations), -_LARGEST), _LARGEST)
+
+
+def learned(name: str, policy: Policy, rules: Rules) -> Entrant:
+    """An entrant that plays `policy`, or a refusal if it cannot play these rules."""
+    policy.check_fits(rules, f"The policy {name}")
+    return Entrant(name, partial(LearnedAgent, policy))

@@ -1,0 +1,138 @@
+"""A trained policy, and its file: safetensors weights with a JSON header. Nothing in it is ever run."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from ballyhoo.envs.errors import InputError, brief, choose
+from ballyhoo.envs.files import check_format, parse_json, read_bytes, write_atomically
+from ballyhoo.envs.rules import Rules, stored_rules
+
+FORMAT = 1
+FILE_NAME = "policy.safetensors"
+MAX_BYTES = 256 * 2**20
+MAX_HIDDEN_LAYERS = 8
+MAX_WIDTH = 2048
+
+# Each may overwrite its argument. The slopes are PyTorch's defaults.
+ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "relu": lambda values: np.maximum(values, 0, out=values),
+    "tanh": lambda values: np.tanh(values, out=values),
+    "leaky_relu": lambda values: np.maximum(values, 0.01 * values, out=values),
+    "elu": lambda values: np.expm1(values, out=values, where=values < 0),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    """A fully connected network from an observation to a logit for each action.
+
+    Attributes:
+        rules: The rules that it was trained under.
+        layers: Float32 `(weight, bias)` pairs, each weight shaped (outputs, inputs).
+        command: The command that made it.
+        activation: What comes between the layers: `relu`, `tanh`, `leaky_relu` or `elu`.
+    """
+
+    rules: Rules
+    layers: Sequence[tuple[np.ndarray, np.ndarray]]
+    command: str = ""
+    activation: str = "relu"
+
+    def logits(self, observations: np.ndarray) -> np.ndarray:
+        """(N, actions) logits for (N, size) observations, before masking."""
+        values = np.asarray(observations, np.float32)
+        for depth, (weight, bias) in enumerate(self.layers):
+            if depth:
+                values = ACTIVATIONS[self.activation](values)
+            values = values @ weight.T
+            values += bias
+        return values
+
+    def fits(self, rules: Rules) -> bool:
+        """Whether these rules have the observations and actions that it was trained on."""
+        own = self.rules
+        return (rules.observation_names, rules.action_names) == (own.observation_names, own.action_names)
+
+    def check_fits(self, rules: Rules, name: str = "The policy") -> None:
+        """Refuse rules that it does not fit, calling it `name`."""
+        if rules.game != self.rules.game:
+            raise InputError(f"{name} is for {self.rules.game}, not {rules.game}.")
+        if not self.fits(rules):
+            raise InputError(
+                f"{name} was trained for {self.rules.summary()}, and cannot play {rules.summary()}: the observations "
+                f"differ ({self.rules.layout.size} entries against {rules.layout.size}). Use its own rules."
+            )
+
+    def save(self, path: str | Path) -> None:
+        """Write the policy file, atomically."""
+        header = {"format": FORMAT, **self.rules.stored(), "command": self.command, "activation": self.activation}
+        tensors = {
+            f"layer{depth}.{part}": np.ascontiguousarray(tensor, np.float32)
+            for depth, layer in enumerate(self.layers)
+            for part, tensor in zip(("weight", "bias"), layer, strict=True)
+        }
+        write_atomically(Path(path), safetensors.numpy.save(tensors, {"ballyhoo": json.dumps(header)}))
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Policy":
+        """Read a policy file, or the one in a run folder."""
+        path = Path(path)
+        if path.is_dir():
+            if not (path / FILE_NAME).exists():
+                raise InputError(
+                    f"The folder {path} has no {FILE_NAME}. Name a run folder that `ballyhoo train` wrote."
+                )
+            path = path / FILE_NAME
+        source = f"The policy file {path}"
+        data = read_bytes(path, "policy file", MAX_BYTES)
+        try:
+            tensors = dict(safetensors.deserialize(data))
+            metadata = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")]).get("__metadata__") or {}
+        except (safetensors.SafetensorError, ValueError) as error:
+            raise InputError(f"{source} is cut short, damaged or not a safetensors file ({error}).") from None
+        if "ballyhoo" not in metadata:
+            raise InputError(f"{source} is a safetensors file, but not a Ballyhoo policy.")
+        header = parse_json(metadata["ballyhoo"], f"The header of {path}")
+        check_format(header.get("format"), FORMAT, source)
+        try:
+            rules = stored_rules(header)
+            activation = choose("activation", header.get("activation", "relu"), ACTIVATIONS)
+            return cls(rules, _layers(tensors, rules), str(header.get("command", "")), activation)
+        except InputError as error:
+            raise InputError(f"{source} cannot be used. {error}") from None
+
+
+def _layers(tensors: dict[str, Any], rules: Rules) -> list[tuple[np.ndarray, np.ndarray]]:
+    depth = len(tensors) // 2
+    expected = {f"layer{layer}.{part}" for layer in range(depth) for part in ("weight", "bias")}
+    if set(tensors) != expected or not 1 <= depth <= MAX_HIDDEN_LAYERS + 1:
+        raise InputError(f"It should hold a weight and a bias for each of 1 to {MAX_HIDDEN_LAYERS + 1} layers.")
+    layers, inputs = [], rules.layout.size
+    for layer in range(depth):
+        declared = tensors[f"layer{layer}.weight"]["shape"]
+        outputs = len(rules.action_names) if layer == depth - 1 or not declared else declared[0]
+        if not 1 <= outputs <= MAX_WIDTH:
+            raise InputError(f"Layer {layer} has {outputs:,} units; the limit is 1 to {MAX_WIDTH:,}.")
+        weight = _tensor(tensors, f"layer{layer}.weight", [outputs, inputs])
+        layers.append((weight, _tensor(tensors, f"layer{layer}.bias", [outputs])))
+        inputs = outputs
+    return layers
+
+
+def _tensor(tensors: dict[str, Any], name: str, shape: list[int]) -> np.ndarray:
+    tensor = tensors[name]
+    if tensor["dtype"] != "F32" or list(tensor["shape"]) != shape:
+        raise InputError(
+            f"{name} is {tensor['dtype']} of shape {brief(tensor['shape'])}, but should be F32 of {shape}."
+        )
+    values = np.frombuffer(tensor["data"], "<f4").reshape(shape).astype(np.float32)
+    if not np.isfinite(values).all():
+        raise InputError(f"{name} holds NaN or infinite weights.")
+    return values

@@ -1,0 +1,26 @@
+"""How a long solve tells whoever is waiting. It is silent unless someone, such as the command line, listens."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+
+# Given a label and a total, it opens a display and yields `update(completed=...)`.
+Display = Callable[[str, float], AbstractContextManager[Callable[..., None]]]
+
+_display: ContextVar[Display | None] = ContextVar("display", default=None)
+
+
+@contextmanager
+def shown_by(display: Display) -> Iterator[None]:
+    """Within this, solves report to `display`."""
+    token = _display.set(display)
+    try:
+        yield
+    finally:
+        _display.reset(token)
+
+
+def task(label: str, total: float) -> AbstractContextManager[Callable[..., None]]:
+    """Open the listener's display, if there is one."""
+    display = _display.get()
+    return display(label, total) if display else nullcontext(lambda **progress: None)

@@ -1,0 +1,59 @@
+"""What a Pitch roll can come to. Only its sixes matter, and the shills needed for each number of matches."""
+
+from collections import Counter
+from functools import cache
+from itertools import product
+
+import numpy as np
+
+from ballyhoo.envs.jit import compiled, rule
+from ballyhoo.envs.step_right_up.cards import FACES
+from ballyhoo.envs.step_right_up.rules import DICE_A_PITCH
+
+IMPOSSIBLE = 99
+# No roll has a use for more shills, and there are no more kinds of roll.
+USEFUL_SHILLS = DICE_A_PITCH * (FACES - 1)
+MOST_ROLLS = 56
+
+# A list of these ends at the first with no chance.
+ROLL = np.dtype([("chance", "f8"), ("sixes", "i4"), ("cost", "i4", (DICE_A_PITCH + 1,))], align=True)
+
+
+@rule
+def match_costs(counts: np.ndarray, noun: int, cost: np.ndarray) -> None:
+    """Fill `cost[matches]` with the fewest shills that make exactly that many of these dice match the Noun."""
+    for matches in range(len(cost)):
+        cost[matches] = IMPOSSIBLE if matches else 0
+    for face in range(FACES):
+        to_match = to_miss = IMPOSSIBLE
+        for other in range(FACES):
+            if noun >> other & 1:
+                to_match = min(to_match, abs(other - face))
+            else:
+                to_miss = min(to_miss, abs(other - face))
+        for _ in range(counts[face]):
+            for matches in range(len(cost) - 1, 0, -1):
+                cost[matches] = min(cost[matches] + to_miss, cost[matches - 1] + to_match, IMPOSSIBLE)
+            cost[0] += to_miss
+
+
+@compiled()
+def _costs(counts: np.ndarray, noun: int, costs: np.ndarray) -> None:
+    for roll in range(len(counts)):
+        match_costs(counts[roll], noun, costs[roll])
+
+
+@cache
+def pitch_rolls() -> np.ndarray:
+    """By the Noun's faces and the shills left, the kinds of roll. Rolls that offer the same choices are one kind."""
+    table = np.zeros((1 << FACES, USEFUL_SHILLS + 1, MOST_ROLLS + 1), ROLL)
+    rolls = Counter(tuple(map(roll.count, range(6))) for roll in product(range(6), repeat=DICE_A_PITCH))
+    counts, costs = np.array(list(rolls)), np.zeros((len(rolls), DICE_A_PITCH + 1), np.int32)
+    for noun in (noun for noun in range(1 << FACES) if 1 <= noun.bit_count() <= 2):
+        _costs(counts, noun, costs)
+        for shills in range(USEFUL_SHILLS + 1):
+            kinds: Counter[tuple[int, tuple[int, ...]]] = Counter()
+            for roll, cost in zip(rolls, np.where(costs <= shills, costs, IMPOSSIBLE).tolist(), strict=True):
+                kinds[roll[FACES], tuple(cost)] += rolls[roll]
+            table[noun, shills, : len(kinds)] = [(ways / 6**DICE_A_PITCH, *kind) for kind, ways in kinds.items()]
+    return table

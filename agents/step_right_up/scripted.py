@@ -1,0 +1,179 @@
+"""Scripted baselines for Step Right Up.
+
+They all save their shills for the Sale. They differ in the order of their cards, when they roll again and whom they
+hire.
+"""
+
+import numpy as np
+
+from ballyhoo.agents.agent import Agent
+from ballyhoo.agents.decode import Decoder
+from ballyhoo.agents.step_right_up.odds import MOST_SHILLS, MOST_SPARE, SHAPE, worth_rolling
+from ballyhoo.envs.jit import Record, compiled, rule
+from ballyhoo.envs.step_right_up.cards import FACES
+from ballyhoo.envs.step_right_up.rules import (
+    EMPLOYEES,
+    MAX_HIRES,
+    POLICE_FOR_JAIL,
+    SHILL_MOVES,
+    Move,
+    Phase,
+    StepRightUpRules,
+)
+
+_SPARE, _CUSTOMERS = np.indices(SHAPE)[-2:]
+_KINDS, _SHILL_MOVES = len(EMPLOYEES), len(SHILL_MOVES)
+
+
+class Seller(Agent):
+    """Follows a table of when to roll, and hires towards a `mix` of goons, lawyers and shills."""
+
+    rules: StepRightUpRules
+    mix: tuple[float, float, float] = (1, 1, 1)
+    #: Whether it plays the cards with the most faces first, before refunds build up, or keeps them for last.
+    best_first = True
+
+    def __init__(self, rules: StepRightUpRules, seed: int | None = None) -> None:
+        super().__init__(rules, seed)
+        self._decode = Decoder(rules)
+        self._rolls = self.rolls_again()
+        self._hires = np.zeros(MAX_HIRES + 1, bool)
+        self._hires[: len(rules.hire_prices)] = self.will_pay(np.diff([0, *rules.hire_prices]))
+
+    def rolls_again(self) -> np.ndarray:
+        """A table of `odds.SHAPE`."""
+        raise NotImplementedError
+
+    def will_pay(self, prices: np.ndarray) -> np.ndarray | bool:
+        """Whether it hires one more at each of these prices."""
+        return False
+
+    def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        seen, masks = self._decode(observations, masks)
+        actions, mix = np.empty(len(masks), np.int64), np.array(self.mix, float)
+        habits = self.best_first, self._rolls, self._hires, mix
+        _choose(seen, masks, self._decode.offsets, self.rules.rounds, *habits, actions)
+        return actions
+
+
+class Greedy(Seller):
+    """Rolls until one more six would mean jail, and spends every coin on whichever employee it has fewest of."""
+
+    def rolls_again(self) -> np.ndarray:
+        return _SPARE > 0
+
+    def will_pay(self, prices: np.ndarray) -> bool:
+        return True
+
+
+class Cautious(Seller):
+    """Stops at the first police or the second customer, and never hires."""
+
+    def rolls_again(self) -> np.ndarray:
+        return (_SPARE >= POLICE_FOR_JAIL - 1) & (_CUSTOMERS < 2)
+
+
+class Heuristic(Seller):
+    """Rolls again if that raises the Sale's mean takings, or if the Sale would lose: jail is free, and cancels refunds.
+
+    It hires only at a `bargain`, up to that share of the payout for four matches, and then mostly shills. Where there
+    are bargains it keeps its best cards for its full staff; elsewhere it plays them first.
+    """
+
+    bargain = 0.2
+    mix = (2, 0, 3)
+
+    def __init__(self, rules: StepRightUpRules, seed: int | None = None) -> None:
+        super().__init__(rules, seed)
+        self.best_first = not self._hires[0]
+
+    def rolls_again(self) -> np.ndarray:
+        return worth_rolling(self.rules.payouts)
+
+    def will_pay(self, prices: np.ndarray) -> np.ndarray:
+        return prices <= self.bargain * self.rules.payouts[3]
+
+
+@compiled()
+def _choose(
+    all_seen: np.ndarray,
+    masks: np.ndarray,
+    offsets: np.ndarray,
+    rounds: int,
+    best_first: bool,
+    rolls: np.ndarray,
+    hires: np.ndarray,
+    mix: np.ndarray,
+    actions: np.ndarray,
+) -> None:
+    at, slots = offsets[0], 2 * rounds
+    for row in range(len(all_seen)):
+        seen, mask = all_seen[row], masks[row]
+        if seen[at.phase + Phase.NOUN.value] or seen[at.phase + Phase.DESCRIPTOR.value]:
+            action = _best_card(seen, at, mask, rounds, best_first)
+        elif seen[at.phase + Phase.PITCH.value]:
+            again = mask[slots + Move.ROLL.value] and _rolls_again(seen, at, rolls)
+            action = slots + (Move.ROLL.value if again else Move.STOP.value)
+        elif seen[at.phase + Phase.SALE.value]:
+            action = slots + _best_shill(seen, at)
+        elif seen[at.phase + Phase.HIRING.value] and hires[min(max(seen[at.hired], 0), MAX_HIRES)]:
+            action = slots + Move.HIRE.value + _most_needed(seen, at, mix)
+        else:
+            action = slots + Move.DONE.value
+        actions[row] = action
+
+
+@rule
+def _faces(seen: np.ndarray, start: int) -> int:
+    count = 0
+    for face in range(FACES):
+        count += seen[start + face] != 0
+    return count
+
+
+@rule
+def _best_card(seen: np.ndarray, at: Record, mask: np.ndarray, rounds: int, best_first: bool) -> int:
+    """By faces; then, among Descriptors, faces that are in others too, since those add no refunds."""
+    best, chosen = -100, 0
+    for action in range(2 * rounds):
+        if mask[action]:
+            appeal = (10 if best_first else -10) * _faces(seen, at.hand + action * FACES)
+            if action >= rounds:
+                appeal += seen[at.overlap + action - rounds] + seen[at.clash + action - rounds]
+            if appeal > best:
+                best, chosen = appeal, action
+    return chosen
+
+
+@rule
+def _rolls_again(seen: np.ndarray, at: Record, rolls: np.ndarray) -> bool:
+    noun, descriptor = min(_faces(seen, at.product), 2), min(_faces(seen, at.product + FACES), 2)
+    spare = POLICE_FOR_JAIL - 1 - seen[at.police] + seen[at.goons_left]
+    shills, customers = _within(seen[at.shills_left], MOST_SHILLS), _within(seen[at.customers], SHAPE[-1] - 1)
+    return rolls[noun, descriptor, _faces(seen, at.refund_faces), shills, _within(spare, MOST_SPARE), customers]
+
+
+@rule
+def _within(index: int, last: int) -> int:
+    return min(max(index, 0), last)
+
+
+@rule
+def _best_shill(seen: np.ndarray, at: Record) -> int:
+    """The move that is nearest to a match, or else that removes a refund."""
+    best, chosen = 0, Move.DONE.value
+    for move in range(_SHILL_MOVES):
+        appeal = seen[at.shill_match + move] - seen[at.shill_refund + move]
+        if appeal > best:
+            best, chosen = appeal, Move.RAISE.value + move
+    return chosen
+
+
+@rule
+def _most_needed(seen: np.ndarray, at: Record, mix: np.ndarray) -> int:
+    best, chosen = 0.0, 0
+    for employee in range(_KINDS):
+        need = mix[employee] / (seen[at.staff + employee] + 1)
+        if need > best:
+            best, chosen = need, employee
+    return chosen

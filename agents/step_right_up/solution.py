@@ -1,0 +1,116 @@
+"""Solved hands of Step Right Up under one set of rules, kept in memory."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from ballyhoo.agents import progress
+from ballyhoo.agents.step_right_up.lookahead import action_values
+from ballyhoo.agents.step_right_up.pitches import pitch_rolls
+from ballyhoo.agents.step_right_up.plan import make_plan, reachable
+from ballyhoo.agents.step_right_up.rounds import LANES, solve_hand
+from ballyhoo.agents.step_right_up.sales import handfuls, sale_odds
+from ballyhoo.agents.step_right_up.turn import new_turn
+from ballyhoo.envs.step_right_up.cards import FACES
+from ballyhoo.envs.step_right_up.rules import DICE, Deck, StepRightUpRules
+from ballyhoo.envs.threads import cores, in_slices, in_threads
+
+Result = TypeVar("Result")
+
+# Solved hands are forgotten, and solved again if needed, when they would take more than this.
+MEMORY = 2 * 2**30
+
+
+class Solution:
+    """Solves each hand when it is first asked about. The odds of a Sale are shared by all hands."""
+
+    def __init__(self, rules: StepRightUpRules) -> None:
+        self._plans, self._shelves = make_plan(rules)
+        self._reachable = reachable(rules, self._plans, self._shelves)
+        self._rolls = pitch_rolls()
+        size, nets = self._plans[0]["size"], self._plans[0]["net_count"]
+        staff = self._shelves["most_staff"].max() + 1
+        # The system hands over the pages of these two only as they are used.
+        self._odds = np.zeros((1 << FACES, 1 << FACES, staff, staff, DICE + 1, nets), np.float32)
+        self._solved = np.zeros((min(max(MEMORY // (4 * size), 1), 100_000), size), np.float32)
+        self._known_sales: set[tuple[int, int]] = set()
+        self._rows: dict[bytes, int] = {}
+        self._lock = threading.Lock()
+
+    def action_values(self, positions: np.ndarray, out: np.ndarray) -> None:
+        """Write the profit after each action, for records of `lookahead.POSITION`."""
+        hands = positions["hand"][:, :, : self._plans[0]["rounds"]].astype(np.int8)
+        keys = hands.reshape(len(hands), -1).astype(np.int64) @ (1 << FACES) ** np.arange(hands[:1].size)
+        _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+        room = len(self._solved)
+        with self._lock:
+            for low in range(0, len(firsts), room):
+                rows = self._solve(hands[firsts[low : low + room]])
+                chosen = np.flatnonzero((which >= low) & (which < low + room))
+                some, values = positions[chosen], out[chosen]
+                some["solved"] = rows[which[chosen] - low]
+                self._look_ahead(some, values)
+                out[chosen] = values
+
+    def profits(self, hands: np.ndarray, bans: Sequence[Sequence[bool]]) -> np.ndarray:
+        """(N, bans) the best profit of (N, 2, rounds) hands under each ban on (goons, lawyers, shills)."""
+        distinct, which = np.unique(hands, axis=0, return_inverse=True)
+
+        def solve(place: int) -> list[float]:
+            return [self._solve_hand(distinct[place], np.empty_like(self._solved[0]), banned) for banned in bans]
+
+        with self._lock:
+            return np.array(self._solve_each(distinct, solve))[which.ravel()]
+
+    def _look_ahead(self, positions: np.ndarray, out: np.ndarray) -> None:
+        tables = self._plans, self._shelves, self._rolls, self._odds, handfuls(), self._solved
+        # Games from a pool of deals are often in the very same position.
+        _, firsts, which = np.unique(positions.view(f"V{positions.itemsize}"), return_index=True, return_inverse=True)
+        distinct, values = positions[firsts], out[firsts]
+
+        def work(low: int, high: int) -> None:
+            action_values(distinct[low:high], *tables, new_turn(1), values[low:high])
+
+        in_slices(work, len(distinct), min(cores(), 1 + len(distinct) // 200))
+        out[:] = values[which]
+
+    def _solve(self, hands: np.ndarray) -> np.ndarray:
+        """The rows of `_solved` that hold these distinct hands."""
+        keys = [hand.tobytes() for hand in hands]
+        new = [place for place, key in enumerate(keys) if key not in self._rows]
+        if len(self._rows) + len(new) > len(self._solved):
+            self._rows, new = {}, list(range(len(keys)))
+        if new:
+            free = self._solved[len(self._rows) :]
+            self._solve_each(hands[new], lambda place: self._solve_hand(hands[new[place]], free[place]))
+            self._rows |= {keys[place]: row for row, place in enumerate(new, len(self._rows))}
+        return np.array([self._rows[key] for key in keys])
+
+    def _solve_each(self, hands: np.ndarray, solve: Callable[[int], Result]) -> list[Result]:
+        """`solve(place)` for each hand, on all cores, once the odds of their Sales are known."""
+        sales = {sale for hand in hands for sale in _sales_of(hand[Deck.DESCRIPTOR].tolist())} - self._known_sales
+        dice, results = handfuls(), []
+        with progress.task("Solving hands", len(hands)) as update:
+            list(in_threads(lambda sale: sale_odds(self._plans, dice, *sale, self._odds[sale]), sales))
+            self._known_sales |= sales
+            for result in in_threads(solve, range(len(hands))):
+                results.append(result)
+                update(completed=len(results))
+        return results
+
+    def _solve_hand(self, hand: np.ndarray, values: np.ndarray, banned: Sequence[bool] = (False,) * 3) -> float:
+        tables = self._plans, self._shelves, self._reachable, self._rolls, self._odds
+        return solve_hand(*tables, hand.astype(np.int64), np.array(banned), new_turn(LANES), values)
+
+
+def _sales_of(descriptors: list[int]) -> set[tuple[int, int]]:
+    """Every (Descriptor, refund faces) that these cards can come to."""
+    sales = set()
+    for slot, descriptor in enumerate(descriptors):
+        earlier = {0}
+        for other in descriptors[:slot] + descriptors[slot + 1 :]:
+            earlier |= {faces | other for faces in earlier}
+        sales |= {(descriptor, faces) for faces in earlier}
+    return sales

@@ -1,0 +1,35 @@
+import pytest
+
+import ballyhoo
+from ballyhoo.agents.pretrained import folder, shipped
+from ballyhoo.envs.catalog import GAMES
+
+SHIPPED = [(game, preset) for game in GAMES for preset in shipped(game)]
+
+
+def test_the_promised_agents_are_shipped():
+    assert {"default", "big-top"} <= set(shipped("circus-divas"))
+    assert {"default", "boomtown", "solitaire", "four-players"} <= set(shipped("step-right-up"))
+
+
+@pytest.mark.parametrize(("game", "preset"), SHIPPED)
+def test_each_is_small_says_what_made_it_and_beats_the_simple_baselines(game, preset):
+    rules = ballyhoo.make_rules(game, preset=preset)
+    agent = ballyhoo.agent("pretrained", rules)
+    assert (folder(game) / f"{preset}.safetensors").stat().st_size < 1_000_000
+    assert (agent.policy.rules, agent.note) == (rules, "")
+    assert agent.policy.command.startswith(f"ballyhoo train {game} --preset {preset} ")
+    results = ballyhoo.evaluate(rules, "pretrained", ["random", "greedy", "cautious"], games=1800).results
+    assert [result.verdict for result in results] == ["stronger"] * 3
+
+
+def test_under_other_rules_the_nearest_plays_and_says_so():
+    agent = ballyhoo.agent("pretrained", ballyhoo.make_rules("step-right-up", preset="boomtown", start_coins=9))
+    assert agent.note.startswith("was trained for Step Right Up (hire_prices = [1, 2, 3, 4, 5])")
+    agent = ballyhoo.agent("pretrained", ballyhoo.make_rules("step-right-up", hire_prices=[9]))
+    assert agent.note == "was trained for Step Right Up, not for these rules"
+
+
+def test_rules_that_none_can_play_are_refused():
+    with pytest.raises(ballyhoo.InputError, match=r"No pretrained agent can play Step Right Up \(players = 3\)"):
+        ballyhoo.agent("pretrained", ballyhoo.make_rules("step-right-up", players=3))
