@@ -1,0 +1,167 @@
+"""One agent against each of several opponents: the figures of `ballyhoo eval`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ballyhoo.agents.builtin import builtin
+from ballyhoo.agents.entrant import Entrant
+from ballyhoo.envs.errors import InputError
+from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.seat import DEFAULT_DEALS
+from ballyhoo.evaluation.match import Match, Outcome, versus
+from ballyhoo.evaluation.regret import Regret, RegretWatcher
+from ballyhoo.evaluation.tally import Estimate
+
+DEFAULT_GAMES = 20_000
+_VERDICTS = {"stronger": "stronger than", "within noise": "within noise of", "weaker": "weaker than"}
+_ENDINGS = {"wins": "win", "draws": "draw", "losses": "loss", "truncations": "truncation"}
+
+
+@dataclass(frozen=True)
+class Result:
+    """The agent's outcome against one opponent. In solitaire each plays the same deals and dice alone."""
+
+    rules: Rules
+    opponent: str
+    outcome: Outcome
+    opponent_alone: Outcome | None = None
+
+    @property
+    def score(self) -> Estimate | None:
+        """The mean share of the win, with a truncated game shared. None in solitaire."""
+        return None if self.opponent_alone else self.outcome["score"].share()
+
+    @property
+    def money(self) -> Estimate:
+        """The agent's mean final dollars or coins."""
+        return self.outcome["money"].estimate()
+
+    @property
+    def opponent_money(self) -> Estimate:
+        return (self.opponent_alone["money"] if self.opponent_alone else self.outcome["rival_money"]).estimate()
+
+    @property
+    def margin(self) -> Estimate:
+        """How much more money the agent ends with than the opponent."""
+        theirs = self.opponent_alone["money"] if self.opponent_alone else self.outcome["rival_money"]
+        return self.outcome["money"].minus(theirs).estimate()
+
+    @property
+    def verdict(self) -> str:
+        """`stronger`, `weaker` or `within noise`."""
+        side = self.score.side_of(1 / self.rules.players) if self.score else self.margin.side_of(0)
+        return ("weaker", "within noise", "stronger")[side + 1]
+
+    def to_json(self) -> dict[str, Any]:
+        seats = range(self.rules.players)
+        return {
+            "opponent": self.opponent,
+            **self._figures(""),
+            "money_ci95": self.money.ci95,
+            "opponent_mean_money": self.opponent_money.mean,
+            "money_margin": self.margin.mean,
+            "money_margin_ci95": self.margin.ci95,
+            "verdict": self.verdict,
+            "by_seat": [
+                {"seat": seat + 1, **self._figures(f"seat{seat}.")}
+                for seat in seats
+                if self.outcome[f"seat{seat}.score"].count
+            ],
+        }
+
+    def _figures(self, prefix: str) -> dict[str, Any]:
+        score = self.outcome[f"{prefix}score"].share() if self.score else None
+        endings = {key: round(self.outcome[prefix + name].total) if score else None for key, name in _ENDINGS.items()}
+        return {
+            "games": self.outcome[f"{prefix}score"].count,
+            "score": score.mean if score else None,
+            "ci95": score.ci95 if score else None,
+            **endings,
+            "mean_money": self.outcome[f"{prefix}money"].mean,
+        }
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """An agent's results, with all that is needed to repeat them."""
+
+    rules: Rules
+    agent: str
+    games: int
+    seed: int
+    deals: int | None
+    results: list[Result]
+    notes: list[str]
+    regret: Regret | None = None
+    #: The agent and then its opponents, so that a report can watch them play.
+    entrants: Sequence[Entrant] = ()
+
+    @property
+    def finding(self) -> str:
+        """The verdicts in a sentence."""
+        parts = [
+            f"{words} {', '.join(opponents)}"
+            for verdict, words in _VERDICTS.items()
+            if (opponents := [result.opponent for result in self.results if result.verdict == verdict])
+        ]
+        return f"{self.agent} is {'; and '.join(parts)}."
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **self.rules.stated(),
+            "agent": self.agent,
+            "seed": self.seed,
+            "deals": self.deals,
+            "notes": self.notes,
+            "matches": [result.to_json() for result in self.results],
+            **({"regret": self.regret.to_json()} if self.regret else {}),
+        }
+
+
+def conditions(rules: Rules, entrants: Sequence[Entrant], deals: int | None) -> tuple[int | None, list[str]]:
+    """The pool of deals for matches among these entrants, and what a reader should know about them.
+
+    It builds each agent once, so one that cannot play these rules is refused before any game.
+    """
+    if deals is not None and not rules.has_deal:
+        raise InputError(f"{rules.title} has no deal, so a pool of deals does not apply.")
+    agents = {entrant.name: entrant.make(rules, 0) for entrant in entrants}
+    if deals is None and any(getattr(agent, "solves_deals", False) for agent in agents.values()):
+        deals = DEFAULT_DEALS
+    notes = [f"{name} {agent.note}." for name, agent in agents.items() if getattr(agent, "note", "")]
+    if deals is not None:
+        notes.append(f"Hands come from a seeded pool of {deals:,} deals, and intervals are by deal.")
+    return deals, notes
+
+
+def evaluate(
+    rules: Rules,
+    agent: Entrant,
+    opponents: Sequence[Entrant],
+    games: int = DEFAULT_GAMES,
+    seed: int = 0,
+    deals: int | None = None,
+    regret: bool = False,
+    advance: Callable[[int], object] = lambda games: None,
+) -> Evaluation:
+    """Play a match against each opponent, who takes all the other seats. `advance` hears how many more games are done.
+
+    With `regret`, the agent also plays `optimal`, if it is not among the opponents, and each of its moves is priced.
+    """
+    optimal = builtin("optimal", rules) if regret else None
+    if optimal and optimal not in opponents:
+        opponents = [*opponents, optimal]
+    deals, notes = conditions(rules, [agent, *opponents], deals)
+
+    def play(subject: Entrant, opponent: Entrant, priced: bool = False) -> Outcome:
+        watchers = [RegretWatcher] if priced else []
+        return Match(rules, versus(rules, subject, opponent), games, seed, deals, watchers).play(advance)
+
+    if rules.players == 1:
+        alone = play(agent, agent, regret)
+        results = [Result(rules, opponent.name, alone, play(opponent, opponent)) for opponent in opponents]
+    else:
+        results = [Result(rules, opponent.name, play(agent, opponent, opponent == optimal)) for opponent in opponents]
+    priced = Regret(rules, results[opponents.index(optimal)].outcome) if optimal else None
+    return Evaluation(rules, agent.name, games, seed, deals, results, notes, priced, [agent, *opponents])

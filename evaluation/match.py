@@ -1,0 +1,181 @@
+"""Play many games between agents, with seats rotated."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from ballyhoo.agents.entrant import Entrant
+from ballyhoo.envs.batch import Batch
+from ballyhoo.envs.chance import derive_seed
+from ballyhoo.envs.errors import InputError, whole_number
+from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.seat import legal_choices
+from ballyhoo.evaluation.tally import Tally
+
+MAX_GAMES = 10**9
+MAX_DEALS = 100_000
+# Games played at once. It is a multiple of every player count, and results depend on it, so it is fixed.
+CHUNK = 6000
+BLOCKS = 2000
+EXAMPLES = 20
+
+# A value for each game, or a pair of values and weights.
+Measure = np.ndarray | tuple[np.ndarray, np.ndarray]
+
+
+class Watcher:
+    """Measures something more about the subject of a match, in one chunk of games. `seats` is its player in each."""
+
+    def __init__(self, batch: Batch, seats: np.ndarray) -> None:
+        self.batch = batch
+        self.seats = seats
+
+    def see(self, rows: np.ndarray, actions: np.ndarray) -> None:
+        """These actions are about to be taken in these games, by the subject or by others."""
+
+    def measures(self) -> Mapping[str, Measure]:
+        """What to tally, once the games are over."""
+        return {}
+
+    def examples(self) -> list[tuple[float, Any]]:
+        """Moments worth showing, each with its weight. A match keeps the heaviest."""
+        return []
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What the subject of a match achieved. Outcomes of chunks add up.
+
+    `tallies` has `score`, `money`, `rival_money`, `win`, `draw`, `loss` and `truncation`; each of those again as
+    `seat0.score` and so on, by place in the turn order; and whatever the watchers measured.
+    """
+
+    tallies: dict[str, Tally]
+    examples: list[tuple[float, Any]] = field(default_factory=list)
+
+    def __getitem__(self, name: str) -> Tally:
+        return self.tallies[name]
+
+    def __add__(self, other: "Outcome") -> "Outcome":
+        # Equal examples count once.
+        examples = sorted(dict.fromkeys(self.examples + other.examples), key=lambda example: -example[0])
+        return Outcome({name: tally + other[name] for name, tally in self.tallies.items()}, examples[:EXAMPLES])
+
+
+@dataclass(frozen=True)
+class Match:
+    """`games` games in which `lineup[0]`, the subject, plays the rest of the lineup.
+
+    Each deal and dice stream is played once with the subject in every seat. Matches with one seed share their deals
+    and dice, and none of them is a game that training sees. With `deals`, the deals come from a pool of that many.
+    """
+
+    rules: Rules
+    lineup: Sequence[Entrant]
+    games: int
+    seed: int = 0
+    deals: int | None = None
+    watchers: Sequence[Callable[[Batch, np.ndarray], Watcher]] = ()
+
+    def __post_init__(self) -> None:
+        whole_number("games", self.games, 1, MAX_GAMES)
+        whole_number("seed", self.seed, 0)
+        if self.deals is not None:
+            whole_number("deals", self.deals, 1, MAX_DEALS)
+        if len(self.lineup) != self.rules.players:
+            raise InputError(f"{self.rules.summary()} needs {self.rules.players} agents, not {len(self.lineup)}.")
+
+    @property
+    def chunks(self) -> range:
+        """The parts of the match. Any process can play any of them, in any order."""
+        return range(-(-self.games // CHUNK))
+
+    def play(self, advance: Callable[[int], object] = lambda games: None) -> Outcome:
+        """Play the whole match here. `advance` hears how many more games are done."""
+
+        def played(chunk: int) -> Outcome:
+            outcome = self.play_chunk(chunk)
+            advance(outcome["score"].count)
+            return outcome
+
+        return combine(map(played, self.chunks))
+
+    def play_chunk(self, chunk: int) -> Outcome:
+        """Play one part of the match."""
+        numbers = np.arange(chunk * CHUNK, min((chunk + 1) * CHUNK, self.games))
+        streams, seats = np.divmod(numbers, self.rules.players)
+        batch = Batch(
+            self.rules,
+            len(numbers),
+            derive_seed(self.seed, "match"),
+            autoreset=False,
+            streams=streams,
+            deals=self.deals,
+        )
+        watchers = [watcher(batch, seats) for watcher in self.watchers]
+        self._play_out(batch, seats, chunk, watchers)
+        measures, examples = results(batch, seats), []
+        for watcher in watchers:
+            measures |= watcher.measures()
+            examples += watcher.examples()
+        tallies = tallied(measures, streams, self.deals or BLOCKS)
+        return Outcome(tallies, sorted(dict.fromkeys(examples), key=lambda example: -example[0])[:EXAMPLES])
+
+    def _play_out(self, batch: Batch, seats: np.ndarray, chunk: int, watchers: list[Watcher]) -> None:
+        # An entrant that fills several places is built once, and moves for all of them together.
+        builder = np.array([self.lineup.index(entrant) for entrant in self.lineup])
+        agents = {
+            place: self.lineup[place].make(self.rules, derive_seed(self.seed, "agent", chunk, place))
+            for place in set(builder.tolist())
+        }
+        rows = np.arange(batch.num_games)
+        while len(rows):
+            movers = builder[(batch.players[rows] - seats[rows]) % self.rules.players]
+            actions = np.empty(len(rows), np.int64)
+            for place, agent in agents.items():
+                if (turns := movers == place).any():
+                    actions[turns] = legal_choices(agent, batch, rows[turns], f"The agent {self.lineup[place].name}")
+            for watcher in watchers:
+                watcher.see(rows, actions)
+            batch.advance(rows, actions)
+            rows = rows[~batch.done[rows]]
+
+
+def versus(rules: Rules, subject: Entrant, opponent: Entrant) -> list[Entrant]:
+    """The lineup in which one opponent takes all the other seats."""
+    return [subject] + [opponent] * (rules.players - 1)
+
+
+def combine(outcomes: Iterable[Outcome]) -> Outcome:
+    """The outcome of a match from those of its chunks, in order."""
+    return reduce(Outcome.__add__, outcomes)
+
+
+def tallied(measures: Mapping[str, Measure], streams: np.ndarray, blocks: int) -> dict[str, Tally]:
+    """Tallies in which the games of a stream share a block, as do those of a deal if `blocks` is the pool's size."""
+    pairs = {name: value if isinstance(value, tuple) else (value, None) for name, value in measures.items()}
+    return {name: Tally.of(values, streams % blocks, blocks, weights) for name, (values, weights) in pairs.items()}
+
+
+def results(batch: Batch, seats: np.ndarray) -> dict[str, Measure]:
+    """What the player in `seats` got from each finished game, under the names of an `Outcome`."""
+    players, winners = batch.rules.players, batch.records["winners"]
+    won, sharers = (winners >> seats & 1).astype(bool), np.bitwise_count(winners)
+    money = batch.money[np.arange(batch.num_games), seats]
+    overall = {
+        "score": won / sharers,
+        "money": money,
+        "rival_money": (batch.money.sum(axis=1) - money) / max(players - 1, 1),
+        "win": won & (sharers == 1),
+        "draw": won & (sharers > 1) & ~batch.truncated,
+        "loss": ~won,
+        "truncation": batch.truncated,
+    }
+    found: dict[str, Measure] = dict(overall)
+    for place in range(players):
+        here = (seats - batch.records["first"]) % players == place
+        found |= {f"seat{place}.{name}": (values * here, here) for name, values in overall.items()}
+    return found

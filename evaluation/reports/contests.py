@@ -1,0 +1,75 @@
+"""The reports of an evaluation and of a tournament: who wins, and how the agents differ."""
+
+from itertools import permutations
+
+from ballyhoo.evaluation.evaluate import Evaluation
+from ballyhoo.evaluation.profiles import Profiles, profiles
+from ballyhoo.evaluation.reports.charts import Bars, Chart, Dots, Grid
+from ballyhoo.evaluation.reports.page import Page, Section
+from ballyhoo.evaluation.tables import Cell, Table
+from ballyhoo.evaluation.tournament import Tournament
+
+
+def standings_chart(played: Tournament, title: str = "Standings") -> Dots:
+    """A tournament's main chart."""
+    axis, digits = (played.measure.capitalize(), 2) if played.solitaire else ("Rating (Elo scale)", 0)
+    return Dots(title, axis, played.standings, digits=digits)
+
+
+def tournament_page(played: Tournament, command: str, regret: bool = True) -> Page:
+    """It plays a few more games with each agent, to see its habits and its regret."""
+    rules, names = played.rules, list(played.standings)
+    cells = {pair: played.result(*pair) for pair in permutations(names, 2)}
+    axis = f"Row's extra {rules.money_name}" if played.solitaire else "Row's score against column"
+    charts = [standings_chart(played), Grid("Head to head", axis, names, cells, played.level)]
+    ranked = sorted(played.entrants, key=lambda entrant: names.index(entrant.name))
+    sections = [
+        Section("Who wins", played.legend, charts=charts, table=played.table()),
+        *_differences(profiles(rules, ranked, played.games, played.seed, played.deals, regret)),
+    ]
+    title = f"Tournament: {rules.summary()}"
+    return Page(title, played.finding, sections, [rules], played.sample, [command], played.notes)
+
+
+def evaluation_page(evaluation: Evaluation, command: str, regret: bool = True) -> Page:
+    """It plays a few more games with each agent, to see its habits and its regret."""
+    rules, results = evaluation.rules, evaluation.results
+    figures = {result.opponent: result.score or result.margin for result in results}
+    axis, level = ("Score", 1 / rules.players) if rules.players > 1 else (f"Extra {rules.money_name}", 0)
+    charts = [Dots("Result against each opponent", f"{axis} (dashed: level)", figures, level)]
+    rows: list[list[Cell]] = [
+        [result.opponent, result.verdict, figures[result.opponent], result.money, result.opponent_money]
+        for result in results
+    ]
+    table = Table(["against", "it is", axis.lower(), f"its {rules.money_name}", "theirs"], rows, left=2)
+    entrants = list({entrant.name: entrant for entrant in evaluation.entrants}.values())
+    seen = profiles(rules, entrants, evaluation.games, evaluation.seed, evaluation.deals, regret)
+    sections = [Section("Who wins", charts=charts, table=table), *_differences(seen)]
+    if (priced := evaluation.regret or seen.regrets.get(evaluation.agent)) and priced.mistakes:
+        mistakes = [f"{words[0].upper()}{words[1:]}." for _, words in priced.mistakes]
+        sections.append(Section(f"The costliest mistakes of {evaluation.agent}", points=mistakes))
+    title, sample = (
+        f"{evaluation.agent} in {rules.summary()}",
+        f"{evaluation.games:,} games a match, seed {evaluation.seed}",
+    )
+    return Page(title, evaluation.finding, sections, [rules], sample, [command], evaluation.notes)
+
+
+def _differences(seen: Profiles) -> list[Section]:
+    habits: list[Chart] = [
+        Bars(topic.title, topic.unit, topic.labels, seen.habits[key], topic.scale)
+        if len(topic.labels) > 1
+        else Dots(topic.title, topic.unit, {name: one[topic.labels[0]] for name, one in seen.habits[key].items()})
+        for key, topic in seen.topics.items()
+    ]
+    sections = [Section("How they play", seen.habits_sample, charts=habits)]
+    if not seen.regrets:
+        return [*sections, Section("Where they go wrong", seen.regrets_sample)]
+    first = next(iter(seen.regrets.values()))
+    unit = "score" if first.score else first.rules.money_name
+    losses = {name: regret.by_kind for name, regret in seen.regrets.items()}
+    kinds = list(dict.fromkeys(kind for by_kind in losses.values() for kind in by_kind))
+    chart = Bars("Regret by kind of decision", f"{unit.capitalize()} lost a game", kinds, losses, digits=4)
+    text = f"Regret is what an agent's moves give away in {unit}, by the exact solution. {seen.regrets_sample}"
+    totals = Table(["agent", "regret a game"], [[name, each.per_game] for name, each in seen.regrets.items()], digits=4)
+    return [*sections, Section("Where they go wrong", text, charts=[chart], table=totals)]

@@ -1,0 +1,61 @@
+"""The value of a game under perfect play: the figures of `ballyhoo solve`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ballyhoo.agents.builtin import solver_for
+from ballyhoo.agents.solver import Hand, Openings
+from ballyhoo.envs.errors import InputError, whole_number
+from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.seat import DEFAULT_DEALS
+from ballyhoo.evaluation.match import MAX_DEALS
+from ballyhoo.evaluation.tally import Estimate, across
+
+
+@dataclass(frozen=True)
+class Solved:
+    """`value` is the opener's score, or one player's expected final money."""
+
+    rules: Rules
+    openings: Openings
+    seed: int
+
+    @property
+    def value(self) -> float:
+        return float(self.openings.values.mean())
+
+    @property
+    def estimate(self) -> Estimate | None:
+        """The value with its interval, if it is a mean over sampled deals. Otherwise it is exact."""
+        return across(self.openings.values.tolist()) if self.openings.sampled else None
+
+    @property
+    def meaning(self) -> str:
+        wins = solver_for(self.rules).objective == "score"
+        return "the opener's score" if wins else f"expected final {self.rules.money_name}"
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"Optimal play {note}."] if (note := solver_for(self.rules).note) else []
+
+    def to_json(self) -> dict[str, Any]:
+        sampled, figure = self.estimate, "share_of_deals" if self.estimate else "value"
+        return {
+            **self.rules.stated(),
+            "value": self.value,
+            "meaning": self.meaning,
+            "exact": not sampled,
+            **({"ci95": sampled.ci95, "deals": len(self.openings.values), "seed": self.seed} if sampled else {}),
+            "openings": [{"move": move, figure: value} for move, value in self.openings.moves.items()],
+            "notes": self.notes,
+        }
+
+
+def solved(rules: Rules, hand: Hand | None = None, deals: int | None = None, seed: int = 0) -> Solved:
+    """Solve the game: where there are cards, for this hand or else for sampled deals."""
+    if not rules.has_deal and (hand is not None or deals is not None):
+        raise InputError(f"{rules.title} has no cards, so a hand or a number of deals does not apply.")
+    if hand is not None and deals is not None:
+        raise InputError("Give a hand or a number of deals, not both.")
+    deals = whole_number("deals", DEFAULT_DEALS if deals is None else deals, 1, MAX_DEALS)
+    return Solved(rules, solver_for(rules).openings(hand, deals, whole_number("seed", seed, 0)), seed)

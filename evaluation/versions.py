@@ -1,0 +1,17 @@
+"""The software that a result came from."""
+
+import platform
+from importlib.metadata import PackageNotFoundError, version
+
+_PACKAGES = ("ballyhoo", "numpy", "numba", "gymnasium", "pettingzoo", "torch", "stable-baselines3")
+
+
+def versions() -> dict[str, str]:
+    """The installed versions of Python and of the packages that a result depends on."""
+    found = {"python": platform.python_version()}
+    for package in _PACKAGES:
+        try:
+            found[package] = version(package)
+        except PackageNotFoundError:
+            continue
+    return found

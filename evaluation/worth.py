@@ -1,0 +1,156 @@
+"""What a choice or a card is worth: take it from one player, and play the same games again."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ballyhoo.agents.agent import Agent, best_legal
+from ballyhoo.agents.builtin import game_module, solver_for
+from ballyhoo.agents.entrant import AgentMaker, Entrant
+from ballyhoo.envs.batch import Batch
+from ballyhoo.envs.chance import derive_seed
+from ballyhoo.envs.rules import Rules
+from ballyhoo.evaluation.match import Match, Measure, Outcome, Watcher, results, versus
+from ballyhoo.evaluation.regret import RegretWatcher
+from ballyhoo.evaluation.tally import Estimate, across
+
+
+@dataclass(frozen=True)
+class Worth:
+    """The score and the money that a player loses without something. Solitaire has no score."""
+
+    name: str
+    score: Estimate | None
+    money: Estimate
+    #: For a choice, the share of games in which the free agent makes it.
+    used: Estimate | None = None
+    #: For a kind of card, the words on its cards.
+    words: Sequence[str] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        figures = {"score": self.score, "money": self.money, "used": self.used}
+        return {
+            "name": self.name,
+            **({"words": list(self.words)} if self.words else {}),
+            **{key: value for name, figure in figures.items() if figure for key, value in figure.to_json(name).items()},
+        }
+
+
+class Forbidden(Agent):
+    """Another agent with some actions masked out. If it picks one regardless, it says `done`, or does what it can."""
+
+    def __init__(self, make: AgentMaker, actions: Sequence[str], rules: Rules, seed: int) -> None:
+        super().__init__(rules, seed)
+        self._agent = make(rules, seed)
+        self._allowed = ~np.isin(rules.action_names, actions)
+        self._fallback = np.isin(rules.action_names, ["done"])
+
+    def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        masks = masks * self._allowed
+        actions = np.asarray(self._agent.act_batch(observations, masks))
+        return np.where(self._allowed[actions], actions, best_legal(self._fallback, masks))
+
+
+class _Uses(Watcher):
+    """Notes which choices the subject makes at least once."""
+
+    def __init__(self, batch: Batch, seats: np.ndarray) -> None:
+        super().__init__(batch, seats)
+        self._taken = np.zeros(batch.masks.shape, bool)
+
+    def see(self, rows: np.ndarray, actions: np.ndarray) -> None:
+        self._taken[rows, actions] |= self.batch.players[rows] == self.seats[rows]
+
+    def measures(self) -> Mapping[str, Measure]:
+        rules = self.batch.rules
+        return {
+            f"used.{name}": self._taken @ np.isin(rules.action_names, actions)
+            for name, actions in choices_of(rules).items()
+        }
+
+
+class _CardSwap(Watcher):
+    """Picks one of the subject's cards from a deck, takes it away if `really`, and files the result under its kind."""
+
+    def __init__(self, deck: int, really: bool, seed: int, batch: Batch, seats: np.ndarray) -> None:
+        super().__init__(batch, seats)
+        games, self._deck = batch.records.copy(), deck
+        rng = np.random.default_rng(derive_seed(seed, "cards", deck, int(games["stream"][0])))
+        self._lost = game_module(batch.rules, "choices").take_card(batch.rules, games, seats, deck, rng)
+        if really:
+            batch.put(np.arange(batch.num_games), games)
+
+    def measures(self) -> Mapping[str, Measure]:
+        ends = results(self.batch, self.seats)
+        return {
+            f"{name}.{figure}": (np.asarray(ends[figure]) * (self._lost == kind), self._lost == kind)
+            for kind, (name, _) in decks_of(self.batch.rules)[self._deck].items()
+            for figure in ("score", "money")
+        }
+
+
+def choices_of(rules: Rules) -> dict[str, list[str]]:
+    """Each choice that can be forbidden, with its actions."""
+    return game_module(rules, "choices").choices(rules)
+
+
+def decks_of(rules: Rules) -> dict[int, dict[int, tuple[str, list[str]]]]:
+    """The kinds of card that can be taken away, by deck."""
+    return game_module(rules, "choices").decks(rules) if rules.has_deal else {}
+
+
+def worth_of_choices(match: Match, solved: bool) -> tuple[list[Worth], str]:
+    """Forbid each choice to the subject of a self-play match, while its rivals stay free. Also says how, in words.
+
+    If it is `solved`, the agent is `optimal`. A game that can be solved again under a ban then is; in any other, the
+    loss is the subject's regret, which has no luck in it.
+    """
+    rules, agent = match.rules, match.lineup[0]
+    if not (choices := choices_of(rules)):
+        return [], ""
+    free = replace(match, watchers=[_Uses]).play()
+    used = {name: free[f"used.{name}"].share() for name in choices}
+    if solved and (solve_without := getattr(game_module(rules, "choices"), "solve_without", None)):
+        dealt = Batch(rules, match.deals or match.games, derive_seed(match.seed, "match"), deals=match.deals)
+        losses = solve_without(solver_for(rules), dealt.records)
+        method = (
+            f"Every hand of {dealt.num_games:,} deals was solved exactly, and then again with each choice forbidden."
+        )
+        return [Worth(name, None, across(lost.tolist()), used[name]) for name, lost in losses.items()], method
+    worths, exact = [], solver_for(rules).objective if solved else ""
+    for name, actions in choices.items():
+        lineup = versus(rules, Entrant(agent.name, partial(Forbidden, agent.make, actions)), agent)
+        bound = replace(match, lineup=lineup, watchers=[RegretWatcher] if solved else []).play()
+        score, money = (
+            (bound["regret"] if figure == exact else free[figure].minus(bound[figure])).estimate()
+            for figure in ("score", "money")
+        )
+        worths.append(Worth(name, score if rules.players > 1 else None, money, used[name]))
+    priced = " The solver priced each of its moves, which takes out the luck." * solved
+    return worths, (
+        f"Each choice was forbidden to one seat of {agent.name} for {match.games:,} games.{priced} "
+        "Nobody plans around the ban, so a player who did might lose less."
+    )
+
+
+def worth_of_cards(match: Match) -> list[Worth]:
+    """What the subject of a self-play match loses when a card in its hand is changed for one from the deck."""
+    rules, decks = match.rules, decks_of(match.rules)
+    if not decks:
+        return []
+
+    def swapping(really: bool, *chosen: int) -> Outcome:
+        watchers = [partial(_CardSwap, deck, really, match.seed) for deck in chosen]
+        return replace(match, watchers=watchers).play()
+
+    kept, worths = swapping(False, *decks), []
+    for deck, kinds in decks.items():
+        lost = swapping(True, deck)
+        for name, words in kinds.values():
+            if kept[f"{name}.score"].count:
+                score, money = (kept[key].minus(lost[key]).estimate() for key in (f"{name}.score", f"{name}.money"))
+                worths.append(Worth(name, score if rules.players > 1 else None, money, words=words))
+    return worths

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+import ballyhoo
+from ballyhoo.evaluation.match import CHUNK, Match, combine, versus
+from ballyhoo.naming import entrant
+
+
+def match(rules, subject, opponent, games, **more):
+    return Match(rules, versus(rules, entrant(subject, rules), entrant(opponent, rules)), games, **more)
+
+
+@pytest.mark.parametrize("players", range(2, 7))
+def test_rotation_gives_one_agent_exactly_an_equal_share_against_itself(players):
+    outcome = match(
+        ballyhoo.make_rules("step-right-up", players=players), "heuristic", "heuristic", 60 * players
+    ).play()
+    assert [outcome[f"seat{seat}.score"].count for seat in range(players)] == [60] * players
+    assert sum(outcome[f"seat{seat}.score"].mean for seat in range(players)) == pytest.approx(1)
+    assert outcome["score"].mean == pytest.approx(1 / players)
+
+
+def test_the_two_sides_of_a_match_agree():
+    rules = ballyhoo.make_rules("circus-divas")
+    ours, theirs = match(rules, "greedy", "heuristic", 2000).play(), match(rules, "heuristic", "greedy", 2000).play()
+    assert ours["win"].total == theirs["loss"].total > 0
+    assert ours["money"].total == theirs["rival_money"].total
+
+
+def test_a_truncated_game_is_shared():
+    outcome = match(ballyhoo.make_rules("circus-divas", max_rounds=1), "greedy", "random", 100).play()
+    assert (outcome["score"].mean, outcome["win"].total, outcome["loss"].total) == (0.5, 0, 0)
+    assert outcome["truncation"].total == 100 - outcome["draw"].total > 90
+
+
+def test_chunks_can_be_played_in_any_order_and_seeds_differ():
+    rules = ballyhoo.make_rules("circus-divas", target=20)
+    whole = match(rules, "random", "random", CHUNK + 100, seed=3)
+    parts = combine([whole.play_chunk(1), whole.play_chunk(0)])
+    assert np.array_equal(parts["money"].sums, whole.play()["money"].sums)
+    assert parts["money"].total != match(rules, "random", "random", CHUNK + 100, seed=4).play()["money"].total
