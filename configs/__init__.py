@@ -1,0 +1,1 @@
+"""Rule presets and training recipes, and the reading of config files."""

@@ -1,0 +1,103 @@
+"""Config files, presets and `--set` values, each read as one layer of settings."""
+
+import json
+import tomllib
+from dataclasses import dataclass, field
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from ballyhoo.envs.catalog import game_name
+from ballyhoo.envs.errors import InputError, brief, choose, fold, unknown
+from ballyhoo.envs.files import check_format, read_text
+from ballyhoo.envs.options import read_count
+
+FORMAT = 1
+MAX_BYTES = 2**20
+_KEYS = ("rules", "train", "game", "format")
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Settings from one source, which override those of the layers before. They are not yet validated."""
+
+    source: str
+    rules: dict[str, Any] = field(default_factory=dict)
+    train: dict[str, Any] = field(default_factory=dict)
+    from_file: bool = False
+
+
+def preset_names(game: str) -> list[str]:
+    """The game's presets, `default` among them."""
+    folder = files("ballyhoo.configs") / fold(game)
+    return sorted(entry.name.removesuffix(".toml") for entry in folder.iterdir() if entry.name.endswith(".toml"))
+
+
+def preset_layer(game: str, name: str) -> Layer:
+    """A preset that ships with Ballyhoo."""
+    name = choose(f"{game} preset", name, preset_names(game))
+    text = (files("ballyhoo.configs") / fold(game) / f"{name}.toml").read_text(encoding="utf-8")
+    return _parse(text, f"preset {name}", game)
+
+
+def file_layer(game: str, path: Path) -> Layer:
+    """A user's TOML file, with the tables `[rules]` and `[train]`."""
+    return _parse(read_text(path, "config file", MAX_BYTES), str(path), game)
+
+
+def assignment_layer(assignment: str) -> Layer:
+    """One `option=value` or `train.key=value`. The value is TOML, or else plain text."""
+    key, equals, text = assignment.partition("=")
+    if not equals or not key.strip():
+        raise InputError(f"--set needs option=value, as in --set train.steps=2M, but got {brief(assignment)}.")
+    try:
+        document = tomllib.loads(f"value = {text}")
+    except (ValueError, RecursionError):
+        document = {}
+    value = document["value"] if len(document) == 1 else text.strip()
+    table, _, name = key.rpartition(".")
+    if choose("table", table or "rules", ("rules", "train")) == "train":
+        return Layer("--set", train={name: value})
+    return Layer("--set", rules={name: value})
+
+
+def toml_value(value: Any) -> str:
+    """A setting's value as TOML on one line."""
+    value = to_jsonable_python(value, fallback=lambda other: other.tolist() if hasattr(other, "tolist") else str(other))
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {toml_value(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(toml_value, value)) + "]"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _parse(text: str, source: str, game: str) -> Layer:
+    try:
+        document = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"{source} is not valid TOML: {error}. Lines look like key = value under [rules] or [train], with "
+            "straight quotes around text, and true or false in lower case."
+        ) from None
+    parts: dict[str, Any] = {}
+    for key, value in document.items():
+        if fold(key) not in _KEYS:
+            if isinstance(value, dict):
+                raise InputError(f"{source}: {unknown('table', key, _KEYS[:2])}")
+            raise InputError(f"{source}: {brief(key)} is outside any table. Put it under [rules] or [train].")
+        if fold(key) in parts:
+            raise InputError(f"{source}: {fold(key)} is given twice. Keep one.")
+        parts[fold(key)] = value
+    version = parts.get("format", FORMAT)
+    check_format(read_count(version) if isinstance(version, str) else version, FORMAT, source)
+    try:
+        if (named := game_name(parts.get("game", game))) != game:
+            raise InputError(f"it is for {named}, not {game}.")
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    for table in _KEYS[:2]:
+        if not isinstance(parts.setdefault(table, {}), dict):
+            raise InputError(f"{source}: {table} should be a table, written [{table}] on a line of its own.")
+    return Layer(source, parts["rules"], parts["train"], from_file=True)

@@ -1,0 +1,42 @@
+import numpy as np
+import torch
+from gymnasium import spaces
+
+from ballyhoo.training.network import Network
+from ballyhoo.training.passes import AutogradPasses, CpuPasses
+from ballyhoo.training.soap import Soap
+
+
+def network(*layers):
+    torch.manual_seed(0)
+    return Network(spaces.Box(0, 1, (7,)), spaces.Discrete(3), layers)
+
+
+def test_the_written_out_chain_rule_agrees_with_autograd():
+    rng, results = np.random.default_rng(0), []
+    observations, gradient = rng.normal(size=(50, 7)).astype("f4"), rng.normal(size=(50, 4)).astype("f4")
+    for make in (AutogradPasses, lambda net: CpuPasses(net, 64)):
+        passes = make(net := network(9, 5, 6))
+        # Weights that change after the passes are built, as an optimiser changes them, must count.
+        for parameter in net.parameters():
+            parameter.data += 0.1
+        outputs = passes.forward(observations)
+        passes.backward(gradient)
+        results.append([outputs, *(parameter.grad.numpy() for parameter in net.parameters())])
+    for expected, found in zip(*results, strict=True):
+        np.testing.assert_allclose(found, expected, rtol=1e-4, atol=1e-5)
+
+
+def test_soap_solves_badly_conditioned_least_squares_faster_than_adam():
+    def final_loss(optimizer_class):
+        net = network()
+        inputs = torch.randn(200, 7) * torch.logspace(0, -2, 7) @ torch.linalg.qr(torch.randn(7, 7)).Q
+        inputs[:, 0] = 0
+        targets, optimizer = inputs @ torch.randn(7, 4) + 1, optimizer_class(net.parameters(), lr=0.03)
+        for _ in range(300):
+            optimizer.zero_grad()
+            (loss := (net(inputs) - targets).square().mean()).backward()
+            optimizer.step()
+        return loss.item()
+
+    assert final_loss(Soap) < final_loss(torch.optim.Adam) / 2

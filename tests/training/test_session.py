@@ -1,0 +1,97 @@
+import errno
+import os
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from stable_baselines3.common.callbacks import BaseCallback
+
+import ballyhoo
+from ballyhoo.training.interruption import Interrupted
+
+RECIPE = {"num_games": 64, "rollout_steps": 16, "minibatch": 256, "layers": [16], "eval_games": 0}
+RECIPE |= {"steps": 6 * 1024, "head_start": 0.5, "checkpoint_seconds": 0}
+
+
+class At(BaseCallback):
+    """Does something partway through the third rollout."""
+
+    def __init__(self, deed):
+        super().__init__()
+        self.deed = deed
+
+    def _on_step(self):
+        if self.num_timesteps == 2560:
+            self.deed()
+        return True
+
+
+def train(folder, **arguments):
+    return ballyhoo.train("step-right-up", folder, **({"recipe": RECIPE} | arguments))
+
+
+def resume(folder):
+    return ballyhoo.train("step-right-up", folder, resume=True)
+
+
+def weights(trained):
+    return np.concatenate([part.ravel() for layer in trained.policy.layers for part in layer])
+
+
+def stop_with(folder, number, **arguments):
+    with pytest.raises(Interrupted, match=f"--resume --out {folder}"):
+        train(folder, callbacks=[At(lambda: os.kill(os.getpid(), number))], **arguments)
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    return train(tmp_path_factory.mktemp("unbroken"))
+
+
+def test_the_seed_fixes_the_policy(tmp_path, unbroken):
+    assert np.array_equal(weights(train(tmp_path / "same")), weights(unbroken))
+    assert not np.array_equal(weights(train(tmp_path / "other", seed=1)), weights(unbroken))
+
+
+@pytest.mark.parametrize(("number", "opponent"), [(signal.SIGINT, None), (signal.SIGTERM, "random")])
+def test_a_signal_saves_and_resuming_gives_the_same_policy(tmp_path, number, opponent):
+    stop_with(tmp_path / "run", number, opponent=opponent)
+    resumed, whole = resume(tmp_path / "run"), train(tmp_path / "whole", opponent=opponent)
+    assert np.array_equal(weights(resumed), weights(whole))
+    assert [row["score"] for row in resumed.run.read_metrics()] == [row["score"] for row in whole.run.read_metrics()]
+
+
+def test_a_full_disk_loses_only_the_work_since_the_last_checkpoint(tmp_path, unbroken, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match=r"No space left.*--resume"):
+        train(tmp_path, callbacks=[At(lambda: patch.setattr(os, "fsync", full))])
+    assert np.array_equal(weights(resume(tmp_path)), weights(unbroken))
+    assert not list(tmp_path.glob(".*.tmp"))
+
+
+def test_a_damaged_checkpoint_gives_way_to_the_one_before(tmp_path, unbroken):
+    stop_with(tmp_path, signal.SIGINT)
+    data = bytearray((tmp_path / "checkpoint.safetensors").read_bytes())
+    data[len(data) // 2] ^= 1
+    (tmp_path / "checkpoint.safetensors").write_bytes(data)
+    with pytest.warns(UserWarning, match="damaged"):
+        assert np.array_equal(weights(resume(tmp_path)), weights(unbroken))
+
+
+def test_a_live_run_is_locked_and_a_killed_one_resumes(tmp_path, unbroken):
+    script = (
+        "import sys, time; from tests.training.test_session import At, train;"
+        "train(sys.argv[1], callbacks=[At(lambda: (print(flush=True), time.sleep(600)))])"
+    )
+    with subprocess.Popen([sys.executable, "-c", script, tmp_path], stdout=subprocess.PIPE) as process:
+        try:
+            assert process.stdout.readline() == b"\n"
+            with pytest.raises(ballyhoo.InputError, match="Another process is training"):
+                resume(tmp_path)
+        finally:
+            process.kill()
+    assert np.array_equal(weights(resume(tmp_path)), weights(unbroken))

@@ -1,0 +1,48 @@
+"""The learner's network, as a Stable-Baselines3 policy."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from stable_baselines3.common.policies import BasePolicy
+from torch import nn
+
+
+class Network(BasePolicy):
+    """One ReLU trunk. Its last layer gives a logit for each action, and then the mover's value."""
+
+    def __init__(self, observation_space: spaces.Box, action_space: spaces.Discrete, layers: Sequence[int]) -> None:
+        super().__init__(observation_space, action_space)
+        widths = [observation_space.shape[0], *layers, int(action_space.n) + 1]
+        self.linears = [nn.Linear(inputs, outputs) for inputs, outputs in pairwise(widths)]
+        for linear in self.linears:
+            # A small last layer starts every action about equally likely.
+            self.init_weights(linear, 0.01 if linear is self.linears[-1] else 1.0)
+        steps = [step for linear in self.linears for step in (linear, nn.ReLU(inplace=True))]
+        self.stack = nn.Sequential(*steps[:-1])
+
+    def forward(self, observations: torch.Tensor) -> torch.Tensor:
+        """(N, actions + 1) logits and value."""
+        return self.stack(observations)
+
+    def _predict(self, observation: Any, deterministic: bool = False, masks: np.ndarray | None = None) -> torch.Tensor:
+        logits = self(observation.float())[:, :-1]
+        if masks is not None:
+            legal = torch.as_tensor(np.array(masks, bool), device=logits.device).reshape(logits.shape)
+            logits = logits.nan_to_num().masked_fill(~legal, -torch.inf)
+        return logits.argmax(dim=1) if deterministic else torch.multinomial(logits.softmax(dim=1), 1)[:, 0]
+
+    def choose(self, observation: np.ndarray, masks: np.ndarray | None, deterministic: bool) -> np.ndarray:
+        """The actions for a batch of observations, or the action for one."""
+        tensor, batched = self.obs_to_tensor(observation)
+        with torch.no_grad():
+            actions = self._predict(tensor, deterministic, masks).cpu().numpy()
+        return actions if batched else actions.squeeze(axis=0)
+
+    def export(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """A copy of the weights without the value, as the layers of a `Policy`."""
+        layers = [tuple(part.detach().cpu().numpy().copy() for part in (it.weight, it.bias)) for it in self.linears]
+        return [(weight, bias) for weight, bias in layers[:-1]] + [(layers[-1][0][:-1], layers[-1][1][:-1])]

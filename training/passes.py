@@ -1,0 +1,82 @@
+"""Forward and backward passes through the network, from NumPy arrays to NumPy arrays.
+
+Most of training is these small matrix products. On a CPU, NumPy's BLAS into reused buffers does them in under half
+the time of autograd, so the chain rule is written out. Other devices use autograd.
+"""
+
+import numpy as np
+import torch
+
+from ballyhoo.envs.jit import compiled
+from ballyhoo.training.network import Network
+
+
+class AutogradPasses:
+    """For any device."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+
+    def forward(self, observations: np.ndarray) -> np.ndarray:
+        """(N, actions + 1) logits and value, good until the next call."""
+        self._outputs = self._network(torch.from_numpy(observations).to(self._network.device))
+        return self._outputs.detach().cpu().numpy()
+
+    def backward(self, gradient: np.ndarray) -> None:
+        """Set each parameter's `grad`, given the gradient with respect to the last outputs."""
+        self._network.zero_grad()
+        self._outputs.backward(torch.from_numpy(gradient).to(self._network.device))
+
+
+class CpuPasses:
+    """As `AutogradPasses`, for up to `rows` observations. It works in the memory of the network's own tensors."""
+
+    def __init__(self, network: Network, rows: int) -> None:
+        self._layers, self._grads = [], []
+        for linear in network.linears:
+            linear.weight.grad, linear.bias.grad = torch.zeros_like(linear.weight), torch.zeros_like(linear.bias)
+            self._layers.append((linear.weight.detach().numpy(), linear.bias.detach().numpy()))
+            self._grads.append((linear.weight.grad.numpy(), linear.bias.grad.numpy()))
+        self._outputs = [np.empty((rows, len(bias)), np.float32) for _, bias in self._layers]
+        self._errors = [np.empty_like(outputs) for outputs in self._outputs[:-1]]
+        self._inputs: list[np.ndarray] = []
+
+    def forward(self, observations: np.ndarray) -> np.ndarray:
+        self._inputs, values = [], observations
+        for (weight, bias), outputs in zip(self._layers, self._outputs, strict=True):
+            self._inputs.append(values)
+            values = np.matmul(values, weight.T, out=outputs[: len(values)])
+            _add_bias(values, bias, np.float32(-np.inf if outputs is self._outputs[-1] else 0))
+        return values
+
+    def backward(self, gradient: np.ndarray) -> None:
+        np.matmul(np.ones(len(gradient), np.float32), gradient, out=self._grads[-1][1])
+        for depth in range(len(self._layers) - 1, -1, -1):
+            np.matmul(gradient.T, self._inputs[depth], out=self._grads[depth][0])
+            if depth:
+                gradient = np.matmul(gradient, self._layers[depth][0], out=self._errors[depth - 1][: len(gradient)])
+                _through_relu(gradient, self._inputs[depth], self._grads[depth - 1][1])
+
+
+def passes_for(network: Network, rows: int) -> CpuPasses | AutogradPasses:
+    """The quickest passes for the network's device."""
+    return CpuPasses(network, rows) if network.device.type == "cpu" else AutogradPasses(network)
+
+
+@compiled()
+def _add_bias(values: np.ndarray, bias: np.ndarray, floor: np.float32) -> None:
+    for row in range(len(values)):
+        for unit in range(len(bias)):
+            value = values[row, unit] + bias[unit]
+            values[row, unit] = floor if value < floor else value
+
+
+@compiled()
+def _through_relu(gradient: np.ndarray, activations: np.ndarray, bias_gradient: np.ndarray) -> None:
+    for unit in range(len(bias_gradient)):
+        bias_gradient[unit] = 0
+    for row in range(len(gradient)):
+        for unit in range(len(bias_gradient)):
+            value = gradient[row, unit] * np.float32(activations[row, unit] > 0)
+            gradient[row, unit] = value
+            bias_gradient[unit] += value

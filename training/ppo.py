@@ -1,0 +1,141 @@
+"""Masked PPO for turn-based games. Stable-Baselines3's `learn` alternates `collect_rollouts` and `train`."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
+from stable_baselines3.common.utils import LinearSchedule
+
+from ballyhoo.envs.chance import derive_seed
+from ballyhoo.training.arena import Arena
+from ballyhoo.training.network import Network
+from ballyhoo.training.passes import passes_for
+from ballyhoo.training.ppo_math import LOSSES, loss_gradient, own_advantages, sample
+from ballyhoo.training.recipe import Recipe
+from ballyhoo.training.rollout import Rollout
+from ballyhoo.training.soap import Soap
+
+
+class TurnPPO(OnPolicyAlgorithm):
+    """One policy plays all of the learner's seats in an `Arena`.
+
+    All of a rollout's randomness comes from the seed and the rollout's number, so a run can be resumed exactly.
+    """
+
+    policy: Network  # type: ignore[assignment]
+    rollout_buffer: Rollout  # type: ignore[assignment]
+
+    def __init__(
+        self,
+        env: Arena,
+        recipe: Recipe | None = None,
+        seed: int = 0,
+        device: str = "cpu",
+        policy: type[Network] = Network,
+        _init_setup_model: bool = True,
+    ) -> None:
+        self.recipe = recipe = recipe or Recipe()
+        self.run_seed = seed
+        self.seats = env.seats if env else 1
+        super().__init__(
+            policy,  # type: ignore[arg-type]
+            env,
+            learning_rate=LinearSchedule(recipe.learning_rate, 0.0, 1.0),
+            n_steps=recipe.rollout_steps,
+            gamma=recipe.gamma,
+            gae_lambda=recipe.gae_lambda,
+            ent_coef=recipe.entropy_bonus,
+            vf_coef=recipe.value_weight,
+            max_grad_norm=np.inf,
+            use_sde=False,
+            sde_sample_freq=-1,
+            device=device,
+            _init_setup_model=False,
+            supported_action_spaces=(spaces.Discrete,),
+        )
+        if _init_setup_model:
+            self._setup_model()
+
+    def _setup_model(self) -> None:
+        assert isinstance(self.observation_space, spaces.Box)
+        assert isinstance(self.action_space, spaces.Discrete)
+        self._setup_lr_schedule()
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(derive_seed(self.run_seed, "weights"))
+            self.policy = Network(self.observation_space, self.action_space, self.recipe.layers).to(self.device)
+        self.policy.optimizer = Soap(self.policy.parameters(), self.recipe.learning_rate)
+        self._passes = passes_for(self.policy, max(self.n_envs, self.recipe.minibatch))
+        size, actions = self.observation_space.shape[0], int(self.action_space.n)
+        self.rollout_buffer = Rollout(self.n_steps, self.n_envs, self.seats, size, actions)
+
+    def collect_rollouts(self, env: Arena, callback: BaseCallback, rollout: Rollout, n_rollout_steps: int) -> bool:  # type: ignore[override]
+        """Play `n_rollout_steps` decisions in every game. Returns False if a callback stopped it."""
+        callback.on_rollout_start()
+        number = self.num_timesteps // (n_rollout_steps * env.num_envs)
+        self._rng = np.random.default_rng(derive_seed(self.run_seed, "moves", number))
+        # The boost is gone well before the end, so the policy settles under the true rules.
+        progress = self.num_timesteps / self._total_timesteps
+        env.begin_rollout(number, self.recipe.head_start * max(1 - progress / 0.6, 0))
+        for step in range(n_rollout_steps):
+            rollout.observations[step], rollout.masks[step] = env.observations(), env.action_masks()
+            outputs = self._passes.forward(rollout.observations[step])
+            rollout.values[step], rollout.movers[step] = outputs[:, -1], env.movers()
+            actions = rollout.actions[step]
+            sample(outputs, rollout.masks[step], self._rng.random(env.num_envs), actions, rollout.log_probs[step])
+            new_obs, rewards, dones, infos = env.step(actions)
+            rollout.rewards[step], rollout.dones[step] = rewards / env.reward_unit, dones
+            self.num_timesteps += env.num_envs
+            callback.update_locals(locals())
+            if not callback.on_step():
+                return False
+        rollout.values[-1], rollout.movers[-1] = self._passes.forward(env.observations().copy())[:, -1], env.movers()
+        callback.on_rollout_end()
+        return True
+
+    def train(self) -> None:
+        """Improve the policy on the last rollout."""
+        rollout, recipe, optimizer = self.rollout_buffer, self.recipe, self.policy.optimizer
+        self._update_learning_rate(optimizer)
+        entropy_bonus = np.interp(self._current_progress_remaining, (0, 1), (recipe.final_entropy_bonus, self.ent_coef))
+
+        advantages, known = own_advantages(
+            rollout.values, rollout.movers, rollout.rewards, rollout.dones, self.gamma, self.gae_lambda
+        )
+        returns = advantages + rollout.values[:-1]
+        advantages = (advantages - advantages[known].mean()) / (advantages[known].std() + np.float32(1e-8))
+
+        # Neighbours in a rollout come from different games, so a slice is as good as a shuffle, and copies nothing.
+        columns = (rollout.observations, known, rollout.masks, rollout.actions, rollout.log_probs, advantages, returns)
+        flat: list[Any] = [column.reshape(known.size, *column.shape[2:]) for column in columns]
+        weights, losses = (recipe.clip_range, entropy_bonus, self.vf_coef), np.zeros(1, LOSSES)
+        for _ in range(recipe.epochs):
+            for start in self._rng.permutation(range(0, known.size, recipe.minibatch)):
+                observations, *decisions = (column[start : start + recipe.minibatch] for column in flat)
+                outputs = self._passes.forward(observations)
+                self._passes.backward(loss_gradient(outputs, *decisions, *weights, losses))  # type: ignore[call-arg]
+                optimizer.step()
+
+        self._n_updates += recipe.epochs
+        for name in LOSSES.names or ():
+            self.logger.record(f"train/{name}", float(losses[name][0]) / (int(known.sum()) * recipe.epochs))
+
+    def predict(  # type: ignore[override]
+        self,
+        observation: np.ndarray,
+        state: Any = None,
+        episode_start: np.ndarray | None = None,
+        deterministic: bool = False,
+        action_masks: np.ndarray | None = None,
+    ) -> tuple[np.ndarray, None]:
+        """The action for an observation or a batch of them, as MaskablePPO gives it. Pass the masks."""
+        return self.policy.choose(observation, action_masks, deterministic), None
+
+    def _update_current_progress_remaining(self, num_timesteps: int, total_timesteps: int) -> None:
+        """Count from the rollout's start. From its end, the last update would have a learning rate of zero."""
+        super()._update_current_progress_remaining(num_timesteps - self.n_steps * self.n_envs, total_timesteps)
+
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "_passes"]

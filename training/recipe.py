@@ -1,0 +1,56 @@
+"""A training recipe: the `[train]` table of a config. It needs no torch."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from ballyhoo.agents.policy import MAX_HIDDEN_LAYERS, MAX_WIDTH
+from ballyhoo.envs.options import Count, Listed, Options, Real, Whole
+
+MAX_ROLLOUT = 2**21
+SELF_PLAY = "self"
+
+
+class Recipe(Options):
+    """How to train. Over the run the learning rate falls evenly to zero, and the entropy bonus to its final value."""
+
+    steps: Count = Field(30_000_000, ge=1, le=10**12, description="Decisions to learn from, rounded up to a rollout")
+    opponent: str = Field(SELF_PLAY, description="`self` for self-play, or the agent that takes all the other seats")
+    num_games: Count = Field(1024, ge=1, le=65_536, description="Games played at once")
+    rollout_steps: Whole = Field(64, ge=8, le=4096, description="Decisions in each game between updates")
+    minibatch: Count = Field(4096, ge=2, le=65_536, description="Decisions in each gradient step")
+    epochs: Whole = Field(1, ge=1, le=100, description="Passes over each rollout")
+    layers: Annotated[tuple[Annotated[Whole, Field(ge=1, le=MAX_WIDTH)], ...], Listed] = Field(
+        (96, 64, 64), min_length=1, max_length=MAX_HIDDEN_LAYERS, description="Widths of the hidden layers"
+    )
+    learning_rate: Real = Field(3e-3, ge=0, le=1, description="At the start")
+    entropy_bonus: Real = Field(0.1, ge=0, le=10, description="At the start, against advantages of unit spread")
+    final_entropy_bonus: Real = Field(0.0, ge=0, le=10, description="At the end")
+    gamma: Real = Field(1.0, ge=0, le=1, description="Discount for each of a player's own decisions")
+    gae_lambda: Real = Field(0.6, ge=0, le=1, description="Lower trusts the value estimate more, and the dice less")
+    clip_range: Real = Field(0.2, ge=0, le=10, description="PPO's limit on the change in a move's probability")
+    value_weight: Real = Field(0.5, ge=0, le=1000, description="Weight of the value loss")
+    head_start: Real = Field(
+        0.0, ge=0, le=1, description="Share of training games that start with a free boost; it falls to zero"
+    )
+    threads: Whole = Field(1, ge=1, le=256, description="CPU threads. The same seed and threads give the same policy")
+    checkpoint_seconds: Real = Field(20.0, ge=0, le=86_400, description="Time between checkpoints")
+    eval_games: Count = Field(20_000, ge=0, le=10**9, description="Games against each baseline at the end; 0 for none")
+
+    @model_validator(mode="after")
+    def _fits_in_memory(self) -> Self:
+        if self.rollout_size > MAX_ROLLOUT:
+            raise ValueError(
+                f"num_games x rollout_steps is {self.rollout_size:,}, above the limit of {MAX_ROLLOUT:,}. Lower one"
+            )
+        return self
+
+    @property
+    def rollout_size(self) -> int:
+        """Decisions between updates."""
+        return self.num_games * self.rollout_steps
+
+    @property
+    def total_steps(self) -> int:
+        """`steps`, rounded up to a whole number of rollouts."""
+        return -(-self.steps // self.rollout_size) * self.rollout_size

@@ -1,0 +1,143 @@
+"""A run folder: what was trained and how. Reading one needs no torch."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import filelock
+import tomli_w
+
+from ballyhoo.agents.policy import FILE_NAME
+from ballyhoo.configs import config_file
+from ballyhoo.envs.errors import InputError, brief, whole_number
+from ballyhoo.envs.files import check_format, parse_json, read_text, write_atomically
+from ballyhoo.envs.rules import Rules, stored_rules
+from ballyhoo.evaluation.versions import versions
+from ballyhoo.training.recipe import Recipe
+
+FORMAT = 1
+EVALUATION = "evaluation.json"
+_LOCK = ".lock"
+_MAX_BYTES = 16 * 2**20
+
+Metrics = list[dict[str, float]]
+
+
+@dataclass(frozen=True)
+class Run:
+    """All that fixes a trained policy, and the folder that it goes in."""
+
+    folder: Path
+    rules: Rules
+    recipe: Recipe
+    seed: int = 0
+    command: str = ""
+
+    def __post_init__(self) -> None:
+        whole_number("seed", self.seed, 0)
+
+    @property
+    def policy_path(self) -> Path:
+        return self.folder / FILE_NAME
+
+    @property
+    def finished(self) -> bool:
+        """Whether it has trained to the end and been evaluated."""
+        if not (self.policy_path.is_file() and (self.folder / EVALUATION).is_file()):
+            return False
+        return any(row.get("steps") == self.recipe.total_steps for row in self.read_metrics())
+
+    @classmethod
+    def exists(cls, folder: Path) -> bool:
+        """Whether the folder holds a run, finished or not."""
+        return (folder / "run.json").is_file()
+
+    @classmethod
+    def load(cls, folder: Path) -> "Run":
+        """The run in that folder."""
+        path = folder / "run.json"
+        if not cls.exists(folder):
+            raise InputError(f"{folder} is not a run folder: it has no run.json.")
+        document = parse_json(read_text(path, "run file", _MAX_BYTES), f"The run file {path}")
+        check_format(document.get("format"), FORMAT, f"The run file {path}")
+        try:
+            if not isinstance(document.get("train"), dict):
+                raise InputError(f"Its recipe should be a table, not {brief(document.get('train'))}.")
+            recipe = Recipe.parse(document["train"])
+            return cls(folder, stored_rules(document), recipe, document.get("seed", -1), str(document.get("command")))
+        except InputError as error:
+            raise InputError(f"The run file {path} cannot be used. {error}") from None
+
+    def check_unused(self) -> None:
+        """Refuse a folder that has anything in it."""
+        folder = self.folder
+        if self.exists(folder):
+            raise InputError(f"{folder} already holds a run. Add --resume to go on with it, or choose another --out.")
+        if folder.exists() and (not folder.is_dir() or any(entry.name != _LOCK for entry in folder.iterdir())):
+            raise InputError(f"{folder} exists and is not an empty folder. Choose another --out.")
+
+    @contextmanager
+    def claim(self, resume: bool) -> Iterator[None]:
+        """Hold the folder against other processes, and describe the run in it. The lock dies with the process."""
+        if not resume and not self.exists(self.folder):
+            self.check_unused()
+        lock = filelock.FileLock(self.folder / _LOCK, timeout=0)
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except filelock.Timeout:
+            raise InputError(f"Another process is training in {self.folder}. Wait for it, or stop it.") from None
+        except OSError as error:
+            raise InputError(f"Cannot write to {self.folder}: {error.strerror}.") from None
+        try:
+            if not resume:
+                self.check_unused()
+            for draft in self.folder.glob(".*.tmp"):
+                draft.unlink()
+            self._describe()
+            yield
+        finally:
+            lock.release()
+
+    def write_metrics(self, metrics: Metrics) -> None:
+        """Replace metrics.csv."""
+        text = io.StringIO()
+        writer = csv.DictWriter(text, list(dict.fromkeys(key for row in metrics for key in row)), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows({key: f"{value:.12g}" for key, value in row.items()} for row in metrics)
+        write_atomically(self.folder / "metrics.csv", text.getvalue())
+
+    def read_metrics(self) -> Metrics:
+        """The rows of metrics.csv, without their empty cells."""
+        path = self.folder / "metrics.csv"
+        lines = read_text(path, "metrics file", _MAX_BYTES).splitlines()
+        try:
+            return [{key: float(cell) for key, cell in row.items() if cell} for row in csv.DictReader(lines)]
+        except (ValueError, TypeError, csv.Error) as error:
+            raise InputError(f"The metrics file {path} should hold only numbers under its header: {error}.") from None
+
+    def read_evaluation(self) -> dict[str, Any]:
+        """A finished run's results against the baselines, as `eval --json` gives them."""
+        return self._read_json(EVALUATION)
+
+    def read_versions(self) -> dict[str, str]:
+        """The software with which the run began."""
+        found = self._read_json("run.json").get("versions")
+        return found if isinstance(found, dict) else {}
+
+    def _read_json(self, name: str) -> dict[str, Any]:
+        return parse_json(read_text(self.folder / name, "file", _MAX_BYTES), f"The file {self.folder / name}")
+
+    def _describe(self) -> None:
+        stored, recipe = self.rules.stored(), self.recipe.model_dump(mode="json")
+        if not self.exists(self.folder):
+            document = {"format": FORMAT, **stored, "train": recipe, "seed": self.seed, "command": self.command}
+            write_atomically(self.folder / "run.json", json.dumps(document | {"versions": versions()}, indent=1) + "\n")
+        if not (self.folder / "config.toml").exists():
+            config = {"format": config_file.FORMAT, "game": self.rules.game, "rules": stored["rules"], "train": recipe}
+            write_atomically(self.folder / "config.toml", tomli_w.dumps(config))

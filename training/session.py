@@ -1,0 +1,93 @@
+"""Train a run from its start or its last checkpoint, to its end or a signal."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+import torch
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
+from threadpoolctl import threadpool_limits
+
+from ballyhoo.agents.builtin import builtin
+from ballyhoo.agents.entrant import Entrant
+from ballyhoo.agents.policy import Policy
+from ballyhoo.envs.errors import InputError, brief
+from ballyhoo.evaluation.evaluate import conditions
+from ballyhoo.training import checkpoint
+from ballyhoo.training.arena import GameArena, SelfPlay, Versus
+from ballyhoo.training.curves import draw_learning_curve
+from ballyhoo.training.interruption import Interrupted, deferred_signals
+from ballyhoo.training.monitor import Monitor, Progress
+from ballyhoo.training.ppo import TurnPPO
+from ballyhoo.training.run_folder import Run
+
+
+def check_device(device: str) -> None:
+    """Refuse a torch device that this machine does not have."""
+    try:
+        if device != "auto":
+            torch.zeros(1, device=device).cpu()
+    except (RuntimeError, AssertionError, NotImplementedError, ImportError):
+        raise InputError(f"The device {brief(device)} is not available to torch here. Use cpu, or auto.") from None
+
+
+def train_run(
+    run: Run,
+    opponent: Entrant | None = None,
+    resume: bool = False,
+    device: str = "cpu",
+    progress: Progress = lambda steps, metrics: None,
+    callbacks: Sequence[BaseCallback] = (),
+) -> Policy:
+    """Train by self-play, or against `opponent`, and fill the run's folder. Raises `Interrupted` after a signal."""
+    check_device(device)
+    rules, recipe = run.rules, run.recipe
+    yardstick = opponent or builtin("heuristic", rules)
+    deals, _ = conditions(rules, [yardstick], None)
+    go_on = f"To go on: ballyhoo train {rules.game} --resume --out {shlex.quote(str(run.folder))}"
+    with deferred_signals() as signals, run.claim(resume), _threads(recipe.threads):
+        arena: GameArena = (
+            Versus(rules, recipe.num_games, run.seed, opponent.make, deals)
+            if opponent
+            else SelfPlay(rules, recipe.num_games, run.seed)
+        )
+        model = TurnPPO(arena, recipe, run.seed, device)
+        metrics = checkpoint.restore(run.folder, model, arena)
+        monitor = Monitor(run, arena, yardstick, deals, metrics, signals, progress)
+        try:
+            with _tensorboard(run) as logger:
+                model.set_logger(logger)
+                remaining = recipe.total_steps - model.num_timesteps
+                model.learn(remaining, [monitor, *callbacks], log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+            run.write_metrics(metrics)
+            draw_learning_curve(run, yardstick.name)
+        except OSError as error:
+            raise OSError(
+                error.errno, f"{error.strerror}. The last checkpoint is safe. {go_on}", error.filename
+            ) from None
+    if signals:
+        raise Interrupted(f"Stopped, and saved in {run.folder}. {go_on}", signals[0])
+    return monitor.policy()
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        with threadpool_limits(count, "blas"):
+            yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@contextmanager
+def _tensorboard(run: Run) -> Iterator[Logger]:
+    folder = str(run.folder / "tensorboard")
+    logger = Logger(folder, [TensorBoardOutputFormat(folder)])
+    try:
+        yield logger
+    finally:
+        with suppress(OSError):
+            logger.close()

@@ -1,0 +1,79 @@
+"""The Stable-Baselines3 `VecEnv` for one seat, which any stock algorithm can train on."""
+
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
+
+from ballyhoo.envs.batch import OnIllegal
+from ballyhoo.envs.errors import InputError
+from ballyhoo.envs.render import RENDER_FPS, RENDER_MODES, check_render_mode, render
+from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.seat import SEAT, ActorMaker, Seat
+from ballyhoo.envs.spaces import action_choice, observation_box
+from ballyhoo.training.native_env import NativeVecEnv
+
+
+class SeatVecEnv(NativeVecEnv):
+    """`num_envs` games on the batch engine, playing `player_0` in each against `opponent`.
+
+    Every array that it returns is new, since SB3 stores them after the next step.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        num_envs: int,
+        opponent: ActorMaker,
+        seed: int | None = None,
+        render_mode: str | None = None,
+        on_illegal: OnIllegal = "forfeit",
+        deals: int | None = None,
+    ) -> None:
+        self.seat = Seat(rules, num_envs, opponent, seed, on_illegal, deals)
+        self.rules = rules
+        self.render_mode = check_render_mode(render_mode)
+        self.action_names = rules.action_names
+        self.observation_names = rules.observation_names
+        super().__init__(num_envs, observation_box(rules), action_choice(rules))
+        self.metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
+        self._observe()
+
+    def reset(self) -> np.ndarray:
+        if any(options != self._options[0] for options in self._options):
+            raise InputError("These environments share one script, so give set_options a single dict.")
+        self.seat.reset(self._seeds[0], self._options[0])
+        self._reset_seeds()
+        self._reset_options()
+        self.reset_infos = self._infos()
+        return self._observe()
+
+    def step_wait(self) -> VecEnvStepReturn:
+        rewards, terminated, truncated = self.seat.step(self.actions)
+        infos, done = self._infos(), terminated | truncated
+        if len(rows := np.flatnonzero(done)):
+            last = self.seat.batch.observe(SEAT, rows)[0]
+            for row, observation in zip(rows.tolist(), last, strict=True):
+                infos[row] |= {"terminal_observation": observation, "TimeLimit.truncated": bool(truncated[row])}
+            self.seat.reset(rows=rows)
+        return self._observe(), rewards, done, infos
+
+    def action_masks(self) -> np.ndarray:
+        return self._masks.astype(bool)
+
+    def render(self, mode: str | None = None) -> Any:
+        """The first game's table, as `player_0` sees it."""
+        return render(self.seat.batch.records[0], self.rules, SEAT, check_render_mode(mode) or self.render_mode)
+
+    def get_images(self) -> list[np.ndarray | None]:
+        """A picture of each game's table, as `player_0` sees it."""
+        mode = check_render_mode("rgb_array")
+        return [render(game, self.rules, SEAT, mode) for game in self.seat.batch.records]
+
+    def _observe(self) -> np.ndarray:
+        observations, self._masks = self.seat.observe()
+        return observations
+
+    def _infos(self) -> list[dict[str, Any]]:
+        pairs = zip(self.seat.money.tolist(), self.seat.forfeited.tolist(), strict=True)
+        return [{"money": money, "illegal_move": forfeited} for money, forfeited in pairs]
