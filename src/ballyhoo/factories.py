@@ -1,0 +1,150 @@
+"""Build environments and agents from names."""
+
+import secrets
+from typing import TYPE_CHECKING, Any
+
+from gymnasium.vector import AutoresetMode
+
+from ballyhoo.agents.agent import Agent
+from ballyhoo.envs.aec import GameEnv
+from ballyhoo.envs.batch import MAX_GAMES, Batch, OnIllegal
+from ballyhoo.envs.errors import InputError, brief, require_extra, whole_number
+from ballyhoo.envs.gym_env import SeatEnv
+from ballyhoo.envs.gym_vector import SeatVectorEnv
+from ballyhoo.envs.parallel import ParallelGameEnv
+from ballyhoo.envs.rules import Rules
+from ballyhoo.naming import AgentSpec, entrant
+from ballyhoo.settings import make_rules
+
+if TYPE_CHECKING:
+    from ballyhoo.training.vec_env import SeatVecEnv
+
+
+def env(
+    game: str | Rules,
+    *,
+    render_mode: str | None = None,
+    on_illegal: OnIllegal = "forfeit",
+    max_cycles: int | None = None,
+    **options: Any,
+) -> GameEnv:
+    """A PettingZoo AEC environment. `options` are the game's own, and `preset` or `config`."""
+    return GameEnv(make_rules(game, **options), render_mode, on_illegal, max_cycles)
+
+
+def parallel_env(game: str | Rules, **arguments: Any) -> ParallelGameEnv:
+    """The PettingZoo parallel form, with the arguments of `env`."""
+    return ParallelGameEnv(env(game, **arguments))
+
+
+def gym_env(
+    game: str | Rules,
+    *,
+    opponent: AgentSpec = "heuristic",
+    render_mode: str | None = None,
+    on_illegal: OnIllegal = "forfeit",
+    **options: Any,
+) -> SeatEnv:
+    """A Gymnasium environment for `player_0`, with `opponent` in every other seat."""
+    rules = make_rules(game, **options)
+    return SeatEnv(rules, entrant(opponent, rules).make, render_mode, on_illegal)
+
+
+# `gymnasium.make` reads the render modes off its entry point, to offer `rgb_array_list` and the like.
+gym_env.metadata = SeatEnv.metadata  # type: ignore[attr-defined]
+
+
+def vector_env(
+    game: str | Rules,
+    num_envs: int = 1,
+    *,
+    opponent: AgentSpec = "heuristic",
+    render_mode: str | None = None,
+    on_illegal: OnIllegal = "forfeit",
+    autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    deals: int | None = None,
+    **options: Any,
+) -> SeatVectorEnv:
+    """A native Gymnasium vector environment for `player_0`."""
+    rules = make_rules(game, **options)
+    return SeatVectorEnv(rules, num_envs, entrant(opponent, rules).make, render_mode, on_illegal, autoreset_mode, deals)
+
+
+def sb3_env(
+    game: str | Rules,
+    num_envs: int = 1,
+    *,
+    opponent: AgentSpec = "heuristic",
+    seed: int | None = None,
+    render_mode: str | None = None,
+    on_illegal: OnIllegal = "forfeit",
+    deals: int | None = None,
+    **options: Any,
+) -> "SeatVecEnv":
+    """A Stable-Baselines3 `VecEnv` for `player_0`. Needs the `train` extra."""
+    require_extra("train", "An SB3 VecEnv", "torch", "stable_baselines3")
+    from ballyhoo.training.vec_env import SeatVecEnv
+
+    rules = make_rules(game, **options)
+    return SeatVecEnv(rules, num_envs, entrant(opponent, rules).make, seed, render_mode, on_illegal, deals)
+
+
+def batch(
+    game: str | Rules,
+    num_games: int = 1,
+    seed: int | None = None,
+    *,
+    autoreset: bool = True,
+    on_illegal: OnIllegal = "forfeit",
+    threads: int = 1,
+    deals: int | None = None,
+    specialise: bool | None = None,
+    **options: Any,
+) -> Batch:
+    """The batch engine: all seats of `num_games` games, in plain arrays. `Batch` explains the arguments.
+
+    By default it specialises for the default rules with 4,096 games or more.
+    """
+    rules = make_rules(game, **options)
+    if specialise is None:
+        specialise = not rules.changed() and whole_number("num_games", num_games, 1, MAX_GAMES) >= 4096
+    return Batch(
+        rules,
+        num_games,
+        seed,
+        autoreset=autoreset,
+        on_illegal=on_illegal,
+        threads=threads,
+        deals=deals,
+        specialise=specialise,
+    )
+
+
+def agent(spec: AgentSpec, env: Any, seed: int | None = None) -> Agent:
+    """An agent for the rules of `env`: any of our environments, wrapped or not, a batch, rules, or a game's name.
+
+    `spec` is a built-in name, a run folder, a policy file, `module:Class` or an agent's class.
+    """
+    rules = rules_of(env)
+    seed = secrets.randbits(63) if seed is None else whole_number("seed", seed, 0)
+    return entrant(spec, rules).make(rules, seed)
+
+
+def rules_of(source: Any) -> Rules:
+    """The rules that an environment plays by. Rules stand for themselves, and a game's name for its defaults."""
+    if isinstance(source, str):
+        return make_rules(source)
+    rules = source if isinstance(source, Rules) else getattr(getattr(source, "unwrapped", source), "rules", None)
+    if not isinstance(rules, Rules):
+        raise InputError(f"Expected a Ballyhoo environment, its rules or a game's name, not {brief(source)}.")
+    return rules
+
+
+def engine_of(source: Any) -> Batch:
+    """The batch under any of our environments, wrapped or not."""
+    inner = getattr(source, "unwrapped", source)
+    inner = getattr(inner, "aec_env", None) or getattr(inner, "seat", inner)
+    engine = inner if isinstance(inner, Batch) else getattr(inner, "batch", None)
+    if not isinstance(engine, Batch):
+        raise InputError(f"Expected a Ballyhoo environment or a batch, not {brief(source)}.")
+    return engine

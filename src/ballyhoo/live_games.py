@@ -1,0 +1,91 @@
+"""State for search and analysis: read, save, restore and copy a live game."""
+
+import json
+import secrets
+from typing import Any, overload
+
+import numpy as np
+
+from ballyhoo.envs.aec import GameEnv
+from ballyhoo.envs.batch import Batch, OnIllegal
+from ballyhoo.envs.chance import derive_seed
+from ballyhoo.envs.errors import InputError, choose, whole_number
+from ballyhoo.envs.files import check_format, parse_json
+from ballyhoo.envs.render import player_names
+from ballyhoo.envs.rules import stored_rules
+from ballyhoo.envs.saved_game import FORMAT, load_document, position_of, saved_document
+from ballyhoo.factories import engine_of
+
+MAX_SAVED_SIZE = 2**20
+
+
+def snapshot(env: Any, viewer: str | int | None = None, row: int = 0) -> dict[str, Any]:
+    """A position as plain, readable values: all of it, or only what `viewer` may know.
+
+    `env` is any of our environments, or a batch, in which `row` picks the game.
+    """
+    batch = engine_of(env)
+    position = position_of(batch, whole_number("row", row, 0, batch.num_games - 1))
+    return position.model_dump(mode="json") if viewer is None else position.seen_by(_seat(batch, viewer), batch.rules)
+
+
+def save(env: Any) -> str:
+    """A game as JSON, hidden cards and future dice included, for `restore`."""
+    batch = engine_of(env)
+    if batch.num_games != 1:
+        raise InputError(f"save takes an environment of one game, not of {batch.num_games}.")
+    inner = getattr(env, "unwrapped", env)
+    unclaimed = inner.unclaimed() if isinstance(inner, GameEnv) else [0.0] * batch.rules.players
+    return json.dumps(saved_document(batch, unclaimed), indent=1)
+
+
+def restore(saved: str | bytes, *, render_mode: str | None = None, on_illegal: OnIllegal = "forfeit") -> GameEnv:
+    """An AEC environment that goes on from a saved game exactly as the original would. Do not reset it first."""
+    if not isinstance(saved, str | bytes) or len(saved) > MAX_SAVED_SIZE:
+        raise InputError("restore takes the text that `save` returned, up to a limit of 1 MiB.")
+    document = parse_json(saved.lstrip("\ufeff") if isinstance(saved, str) else saved, "The saved game")
+    check_format(document.get("format"), FORMAT, "The saved game")
+    try:
+        env = GameEnv(stored_rules(document), render_mode, on_illegal)
+        load_document(document, env)
+    except InputError as error:
+        raise InputError(f"The saved game cannot be restored. {error}") from None
+    return env
+
+
+@overload
+def copy_for(env: Any, viewer: str | int, seed: int | None = None, *, row: int = 0) -> GameEnv: ...
+@overload
+def copy_for(env: Any, viewer: str | int, seed: int | None = None, *, num_games: int, row: int = 0) -> Batch: ...
+def copy_for(
+    env: Any, viewer: str | int, seed: int | None = None, *, num_games: int | None = None, row: int = 0
+) -> GameEnv | Batch:
+    """A copy of a live game in which the dice to come, and the cards that `viewer` cannot see, are drawn afresh.
+
+    The copy depends only on what the viewer knows and on `seed`. It is an AEC environment or, with `num_games`, a
+    batch of that many independent copies, without autoreset.
+    """
+    source = engine_of(env)
+    rules, seat = source.rules, _seat(source, viewer)
+    seed = derive_seed(secrets.randbits(63) if seed is None else whole_number("seed", seed, 0), "copy")
+    copy = GameEnv(rules, on_illegal=source.on_illegal) if num_games is None else None  # type: ignore[arg-type]
+    batch = copy.batch if copy else Batch(rules, num_games or 0, autoreset=False)
+    batch.reset(seed)
+    # The position goes into newly dealt records, so nothing of the original's streams or script comes along.
+    position, games = position_of(source, whole_number("row", row, 0, source.num_games - 1)), batch.records.copy()
+    position.write(games[0], rules)
+    streams = [name for name in games.dtype.names or () if name.endswith("stream")]
+    games[:] = games[0]
+    games[streams] = batch.records[streams]
+    position.redraw_hidden(games, rules, seat, np.random.default_rng(seed))
+    batch.put(np.arange(len(games)), games)
+    if copy:
+        copy.take_over()
+    return copy or batch
+
+
+def _seat(batch: Batch, viewer: str | int) -> int:
+    names = player_names(batch.rules)
+    if isinstance(viewer, str):
+        return names.index(choose("player", viewer, names))
+    return whole_number("viewer", viewer, 0, len(names) - 1)

@@ -1,0 +1,110 @@
+"""What one cell of a sweep does: train, eval or balance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ballyhoo.agents.builtin import NAMES
+from ballyhoo.agents.entrant import Entrant
+from ballyhoo.configs.config_file import Layer
+from ballyhoo.envs.errors import InputError, whole_number
+from ballyhoo.envs.rules import Rules
+from ballyhoo.evaluation.balance import MIN_GAMES, balance
+from ballyhoo.evaluation.evaluate import DEFAULT_GAMES, evaluate
+from ballyhoo.evaluation.match import MAX_DEALS, MAX_GAMES
+from ballyhoo.evaluation.seeds import evaluation_figures
+from ballyhoo.evaluation.strongest import available
+from ballyhoo.evaluation.workers import Workers
+from ballyhoo.experiments import opponents_of
+from ballyhoo.naming import AgentSpec, entrant, stored_policy
+from ballyhoo.remote_runs import Files, bring_home
+from ballyhoo.run_sets import final_figures
+from ballyhoo.runs import Plan, require_training, rival_of, training_command
+from ballyhoo.settings import resolve, resolve_rules
+from ballyhoo.sweep_cells import Found, Work, fingerprint, key_of
+from ballyhoo.training.run_folder import Run
+
+TASKS = ("train", "eval", "balance")
+# Figures of a balance study that stay out of a sweep's table. Its cells have them.
+_MINOR = ("decisions", "truncations")
+
+
+@dataclass(frozen=True)
+class Job:
+    """What is the same in every cell."""
+
+    game: str
+    task: str
+    agent: AgentSpec | None
+    vs: Sequence[AgentSpec] | str | None
+    games: int | None
+    deals: int | None
+
+    def __post_init__(self) -> None:
+        unused = {"train": ("agent", "vs", "games", "deals"), "balance": ("vs",)}.get(self.task, ())
+        if given := [name for name in unused if getattr(self, name) is not None]:
+            hint = " Use --set train.opponent= and train.eval_games=." * (self.task == "train")
+            raise InputError(f"A sweep of {self.task} takes no --{given[0]}.{hint}")
+        if self.task == "eval" and self.agent is None:
+            raise InputError("A sweep of eval needs an agent, as in --agent heuristic.")
+        if self.task == "train":
+            require_training()
+        if self.games is not None:
+            whole_number("games", self.games, MIN_GAMES if self.task == "balance" else 1, MAX_GAMES)
+        if self.deals is not None:
+            whole_number("deals", self.deals, 1, MAX_DEALS)
+
+    def own_layers(self) -> list[Layer]:
+        """The rules that a stored policy brings with it."""
+        policy = None if self.agent is None else stored_policy(self.agent)
+        return [Layer("", policy.rules.changed())] if policy and policy.rules.game == self.game else []
+
+    def work(self, layers: Sequence[Layer], seeds: Sequence[int], folder: Path, workers: Workers) -> list[Work]:
+        """The cells of one point of the grid, one for each seed. Raises `InputError` if its settings cannot be run."""
+        if self.task == "train":
+            return self._training(layers, seeds, folder, workers)
+        rules, games = resolve_rules(self.game, layers), self.games or DEFAULT_GAMES
+        agent = None if self.agent is None else entrant(self.agent, rules)
+        if agent and self.task == "eval":
+            others: list[Any] = [entrant(spec, rules) for spec in opponents_of(self.vs, regret=False)]
+            run: Any = partial(_evaluated, rules, agent, others, games, self.deals)
+        else:
+            # Which agent is the strongest depends on all the built-in ones.
+            others = [] if agent else [available(name, rules) for name in NAMES]
+            run = partial(_balanced, rules, agent, games, self.deals)
+        agents = [fingerprint(each) for each in (agent, *others)]
+        identity = {"task": self.task, **rules.stored(), "agents": agents, "games": games, "deals": self.deals}
+        return [Work(identity | {"seed": seed}, partial(partial, run, seed), lambda found: found) for seed in seeds]
+
+    def _training(self, layers: Sequence[Layer], seeds: Sequence[int], folder: Path, workers: Workers) -> list[Work]:
+        rules, recipe = resolve(self.game, layers)
+        rival, works = rival_of(rules, recipe.opponent), []
+        settings = {"task": self.task, **rules.stored(), "train": recipe.model_dump(mode="json")}
+        for seed in seeds:
+            identity = settings | {"agents": [fingerprint(rival)], "seed": seed}
+            command = training_command(self.game, layers, seed)
+            plan = Plan(Run(folder / "runs" / key_of(identity), rules, recipe, seed, command), rival, True, "cpu")
+            works.append(Work(identity, partial(plan.task, workers), partial(_trained, plan.run)))
+        return works
+
+
+def _trained(run: Run, files: Files) -> Found:
+    bring_home(run, files)
+    return final_figures(run), {"folder": str(run.folder), **run.read_evaluation()}
+
+
+def _evaluated(
+    rules: Rules, agent: Entrant, opponents: Sequence[Entrant], games: int, deals: int | None, seed: int
+) -> Found:
+    document = evaluate(rules, agent, opponents, games, seed, deals).to_json()
+    return evaluation_figures(document), document
+
+
+def _balanced(rules: Rules, agent: Entrant | None, games: int, deals: int | None, seed: int) -> Found:
+    study = balance(rules, agent, games, seed, deals)
+    figures = {"score of seat 1": study.seats[0]} if study.seats else {}
+    figures |= {name.replace("_", " "): figure for name, figure in study.figures.items() if name not in _MINOR}
+    figures |= {f"{worth.name} ({study.unit_name})": study.loss(worth) for worth in study.choices}
+    return figures, study.to_json()

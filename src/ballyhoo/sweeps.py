@@ -1,0 +1,128 @@
+"""Run a task over a grid of settings and seeds: what `ballyhoo sweep` does, for Python."""
+
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from ballyhoo.command_lines import layer_words, option_words
+from ballyhoo.configs.config_file import Layer, toml_value
+from ballyhoo.envs.errors import InputError
+from ballyhoo.envs.files import write_atomically
+from ballyhoo.envs.rules import Rules
+from ballyhoo.evaluation.reports.sweep import sweep_page
+from ballyhoo.evaluation.sweep_results import CellResult, Sweep
+from ballyhoo.evaluation.workers import Workers
+from ballyhoo.grids import Axes, Seeds, grid_points, point_layers
+from ballyhoo.settings import make_rules, resolve_rules
+from ballyhoo.stopping import resumable
+from ballyhoo.sweep_cells import Work, key_of, load_cell, save_cell
+from ballyhoo.sweep_tasks import Job
+
+SWEEPS = Path("runs")
+TABLE, REPORT = "table.csv", "report.html"
+
+# Hears how many cells are finished, and how many there are.
+Progress = Callable[[int, int], object]
+
+
+def run_sweep(
+    job: Job,
+    base: Sequence[Layer],
+    axes: Axes,
+    seeds: Seeds,
+    out: str | Path | None,
+    workers: Workers,
+    progress: Progress = lambda done, cells: None,
+) -> Sweep:
+    """Run the cells that the folder lacks, and write its table and, with the `plots` extra, its report."""
+    points, seeds = grid_points(job.game, axes, seeds)
+    folder = SWEEPS / f"sweep-{job.game}-{job.task}" if out is None else Path(out).expanduser()
+    if job.task != "train" and (idle := [name for name in points[0] if name.startswith("train.")]):
+        raise InputError(f"{idle[0]} changes nothing in a sweep of {job.task}. Take it out of the grid.")
+    cells = [(point, seed) for point in points for seed in seeds]
+    results: dict[int, CellResult] = {}
+    # Settings that are spelt differently can come to the same cell, which then runs once.
+    wanted: dict[str, tuple[Work, list[int]]] = {}
+    own = job.own_layers()
+    for place, point in enumerate(points):
+        numbers = range(place * len(seeds), (place + 1) * len(seeds))
+        try:
+            works = job.work([*own, *point_layers(job.game, base, point)], seeds, folder, workers)
+        except InputError as error:
+            results |= {number: CellResult(*cells[number], error=str(error)) for number in numbers}
+            continue
+        for number, work in zip(numbers, works, strict=True):
+            wanted.setdefault(key_of(work.identity), (work, []))[1].append(number)
+    if not wanted:
+        raise InputError(f"No cell of the grid can be run. {results[0].error}")
+
+    def settle(key: str, *found: Any, **more: Any) -> None:
+        results.update({number: CellResult(*cells[number], *found, **more) for number in wanted[key][1]})
+        progress(len(results), len(cells))
+
+    stopped = f"Stopped. Finished cells are kept in {folder}: run the same command again to go on."
+    with resumable(stopped), workers, _claimed(folder):
+        kept = {key: load_cell(folder / "cells" / f"{key}.json") for key in wanted}
+        for key in filter(kept.get, kept):
+            settle(key, *kept[key] or (), kept=True)
+        missing = [key for key in wanted if not kept[key]]
+        for number, returned in workers.as_done(wanted[key][0].task() for key in missing):
+            key, work = missing[number], wanted[missing[number]][0]
+            if isinstance(returned, Exception):
+                settle(key, error=_reason(returned))
+                continue
+            found = work.receive(returned)
+            save_cell(folder / "cells" / f"{key}.json", work.identity, found)
+            settle(key, *found)
+        command = _command(job, base, points, seeds, folder)
+        ordered = [results[number] for number in range(len(cells))]
+        swept = Sweep(job.task, _shared_rules(job.game, [*own, *base]), seeds, ordered, folder, command)
+        write_atomically(folder / TABLE, swept.table().csv())
+        if find_spec("matplotlib") and find_spec("jinja2"):
+            sweep_page(swept).write(folder / REPORT)
+    return swept
+
+
+def _reason(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+
+
+def _shared_rules(game: str, layers: Sequence[Layer]) -> Rules:
+    try:
+        return resolve_rules(game, layers)
+    except InputError:
+        # They may be valid only with the grid's values, as a `start_money` above the default target is.
+        return make_rules(game)
+
+
+@contextmanager
+def _claimed(folder: Path) -> Iterator[None]:
+    """Hold the folder against another sweep. It must be new, empty or a sweep's, so nothing else is overwritten."""
+    lock = filelock.FileLock(folder / "cells" / ".lock", timeout=0)
+    try:
+        if not (folder / "cells").is_dir() and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise InputError(f"{folder} exists, and is neither empty nor a sweep's folder. Choose another --out.")
+        (folder / "cells").mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except filelock.Timeout:
+        raise InputError(f"Another sweep is running in {folder}. Wait for it, or stop it.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _command(job: Job, base: Sequence[Layer], points: list[dict[str, Any]], seeds: list[int], folder: Path) -> str:
+    words = ["ballyhoo", "sweep", job.game, job.task, *layer_words(base)]
+    for name in points[0]:
+        words += ["--grid", f"{name}={','.join(dict.fromkeys(toml_value(point[name]) for point in points))}"]
+    vs = job.vs if job.vs is None or isinstance(job.vs, str) else ",".join(map(str, job.vs))
+    options = option_words(agent=job.agent, vs=vs, games=job.games, deals=job.deals)
+    return shlex.join([*words, *options, *option_words(seeds=",".join(map(str, seeds)), out=folder)])

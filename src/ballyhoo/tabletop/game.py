@@ -1,0 +1,74 @@
+"""One game in progress, which remembers its deal, its dice and its moves."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from ballyhoo.envs.batch import Batch
+from ballyhoo.envs.chance import DIE_ROLLED
+from ballyhoo.envs.options import Options, Whole
+from ballyhoo.envs.render import player_names
+from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.scene import Scene
+
+
+class Move(Options):
+    """A decision, the dice that were rolled between it and the next, and everyone's money after them."""
+
+    player: Whole
+    move: str
+    dice: tuple[Annotated[Whole, Field(ge=1, le=20)], ...]
+    money: tuple[Whole, ...]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What the mover could see and do, each as a batch of one."""
+
+    observations: np.ndarray
+    masks: np.ndarray
+
+    @property
+    def legal(self) -> list[int]:
+        return np.flatnonzero(self.masks[0]).tolist()
+
+
+class Game:
+    """The game that `env.reset(seed, script)` starts."""
+
+    def __init__(self, rules: Rules, seed: int, script: Mapping[str, Any] | None = None) -> None:
+        self.rules = rules
+        self.batch = Batch(rules, 1, seed, autoreset=False, on_illegal="raise", record_events=True)
+        self.batch.reset(seed, script)
+        self.deal: dict[str, Any] = rules.part("view").dealt(self.scene())
+        self.moves: list[Move] = []
+        self._length: int | None = None
+
+    @property
+    def over(self) -> bool:
+        # Not the engine's own flag: Ctrl-C can come between the last step and its entry in `moves`.
+        return len(self.moves) == self._length
+
+    @property
+    def mover(self) -> int:
+        return int(self.batch.players[0])
+
+    def scene(self, names: Sequence[str] = ()) -> Scene:
+        return Scene(self.batch.records[0], self.rules, names or player_names(self.rules))
+
+    def decision(self) -> Decision:
+        return Decision(self.batch.observations.copy(), self.batch.masks.copy())
+
+    def play(self, action: int) -> Move:
+        """Take a legal action, and play on to the next decision."""
+        mover = self.mover
+        self.batch.step([action])
+        events = self.batch.events
+        dice, money = events["amount"][events["kind"] == DIE_ROLLED].tolist(), self.batch.money[0].tolist()
+        if self.batch.done[0]:
+            self._length = len(self.moves) + 1
+        self.moves.append(Move(player=mover, move=self.rules.action_names[action], dice=dice, money=money))
+        return self.moves[-1]

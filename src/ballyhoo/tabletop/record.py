@@ -1,0 +1,192 @@
+"""The record of a game, and its JSON file. Loading one replays it, and runs nothing that it names."""
+
+import json
+import os
+import unicodedata
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator
+
+from ballyhoo.envs.chance import derive_seed
+from ballyhoo.envs.errors import InputError, as_list, brief, choose, whole_number
+from ballyhoo.envs.files import check_format, parse_json, read_text, write_atomically
+from ballyhoo.envs.options import Options
+from ballyhoo.envs.rules import Rules, stored_rules
+from ballyhoo.envs.wording import counted
+from ballyhoo.tabletop.game import Game, Move
+
+FORMAT = 1
+KIND = "ballyhoo game record"
+MAX_BYTES = 16 * 2**20
+MAX_NAME = 20
+MAX_SEED = 2**63 - 1
+
+File = str | os.PathLike[str]
+Entry = TypeVar("Entry", bound=Options)
+
+
+def _name(name: str) -> str:
+    name = unicodedata.normalize("NFC", name).strip()
+    if not 1 <= len(name) <= MAX_NAME or not name.isprintable():
+        raise ValueError(f"should be 1 to {MAX_NAME} printable characters, not {brief(name)}")
+    return name
+
+
+class Player(Options):
+    """Who has a seat: the agent as it was named, or None for a person."""
+
+    name: Annotated[str, AfterValidator(_name)]
+    agent: str | None
+
+
+@dataclass(frozen=True)
+class GameRecord:
+    """All that is needed to show a game again, or to go on with it.
+
+    Attributes:
+        seed: Fixes the flavour, and the dice and the agents' choices that are still to come.
+        deal: The `reset` options that start the game: `first`, and `hands` if there are cards.
+    """
+
+    rules: Rules
+    players: tuple[Player, ...]
+    seed: int
+    deal: dict[str, Any]
+    moves: tuple[Move, ...]
+    finished: bool
+
+    @property
+    def actions(self) -> list[int]:
+        """The moves, by index."""
+        return [self.rules.action_names.index(move.move) for move in self.moves]
+
+    @property
+    def reset_options(self) -> dict[str, Any]:
+        """With `env.reset(options=...)`, these make `actions` play this game again."""
+        return self.deal | {"rolls": [face for move in self.moves for face in move.dice]}
+
+    def start(self) -> Game:
+        """This game before its first move.
+
+        If the seed still gives these dice, it goes on giving them, so that quitting and resuming changes no roll.
+        """
+        trial, steps = Game(self.rules, self.seed), zip(self.actions, self.moves, strict=True)
+        # Each move is legal as long as all before it have matched.
+        if trial.deal == self.deal and all(trial.play(action) == move for action, move in steps):
+            return Game(self.rules, self.seed)
+        return Game(self.rules, derive_seed(self.seed, "resumed", len(self.moves)), self.reset_options)
+
+    def to_text(self) -> str:
+        """The JSON of the file, with a line for each move."""
+        head = {"kind": KIND, "format": FORMAT, **self.rules.stated(), "seed": self.seed, "finished": self.finished}
+        head |= {"players": [player.model_dump() for player in self.players], "deal": self.deal}
+        lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in head.items()]
+        checked = zip(self.moves, _checks(self.rules, self.deal, self.moves), strict=True)
+        moves = ",\n".join(f"  {json.dumps(move.model_dump() | {'check': check})}" for move, check in checked)
+        return "\n".join(["{", *lines, ' "moves": [', moves, " ]", "}\n"])
+
+    def save(self, path: File) -> None:
+        """Write the file, atomically."""
+        write_atomically(Path(path), self.to_text())
+
+    @classmethod
+    def load(cls, path: File) -> "GameRecord":
+        """Read a record and play it through. An `InputError` names the first move that does not fit."""
+        source, document = f"The game record {path}", read_document(path)
+        check_format(document.get("format"), FORMAT, source)
+        try:
+            return _replayed(document)
+        except InputError as error:
+            raise InputError(f"{source} cannot be used. {error}") from None
+
+
+def read_document(path: File) -> dict[str, Any]:
+    """The JSON in a file that says that it is a game record, not yet checked any further."""
+    text = read_text(Path(os.path.expanduser(path)), "game record", MAX_BYTES)  # noqa: PTH111 (Path's can raise)
+    document = parse_json(text, f"The game record {path}")
+    if document.get("kind") != KIND:
+        raise InputError(f"{path} is not a game record. `ballyhoo play --save FILE` writes one.")
+    return document
+
+
+def _checks(rules: Rules, deal: dict[str, Any], moves: Sequence[Move]) -> Iterator[str]:
+    """A running checksum, which shows up even an edit that leaves a possible game."""
+    total = zlib.crc32(json.dumps([rules.stated(), deal], sort_keys=True).encode())
+    for move in moves:
+        total = zlib.crc32(json.dumps([move.player, move.move, move.dice, move.money]).encode(), total)
+        yield f"{total:08x}"
+
+
+def _entry(model: type[Entry], value: Any) -> Entry:
+    if not isinstance(value, dict):
+        raise InputError(f"it should be an object with {', '.join(model.model_fields)}, not {brief(value)}.")
+    return model.parse({key: item for key, item in value.items() if key != "check"})
+
+
+def _players(document: dict[str, Any], rules: Rules) -> tuple[Player, ...]:
+    entries = as_list("players", document.get("players"), rules.players)
+    try:
+        return tuple(_entry(Player, entry) for entry in entries)
+    except InputError as error:
+        raise InputError(f"In its players, {error}") from None
+
+
+def _readable_moves(entries: list[Any]) -> tuple[list[Move], InputError | None]:
+    """The moves before the first that cannot be read, and why it cannot. An earlier one may yet prove not to fit."""
+    moves = []
+    for entry in entries:
+        try:
+            moves.append(_entry(Move, entry))
+        except InputError as error:
+            return moves, error
+    return moves, None
+
+
+def _replayed(document: dict[str, Any]) -> GameRecord:
+    rules, deal, finished = stored_rules(document), document.get("deal"), document.get("finished")
+    players, seed = _players(document, rules), whole_number("seed", document.get("seed"), 0, MAX_SEED)
+    if not isinstance(deal, dict):
+        raise InputError(f"Its deal should be an object, not {brief(deal)}.")
+    if not isinstance(finished, bool):
+        raise InputError(f"finished should be true or false, not {brief(finished)}.")
+    entries = as_list("moves", document.get("moves"))
+    moves, unreadable = _readable_moves(entries)
+    game = Game(rules, seed, deal | {"rolls": [face for move in moves for face in move.dice]})
+    if game.deal != deal:
+        raise InputError("Its deal is not one that these rules can give.")
+    try:
+        for number, check in enumerate(_checks(rules, game.deal, moves), 1):
+            _repeat(game, moves[number - 1], [player.name for player in players])
+            if entries[number - 1].get("check") != check:
+                raise InputError(f"it{', the rules or the deal' * (number == 1)} changed after the game was saved.")
+        number = len(moves) + 1
+        if unreadable:
+            raise unreadable
+        if finished and not game.over:
+            raise InputError("it is missing, though the record says that the game was finished.")
+    except InputError as error:
+        raise InputError(f"Move {number} does not fit: {error}") from None
+    if game.over and not finished:
+        raise InputError(f"Move {len(moves)} does not fit: it ends a game that the record says is unfinished.")
+    return GameRecord(rules, players, seed, game.deal, tuple(game.moves), finished)
+
+
+def _repeat(game: Game, move: Move, names: Sequence[str]) -> None:
+    """Play a recorded move, or say what is wrong with it."""
+    if game.over:
+        raise InputError("the game was already over.")
+    if move.player != game.mover:
+        raise InputError(f"it is by player {brief(move.player)}, but player {game.mover} was to move.")
+    action = game.rules.action_names.index(choose("move", move.move, game.rules.action_names))
+    if action not in game.decision().legal:
+        reason = game.rules.part("moves").why_not(game.scene(names), action)
+        raise InputError(f"{brief(move.move)} was not legal: {reason}.")
+    played = game.play(action)
+    if played.dice != move.dice:
+        raise InputError(f"it lists {counted(len(move.dice), 'die', 'dice')}, but leads to {len(played.dice)}.")
+    if played.money != move.money:
+        raise InputError(f"it leaves the money at {list(played.money)}, not {brief(list(move.money))}.")

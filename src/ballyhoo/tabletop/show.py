@@ -1,0 +1,87 @@
+"""A game on a screen: each move is played, narrated and kept."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ballyhoo.agents.agent import Agent
+from ballyhoo.agents.learned import LearnedAgent
+from ballyhoo.envs.chance import derive_seed
+from ballyhoo.envs.narrator import Line, Narrator, Tone
+from ballyhoo.envs.scene import Scene
+from ballyhoo.envs.seat import legal_choices
+from ballyhoo.envs.wording import listed
+from ballyhoo.tabletop.game import Game
+from ballyhoo.tabletop.record import GameRecord, Player
+from ballyhoo.tabletop.screen import Screen
+
+
+class Show:
+    """`reveal` puts every hand face up for the audience. The players still see only their own."""
+
+    def __init__(
+        self, game: Game, players: Sequence[Player], seed: int, screen: Screen, plain: bool, reveal: bool = False
+    ) -> None:
+        self.game, self.players, self.seed, self.screen = game, tuple(players), seed, screen
+        self.names = [player.name for player in players]
+        rules = game.rules.revealed() if reveal else game.rules
+        self._narrator: Narrator = rules.part("narration").NARRATOR(
+            game.batch.records[0], rules, self.names, seed, plain
+        )
+        #: Every line so far, whether or not it was written.
+        self.story = self._narrator.opening()
+        self._written = 0
+
+    def record(self) -> GameRecord:
+        game = self.game
+        return GameRecord(game.rules, self.players, self.seed, game.deal, tuple(game.moves), game.over)
+
+    def scene(self, viewer: int | None = None) -> Scene:
+        return replace(self._narrator.scene(), viewer=viewer)
+
+    def announce(self, notes: Sequence[str] = ()) -> None:
+        """Say which game this is."""
+        self.screen.write(f"{self.game.rules.summary()}: {listed(self.names)}. Seed {self.seed}.", "bold")
+        for note in notes:
+            self.screen.write(f"Note: {note}", "dim")
+
+    def draw(self, scene: Scene) -> None:
+        """Draw the table."""
+        view = scene.rules.part("view")
+        self.screen.panel(view.stage(scene), view.table_lines(scene))
+
+    def move(self, action: int) -> None:
+        """Play a move. `catch_up` tells it."""
+        self.game.play(action)
+        self.story += self._narrator.tell(self.game.batch.events, self.game.batch.records[0])
+
+    def skip(self, keep: int) -> None:
+        """Leave all but the last few lines untold."""
+        self._written = max(len(self.story) - keep, 0)
+
+    def catch_up(self, tables: bool = False) -> list[Line]:
+        """Write the lines not yet told, and return them. `tables` draws one under each heading."""
+        lines = self.story[self._written :]
+        self._written = len(self.story)
+        for line in lines:
+            self.screen.narrate(line)
+            if tables and line.tone == Tone.HEADING:
+                self.draw(line.scene)
+                self.screen.pause()
+        return lines
+
+    def ask(self, agent: Agent) -> int:
+        """An agent's move. Its generator starts afresh at each, so that resuming a game changes no choice."""
+        agent.rng = np.random.default_rng(derive_seed(self.seed, "move", len(self.game.moves)))
+        name = f"The agent {self.names[self.game.mover]}"
+        return int(legal_choices(agent, self.game.batch, np.zeros(1, np.int64), name)[0])
+
+    def show_odds(self, agent: Agent) -> None:
+        """Write the probability that a learned agent gives each legal move."""
+        if isinstance(agent, LearnedAgent):
+            decision, names = self.game.decision(), self.game.rules.action_names
+            chances = agent.probabilities(decision.observations, decision.masks)[0]
+            odds = (f"{names[a]} {chances[a]:.0%}" for a in sorted(decision.legal, key=lambda a: -chances[a]))
+            self.screen.write(f"  {self.names[self.game.mover]} weighs: {', '.join(odds)}", "cyan")
+            self.screen.pause()

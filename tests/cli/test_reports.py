@@ -1,0 +1,75 @@
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+import ballyhoo
+
+NAME = "<img src=x onerror=alert(1)>$\\frac{猫$"
+WORD = "<script>alert(1)</script>"
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+TINY = "--steps 1024 --set train.num_games=64 --set train.rollout_steps=16 --set train.eval_games=20"
+
+# For each report: the command, and words that its page must show.
+REPORTS = {
+    "eval": ("eval step-right-up heuristic --vs greedy --games 60 --set rounds=2", ["Jail rate", "shills", "--seed 0"]),
+    "tournament": (f"tournament circus-divas random --games 60 --jobs 1 --set target=20 -- {NAME}", [NAME, "tantrum"]),
+    "balance": ("balance step-right-up --agent greedy --games 100 --config cards.toml", [WORD, "Verdicts", "numpy"]),
+    "sweep": ("sweep circus-divas eval --agent greedy --vs random --grid target=20..22 --games 20 --jobs 1", ["22"]),
+    "curves": ("report seeds", ["across 2 seeds", "--seeds 0,1", "torch"]),
+}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+
+
+@pytest.mark.parametrize("kind", REPORTS)
+def test_a_report_opens_offline_with_no_error(kind, cli, browser):
+    ballyhoo.agent("pretrained", "circus-divas").policy.save(NAME)
+    Path("cards.toml").write_text(f"[rules]\nnoun_deck = {[[WORD, [1]]] * 4 + [['Owl', [1, 2]]] * 4}")
+    if kind == "curves":
+        cli(f"train circus-divas {TINY} --seeds 0-1 --jobs 1 --out seeds")
+    command, words = REPORTS[kind]
+    command, _, name = command.partition(" -- ")
+    ran = cli(f"{command} --report new/page.html --charts charts", *filter(None, [name]))
+    assert ran.status == 0, ran.err
+
+    address, heard = Path("new/page.html").resolve().as_uri(), []
+    page = browser.new_page()
+    for event in ("console", "pageerror", "dialog", "requestfailed"):
+        page.on(event, lambda what: heard.append(what))
+    page.on("request", lambda request: request.url.startswith((address, "data:")) or heard.append(request.url))
+    for width in (1280, 360):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(address)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert page.evaluate("document.images.length && [...document.images].every(image => image.naturalWidth)")
+    text = page.content() + page.text_content("body")
+    assert [word for word in words if word not in text] == []
+    assert page.locator("script, img[src=x]").count() == 0
+    with page.expect_download() as download:
+        page.get_by_role("link", name="PNG").first.click()
+    assert download.value.path().read_bytes() == (Path("charts") / download.value.suggested_filename).read_bytes()
+    assert [ElementTree.parse(file).getroot().tag[-3:] for file in Path("charts").glob("*.svg")] == [
+        "svg"
+    ] * page.locator("figure").count()
+    assert heard == []
+    page.close()
+
+
+def test_a_report_names_its_extra_before_any_game(cli, monkeypatch):
+    monkeypatch.setattr("importlib.util.find_spec", lambda module: None)
+    ran = cli("eval circus-divas random --games 1000M --report page.html")
+    assert (ran.status, "'plots' extra" in ran.err) == (2, True)
+
+
+def test_a_report_says_why_it_has_no_regret(cli):
+    cli("eval circus-divas greedy --vs random --games 2 --preset big-top --report page.html")
+    assert "too large to solve" in Path("page.html").read_text()

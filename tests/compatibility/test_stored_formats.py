@@ -1,0 +1,48 @@
+"""Files that a released Ballyhoo wrote must open for ever. Never regenerate a sample: add one for a new format."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import ballyhoo
+from ballyhoo.settings import layers_of, resolve
+from ballyhoo.training.run_folder import Run
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+RUN = SAMPLES / "run-format1"
+RULES = ballyhoo.make_rules("step-right-up", preset="boomtown", rounds=2)
+
+
+def test_config_format_1():
+    rules, recipe = resolve("step-right-up", layers_of("step-right-up", config=RUN / "config.toml"))
+    assert (rules, recipe.layers, recipe.steps) == (RULES, (8,), 3072)
+
+
+def test_run_format_1():
+    run = Run.load(RUN)
+    assert (run.rules, run.seed, run.recipe.num_games) == (RULES, 5, 8)
+    assert run.read_metrics()[-1]["steps"] == 1024
+
+
+def test_checkpoint_format_1_resumes_where_it_stopped(tmp_path):
+    shutil.copytree(RUN, tmp_path / "run")
+    metrics = ballyhoo.train("step-right-up", tmp_path / "run", resume=True).run.read_metrics()
+    assert [row["steps"] for row in metrics] == [0, 1024, 2048, 3072]
+    assert metrics[:2] == Run.load(RUN).read_metrics()
+
+
+def test_policy_format_1_repeats_its_recorded_moves():
+    games = ballyhoo.batch(RULES, 10, seed=0, on_illegal="raise")
+    agent = ballyhoo.agent(RUN / "policy.safetensors", games)
+    for recorded in json.loads((SAMPLES / "policy-format1-moves.json").read_text()):
+        assert agent.act_batch(games.observations, games.masks).tolist() == recorded
+        games.step(recorded)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("game", ["circus-divas", "step-right-up"])
+def test_saved_game_format_1(game, encoding):
+    text = (SAMPLES / f"saved-{game}-format1.json").read_text()
+    assert json.loads(ballyhoo.save(ballyhoo.restore(text.encode(encoding)))) == json.loads(text)
