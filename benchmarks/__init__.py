@@ -1,0 +1,1 @@
+"""Speed measurements, and the commands that make results/."""

@@ -1,0 +1,84 @@
+"""The speed of the environments and of matches."""
+
+import numpy as np
+
+import ballyhoo
+from ballyhoo.envs.catalog import GAMES
+from ballyhoo.envs.threads import in_slices
+from benchmarks import peers
+from benchmarks.timing import Comparison, one_core, race
+
+BATCH = 4096
+THREADED_BATCH = 65_536
+
+
+def random_play(game, games, specialise=True):
+    """Random legal moves through the checked, public `step`, with observations and masks."""
+    batch = ballyhoo.batch(game, games, seed=0, specialise=specialise)
+    agent = ballyhoo.agent("random", batch, seed=0)
+
+    def work():
+        batch.step(agent.act_batch(batch.observations, batch.masks))
+        return games
+
+    return work
+
+
+def threaded_play(game, threads):
+    """The same, with the choosing of moves shared among the threads too."""
+    batch = ballyhoo.batch(game, THREADED_BATCH, seed=0, threads=threads)
+    agents = [ballyhoo.agent("random", batch, seed=seed) for seed in range(threads)]
+    actions = np.zeros(THREADED_BATCH, np.int64)
+
+    def choose(start, stop):
+        agent = agents[start * threads // THREADED_BATCH]
+        actions[start:stop] = agent.act_batch(batch.observations[start:stop], batch.masks[start:stop])
+
+    def work():
+        in_slices(choose, THREADED_BATCH, threads)
+        batch.step(actions)
+        return THREADED_BATCH
+
+    return work
+
+
+def match(game, games):
+    def work():
+        ballyhoo.evaluate(game, "heuristic", ["random"], games=games)
+        return games
+
+    return work
+
+
+def against_peers():
+    with one_core():
+        contenders = {game: random_play(game, BATCH) for game in GAMES}
+        contenders |= {f"{game} x10": random_play(game, 10 * BATCH) for game in GAMES}
+        contenders |= {f"{game} general": random_play(game, BATCH, specialise=False) for game in GAMES}
+        contenders |= {f"{game} aec": peers.aec_loop(ballyhoo.env(game)) for game in GAMES}
+        contenders |= {"tictactoe": peers.tictactoe(), "pig": peers.open_spiel_pig()}
+        pgx_games = ("kuhn_poker", "tic_tac_toe")
+        contenders |= {(name, scan): peers.pgx_game(name, BATCH, scan) for name in pgx_games for scan in (1, 32)}
+        rates = race(contenders)
+    pgx = {name: max(rates[name, 1], rates[name, 32], key=np.median) for name in pgx_games}
+    for game in GAMES:
+        batch = f"{game}, batch of {BATCH:,}"
+        for name in pgx_games:
+            yield Comparison(batch, f"Pgx `{name}`", rates[game], pgx[name], 2)
+        yield Comparison(batch, "PettingZoo `tictactoe`", rates[game], rates["tictactoe"], 300)
+        yield Comparison(
+            f"{batch}, `specialise=False`", "Pgx `kuhn_poker`", rates[f"{game} general"], pgx["kuhn_poker"]
+        )
+        yield Comparison(batch, "OpenSpiel `pig`", rates[game], rates["pig"])
+        yield Comparison(f"{game}, AEC loop", "PettingZoo `tictactoe`", rates[f"{game} aec"], rates["tictactoe"], 5)
+        yield Comparison(
+            f"{game}, batch of {10 * BATCH:,}", f"batch of {BATCH:,}", rates[f"{game} x10"], rates[game], 1
+        )
+
+
+def scaling():
+    for game in GAMES:
+        rates = race({threads: threaded_play(game, threads) for threads in (1, 2)})
+        yield Comparison(f"{game}, two threads, batch of {THREADED_BATCH:,}", "one thread", rates[2], rates[1], 1.7)
+        rates = race({games: match(game, games) for games in (24_000, 240_000)}, repeats=3)
+        yield Comparison(f"{game}, `eval` of 240,000 games", "of 24,000", rates[240_000], rates[24_000], 1)

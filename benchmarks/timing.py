@@ -1,0 +1,61 @@
+"""Time contenders side by side. They take turns, so that a noisy spell slows them all."""
+
+import os
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+REPEATS = 7
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Our rate and a peer's in each repeat, and the ratio that we aim for."""
+
+    what: str
+    peer: str
+    ours: np.ndarray
+    theirs: np.ndarray
+    target: float | None = None
+
+    def row(self):
+        ratios = self.ours / self.theirs
+        ratio = np.median(ratios)
+        digits = 0 if ratio >= 100 else 2
+        target = "" if self.target is None else f"{self.target:g}, {'met' if ratio >= self.target else '**missed**'}"
+        spread = f"{ratio:,.{digits}f} ({ratios.min():,.{digits}f} to {ratios.max():,.{digits}f})"
+        return [self.what, rate(np.median(self.ours)), self.peer, rate(np.median(self.theirs)), spread, target]
+
+
+def rate(value):
+    return f"{value / 1e6:.2f}M" if value >= 1e6 else f"{value / 1e3:.1f}k"
+
+
+def race(contenders, seconds=0.5, repeats=REPEATS):
+    """Steps a second in each repeat, by name. A contender does some work and returns how many steps that was."""
+    for work in contenders.values():
+        work()
+    rates = {name: [] for name in contenders}
+    for _ in range(repeats):
+        for name, work in contenders.items():
+            steps, start = 0, time.perf_counter()
+            while (elapsed := time.perf_counter() - start) < seconds:
+                steps += work()
+            rates[name].append(steps / elapsed)
+    return {name: np.array(values) for name, values in rates.items()}
+
+
+@contextmanager
+def one_core():
+    """Pin this thread, and any that it starts, to one core. Only Linux can."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)

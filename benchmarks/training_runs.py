@@ -1,0 +1,71 @@
+"""The training runs behind results/strength.md. Finished runs are kept in runs/strength/, and stopped ones resume."""
+
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from ballyhoo.envs.threads import cores
+from ballyhoo.training.run_folder import Run
+from benchmarks.pages import ROOT
+
+FOLDER = ROOT / "runs" / "strength"
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """A preset's recipe, for several seeds. If it is `shipped`, seed 0 becomes a `pretrained` agent."""
+
+    game: str
+    preset: str
+    seeds: int
+    shipped: bool = True
+
+    @property
+    def name(self):
+        return f"{self.game} {self.preset}"
+
+    def folder(self, seed):
+        return FOLDER / f"{self.game}-{self.preset}" / f"seed-{seed}"
+
+    @property
+    def runs(self):
+        return [Run.load(self.folder(seed)) for seed in range(self.seeds)]
+
+    def cpu_seconds(self, seed):
+        return json.loads((self.folder(seed) / "cost.json").read_text())["cpu_seconds"]
+
+    def train(self, seed):
+        """Train in a process of its own, and note the processor time of the whole command."""
+        folder = self.folder(seed)
+        if (folder / "cost.json").exists():
+            return
+        settings = ["--preset", self.preset, "--set", "train.eval_games=0", "--seed", str(seed)]
+        arguments = ["train", self.game, "--out", folder, *(["--resume"] if Run.exists(folder) else settings)]
+        process = subprocess.Popen([sys.executable, "-m", "ballyhoo", *arguments], stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, process.args)
+        (folder / "cost.json").write_text(json.dumps({"cpu_seconds": usage.ru_utime + usage.ru_stime}))
+
+
+EXPERIMENTS = [
+    Experiment("circus-divas", "default", 5),
+    Experiment("circus-divas", "quick", 5, shipped=False),
+    Experiment("circus-divas", "big-top", 3),
+    Experiment("step-right-up", "default", 5),
+    Experiment("step-right-up", "solitaire", 3),
+    Experiment("step-right-up", "boomtown-solitaire", 3),
+    Experiment("step-right-up", "boomtown", 3),
+    Experiment("step-right-up", "four-players", 3),
+]
+
+
+def train_all(experiments=EXPERIMENTS):
+    """Train whatever is missing, a run to a core, with the shipped seeds first."""
+    work = sorted(((it, seed) for it in experiments for seed in range(it.seeds)), key=lambda pair: pair[1])
+    with ThreadPoolExecutor(cores()) as pool:
+        list(pool.map(lambda pair: pair[0].train(pair[1]), work))

@@ -1,0 +1,76 @@
+"""Fill in the docs' generated tables from the code: python -m docs.generate"""
+
+import re
+from pathlib import Path
+
+import ballyhoo
+from ballyhoo.configs.config_file import preset_layer, preset_names, toml_value
+from ballyhoo.settings import resolve
+from ballyhoo.training.recipe import Recipe
+from benchmarks.pages import table
+
+DOCS = Path(__file__).parent
+# <!-- table: KIND [GAME] --> ... <!-- end -->
+BLOCK = re.compile(r"(<!-- table: (\w+) ?([\w-]*) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def _default(value):
+    return f"`{text}`" if len(text := toml_value(value)) < 40 else f"{len(value)} cards"
+
+
+def options(game):
+    rules = ballyhoo.make_rules(game)
+    rows = [
+        [f"`{name}`", _default(getattr(rules, name)), rules.allowed(name), field.description]
+        for name, field in type(rules).model_fields.items()
+    ]
+    return table(["Option", "Default", "Range", "Meaning"], rows)
+
+
+def presets(game):
+    rows = [
+        [
+            f"`{name}`",
+            ", ".join(f"`{key} = {toml_value(value)}`" for key, value in layer.rules.items()) or "the defaults",
+        ]
+        for name in preset_names(game)
+        for layer in [preset_layer(game, name)]
+    ]
+    return table(["Preset", "Rules"], rows)
+
+
+def actions(game):
+    names = ballyhoo.make_rules(game).action_names
+    return table(["Index", "Action"], [[index, f"`{name}`"] for index, name in enumerate(names)])
+
+
+def observation(game):
+    layout, rows = ballyhoo.make_rules(game).layout, []
+    for name, feature in layout.features.items():
+        first, last = layout.starts[name], layout.starts[name] + feature.size - 1
+        span = "none" if last < first else first if last == first else f"{first} to {last}"
+        axes = " by ".join(f"({', '.join(axis) or 'rivals'})" for axis in feature.axes)
+        rows.append([span, f"`{name}`", axes, feature.unit, feature.meaning])
+    return table(["Index", "Feature", "Entries", "Divided by", "Meaning"], rows)
+
+
+def recipe(_):
+    recipes = [resolve(game, [])[1] for game in ("circus-divas", "step-right-up")]
+    rows = [
+        [f"`{name}`", *(_default(getattr(it, name)) for it in recipes), Recipe.allowed(name), field.description]
+        for name, field in Recipe.model_fields.items()
+    ]
+    return table(["Key", "Circus Divas", "Step Right Up", "Range", "Meaning"], rows)
+
+
+TABLES = {make.__name__: make for make in (options, presets, actions, observation, recipe)}
+
+
+def refreshed(text):
+    """The page with each generated table up to date."""
+    return BLOCK.sub(lambda block: f"{block[1]}{TABLES[block[2]](block[3])}\n{block[4]}", text)
+
+
+if __name__ == "__main__":
+    for page in DOCS.glob("*.md"):
+        page.write_text(refreshed(page.read_text(encoding="utf-8")), encoding="utf-8")
