@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import safetensors
 import safetensors.numpy
 
 from ballyhoo.envs.errors import InputError, brief, choose
-from ballyhoo.envs.files import check_format, parse_json, read_bytes, write_atomically
+from ballyhoo.envs.files import File, check_format, parse_json, read_bytes, user_path, write_atomically
 from ballyhoo.envs.rules import Rules, stored_rules
 
 FORMAT = 1
@@ -70,7 +69,7 @@ class Policy:
                 f"differ ({self.rules.layout.size} entries against {rules.layout.size}). Use its own rules."
             )
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: File) -> None:
         """Write the policy file, atomically."""
         header = {"format": FORMAT, **self.rules.stored(), "command": self.command, "activation": self.activation}
         tensors = {
@@ -78,12 +77,12 @@ class Policy:
             for depth, layer in enumerate(self.layers)
             for part, tensor in zip(("weight", "bias"), layer, strict=True)
         }
-        write_atomically(Path(path), safetensors.numpy.save(tensors, {"ballyhoo": json.dumps(header)}))
+        write_atomically(user_path(path), safetensors.numpy.save(tensors, {"ballyhoo": json.dumps(header)}))
 
     @classmethod
-    def load(cls, path: str | Path) -> "Policy":
+    def load(cls, path: File) -> "Policy":
         """Read a policy file, or the one in a run folder."""
-        path = Path(path)
+        path = user_path(path)
         if path.is_dir():
             if not (path / FILE_NAME).exists():
                 raise InputError(

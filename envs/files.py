@@ -9,6 +9,13 @@ from typing import Any
 
 from ballyhoo.envs.errors import InputError, brief
 
+File = str | os.PathLike[str]
+
+
+def user_path(given: File) -> Path:
+    """A path with `~` as a shell reads it. `Path.expanduser` would raise for a name such as `~draft.toml`."""
+    return Path(os.path.expanduser(given))  # noqa: PTH111
+
 
 def read_bytes(path: Path, what: str, limit: int) -> bytes:
     """The contents of a file of at most `limit` bytes. `what` names it in errors, as in "config file"."""

@@ -5,10 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ballyhoo.agents.entrant import Entrant
 from ballyhoo.command_lines import command_line, option_words
 from ballyhoo.configs.config_file import Layer
 from ballyhoo.envs.catalog import game_name
 from ballyhoo.envs.errors import InputError, as_list, brief, choose
+from ballyhoo.envs.files import File, user_path
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation import balance as balancing
 from ballyhoo.evaluation import tournament as competing
@@ -31,7 +33,6 @@ from ballyhoo.settings import layers_of, make_rules
 from ballyhoo.sweep_tasks import TASKS, Job
 from ballyhoo.sweeps import run_sweep
 
-Folder = str | os.PathLike[str]
 Result = Evaluation | Tournament | Balance | Sweep | Learning
 
 
@@ -56,7 +57,7 @@ def tournament(
     competing.pairings(rules, len(specs))
     entrants = [entrant(spec, rules) for spec in specs]
     if isinstance(agents, Mapping):
-        entrants = [type(each)(str(name), each.make) for name, each in zip(agents, entrants, strict=True)]
+        entrants = [Entrant(str(name), each.make) for name, each in zip(agents, entrants, strict=True)]
     return competing.tournament(rules, entrants, games, seed, deals, Workers(jobs, scheduler), advance)
 
 
@@ -102,10 +103,10 @@ def sweep(
 
 
 def report(
-    subject: Result | Trained | TrainedSeeds | Folder | Sequence[Folder],
-    out: Folder | None = None,
+    subject: Result | Trained | TrainedSeeds | File | Sequence[File],
+    out: File | None = None,
     *,
-    charts: Folder | None = None,
+    charts: File | None = None,
     regret: bool = True,
 ) -> Result:
     """Write a page to `out`, and its charts as SVG and PNG into the folder `charts`. Needs the `plots` extra.
@@ -113,7 +114,7 @@ def report(
     `subject` is a result, or run folders for their learning curves. Returns what the page shows. Without `regret`, the
     report of an evaluation or a tournament does not call the solver.
     """
-    file, folder = (None if path is None else Path(path).expanduser() for path in (out, charts))
+    file, folder = (None if path is None else user_path(path) for path in (out, charts))
     if file is None and folder is None:
         raise InputError("A report needs a file to go in, or a folder for its charts.")
     check_destination(file, folder)

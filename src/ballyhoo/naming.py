@@ -16,6 +16,7 @@ from ballyhoo.agents.entrant import AgentMaker, Entrant
 from ballyhoo.agents.learned import learned
 from ballyhoo.agents.policy import Policy
 from ballyhoo.envs.errors import InputError, brief, fold, require_extra, unknown
+from ballyhoo.envs.files import user_path
 from ballyhoo.envs.rules import Rules
 
 AgentSpec = str | os.PathLike[str] | Agent | Entrant | Policy | AgentMaker
@@ -37,7 +38,7 @@ def sb3_policy(model: Any, rules: Rules) -> Policy:
     from ballyhoo.training.sb3_zip import zipped_network
 
     if isinstance(model, str | os.PathLike):
-        return zipped_network(Path(os.path.expanduser(model))).policy(rules)  # noqa: PTH111
+        return zipped_network(user_path(model)).policy(rules)
     return live_network(model).policy(rules)
 
 
@@ -49,8 +50,8 @@ def stored_policy(spec: AgentSpec) -> Policy | None:
         return None
     if _names_zip(spec):
         return None  # It does not say which rules it was trained under.
-    path = os.path.expanduser(spec)  # noqa: PTH111 (Path's version raises for an unknown user)
-    return Policy.load(path) if os.path.exists(path) else None  # noqa: PTH110 (and for too long a name)
+    path = user_path(spec)
+    return Policy.load(path) if os.path.exists(path) else None  # noqa: PTH110 (Path's raises for too long a name)
 
 
 def entrant(spec: AgentSpec, rules: Rules) -> Entrant:

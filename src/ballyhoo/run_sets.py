@@ -9,6 +9,7 @@ from typing import Any
 
 from ballyhoo.configs.config_file import Layer
 from ballyhoo.envs.errors import InputError, fold
+from ballyhoo.envs.files import File, user_path
 from ballyhoo.evaluation.reports.learning import Curves, Learning
 from ballyhoo.evaluation.reports.page import software
 from ballyhoo.evaluation.seeds import Figures, across_seeds, evaluation_figures
@@ -65,10 +66,10 @@ def seed_runs(folder: Path) -> list[Run]:
     return sorted((Run.load(path.parent) for path in folder.glob("seed-*/run.json")), key=lambda run: run.seed)
 
 
-def runs_in(folders: Iterable[str | os.PathLike[str]]) -> list[Run]:
+def runs_in(folders: Iterable[File]) -> list[Run]:
     """The runs in these run folders, folders of seeds or folders of training sweeps. Each counts once."""
     runs: dict[Path, Run] = {}
-    for folder in (Path(given).expanduser() for given in folders):
+    for folder in map(user_path, folders):
         paths = [path for pattern in ("run.json", "*/run.json", "runs/*/run.json") for path in folder.glob(pattern)]
         if not paths:
             raise InputError(f"There is no run in {folder}. Name a folder that `ballyhoo train` or `sweep` wrote.")

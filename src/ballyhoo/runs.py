@@ -17,7 +17,7 @@ from ballyhoo.command_lines import layer_words
 from ballyhoo.configs.config_file import Layer
 from ballyhoo.envs.catalog import game_name
 from ballyhoo.envs.errors import InputError, fold, require_extra
-from ballyhoo.envs.files import write_atomically
+from ballyhoo.envs.files import user_path, write_atomically
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.evaluate import Evaluation, evaluate
 from ballyhoo.evaluation.workers import Task, Workers
@@ -169,7 +169,7 @@ def keyword_layers(
 
 def run_folder(game: str, out: str | Path | None, resume: bool) -> Path:
     """`out`, or else the default folder."""
-    return Path(out).expanduser() if out is not None else default_folder(game_name(game), resume)
+    return user_path(out) if out is not None else default_folder(game_name(game), resume)
 
 
 def default_folder(game: str, resume: bool) -> Path:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from ballyhoo.configs.config_file import Layer, assignment_layer, file_layer, preset_layer
 from ballyhoo.envs.catalog import game_name, rules_class
 from ballyhoo.envs.errors import InputError
+from ballyhoo.envs.files import user_path
 from ballyhoo.envs.options import OptionError, Options
 from ballyhoo.envs.rules import Rules
 from ballyhoo.naming import names_code
@@ -21,7 +22,7 @@ def layers_of(
     """The layers that `--preset`, `--config` and `--set` give, in that order."""
     layers = [] if preset is None else [preset_layer(game, preset)]
     if config is not None:
-        layers.append(file_layer(game, Path(config).expanduser()))
+        layers.append(file_layer(game, user_path(config)))
     return layers + [assignment_layer(assignment) for assignment in assignments]
 
 

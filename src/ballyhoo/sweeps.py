@@ -12,18 +12,18 @@ import filelock
 from ballyhoo.command_lines import layer_words, option_words
 from ballyhoo.configs.config_file import Layer, toml_value
 from ballyhoo.envs.errors import InputError
-from ballyhoo.envs.files import write_atomically
+from ballyhoo.envs.files import user_path, write_atomically
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.reports.sweep import sweep_page
 from ballyhoo.evaluation.sweep_results import CellResult, Sweep
 from ballyhoo.evaluation.workers import Workers
 from ballyhoo.grids import Axes, Seeds, grid_points, point_layers
+from ballyhoo.runs import RUNS
 from ballyhoo.settings import make_rules, resolve_rules
 from ballyhoo.stopping import resumable
 from ballyhoo.sweep_cells import Work, key_of, load_cell, save_cell
 from ballyhoo.sweep_tasks import Job
 
-SWEEPS = Path("runs")
 TABLE, REPORT = "table.csv", "report.html"
 
 # Hears how many cells are finished, and how many there are.
@@ -41,7 +41,7 @@ def run_sweep(
 ) -> Sweep:
     """Run the cells that the folder lacks, and write its table and, with the `plots` extra, its report."""
     points, seeds = grid_points(job.game, axes, seeds)
-    folder = SWEEPS / f"sweep-{job.game}-{job.task}" if out is None else Path(out).expanduser()
+    folder = RUNS / f"sweep-{job.game}-{job.task}" if out is None else user_path(out)
     if job.task != "train" and (idle := [name for name in points[0] if name.startswith("train.")]):
         raise InputError(f"{idle[0]} changes nothing in a sweep of {job.task}. Take it out of the grid.")
     cells = [(point, seed) for point in points for seed in seeds]

@@ -8,6 +8,7 @@ from typing import Any
 
 from ballyhoo.cli.output import console, only_json, print_table, say
 from ballyhoo.envs.errors import printable
+from ballyhoo.envs.files import user_path
 from ballyhoo.evaluation.reports.page import check_destination
 from ballyhoo.evaluation.tables import Table, markdown_text
 
@@ -59,7 +60,7 @@ class Reporter:
     regret: bool = True
 
     def __post_init__(self) -> None:
-        check_destination(*(path and path.expanduser() for path in (self.file, self.folder)))
+        check_destination(*(path and user_path(path) for path in (self.file, self.folder)))
 
     def write(self, subject: Any) -> Any:
         """Write whatever was asked for, and say where it is."""

@@ -14,6 +14,7 @@ from typing import IO, Any
 
 from ballyhoo.envs.catalog import game_name
 from ballyhoo.envs.errors import InputError, whole_number
+from ballyhoo.envs.files import File
 from ballyhoo.envs.narrator import Tone
 from ballyhoo.envs.render import require_pictures
 from ballyhoo.envs.rules import Rules
@@ -23,7 +24,7 @@ from ballyhoo.tabletop.coach import Choice, Coach
 from ballyhoo.tabletop.destinations import destination, record_destination
 from ballyhoo.tabletop.game import Game
 from ballyhoo.tabletop.keyboard import Keyboard
-from ballyhoo.tabletop.record import MAX_SEED, File, GameRecord
+from ballyhoo.tabletop.record import MAX_SEED, GameRecord
 from ballyhoo.tabletop.rulebook import rules_text
 from ballyhoo.tabletop.screen import LeftError, Screen
 from ballyhoo.tabletop.seating import Agents, Seating, listed_agents, reseat, seat, table_rules

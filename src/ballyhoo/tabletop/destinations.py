@@ -6,13 +6,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ballyhoo.envs.errors import InputError
-from ballyhoo.tabletop.record import File, read_document
+from ballyhoo.envs.files import File, user_path
+from ballyhoo.tabletop.record import read_document
 
 
 def destination(file: File, replaceable: Callable[[Path], bool], what: str) -> Path:
     """The real path of `file`, if it can be written and holds nothing but what `replaceable` accepts."""
     try:
-        path = Path(os.path.realpath(os.path.expanduser(file)))  # noqa: PTH111 (Path's raises for an unknown user)
+        path = Path(os.path.realpath(user_path(file)))
         taken = path.exists() and not (path.is_file() and (not path.stat().st_size or replaceable(path)))
         if not taken:
             tempfile.TemporaryFile(dir=path.parent).close()
@@ -29,7 +30,7 @@ def record_destination(file: File, resumed: File | None = None) -> Path:
     """A record may replace that of a finished game, or the one that is being resumed."""
 
     def replaceable(path: Path) -> bool:
-        if resumed is not None and path.samefile(Path(resumed).expanduser()):
+        if resumed is not None and path.samefile(user_path(resumed)):
             return True
         try:
             document = read_document(path)

@@ -1,19 +1,17 @@
 """The record of a game, and its JSON file. Loading one replays it, and runs nothing that it names."""
 
 import json
-import os
 import unicodedata
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator
 
 from ballyhoo.envs.chance import derive_seed
 from ballyhoo.envs.errors import InputError, as_list, brief, choose, whole_number
-from ballyhoo.envs.files import check_format, parse_json, read_text, write_atomically
+from ballyhoo.envs.files import File, check_format, parse_json, read_text, user_path, write_atomically
 from ballyhoo.envs.options import Options
 from ballyhoo.envs.rules import Rules, stored_rules
 from ballyhoo.envs.wording import counted
@@ -25,7 +23,6 @@ MAX_BYTES = 16 * 2**20
 MAX_NAME = 20
 MAX_SEED = 2**63 - 1
 
-File = str | os.PathLike[str]
 Entry = TypeVar("Entry", bound=Options)
 
 
@@ -91,7 +88,7 @@ class GameRecord:
 
     def save(self, path: File) -> None:
         """Write the file, atomically."""
-        write_atomically(Path(path), self.to_text())
+        write_atomically(user_path(path), self.to_text())
 
     @classmethod
     def load(cls, path: File) -> "GameRecord":
@@ -106,7 +103,7 @@ class GameRecord:
 
 def read_document(path: File) -> dict[str, Any]:
     """The JSON in a file that says that it is a game record, not yet checked any further."""
-    text = read_text(Path(os.path.expanduser(path)), "game record", MAX_BYTES)  # noqa: PTH111 (Path's can raise)
+    text = read_text(user_path(path), "game record", MAX_BYTES)
     document = parse_json(text, f"The game record {path}")
     if document.get("kind") != KIND:
         raise InputError(f"{path} is not a game record. `ballyhoo play --save FILE` writes one.")
