@@ -12,6 +12,7 @@ from ballyhoo.envs.rules import Rules
 
 # One player's cards, as `reset` takes them: {"nouns": [[1, 2], [3], ...], "descriptors": [...]}.
 Hand = Mapping[str, Sequence[Sequence[int]]]
+NOT_A_DECISION = "An observation is not that of the player to move in a live game under the solver's rules."
 
 
 @dataclass(frozen=True)

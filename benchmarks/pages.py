@@ -4,7 +4,7 @@ import platform
 from pathlib import Path
 
 from ballyhoo.envs.threads import cores
-from ballyhoo.evaluation.versions import versions
+from ballyhoo.evaluation.versions import software, versions
 
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "results"
@@ -22,8 +22,7 @@ def hardware():
         if info.exists()
         else []
     )
-    software = ", ".join(f"{name} {number}" for name, number in versions().items())
-    return f"{cores()} cores of {names[0] if names else platform.machine()}; {software}"
+    return f"{cores()} cores of {names[0] if names else platform.machine()}; {software(versions())}"
 
 
 def publish(name, title, command, *paragraphs):

@@ -63,14 +63,33 @@ def assignment_layer(assignment: str) -> Layer:
     return Layer("--set", rules={name: value})
 
 
+def plain_value(value: Any) -> Any:
+    """A setting's value in the types of JSON, whatever a Python caller gave."""
+
+    def unusual(other: Any) -> Any:
+        return other.tolist() if hasattr(other, "tolist") else str(other)
+
+    return to_jsonable_python(value, inf_nan_mode="strings", fallback=unusual)
+
+
 def toml_value(value: Any) -> str:
     """A setting's value as TOML on one line."""
-    value = to_jsonable_python(value, fallback=lambda other: other.tolist() if hasattr(other, "tolist") else str(other))
+    value = plain_value(value)
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key} = {toml_value(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
         return "[" + ", ".join(map(toml_value, value)) + "]"
     return json.dumps(value, ensure_ascii=False)
+
+
+def value_text(value: Any) -> str:
+    """A setting's value as a user would type it."""
+    return value if isinstance(value, str) else toml_value(value)
+
+
+def settings_text(settings: dict[str, Any]) -> str:
+    """As in `target=30, dice_sets=2`."""
+    return ", ".join(f"{name}={value_text(value)}" for name, value in settings.items())
 
 
 def _parse(text: str, source: str, game: str) -> Layer:

@@ -1,6 +1,5 @@
 """The batch engine: many games at once, all seats, in plain arrays. Every other adapter is built on it."""
 
-import secrets
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
@@ -8,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ballyhoo.envs.chance import EVENT, derive_seed
+from ballyhoo.envs.chance import EVENT, derive_seed, seed_or_fresh
 from ballyhoo.envs.errors import IllegalMoveError, IllegalMoveWarning, InputError, brief, choose, whole_number
 from ballyhoo.envs.loops import SETUP, Loops, find_faults, loops_for
 from ballyhoo.envs.record import NOBODY, Status
@@ -76,7 +75,7 @@ class Batch:
         self._rewards = np.zeros((count, rules.players), np.float32)
         self._ends = np.zeros(count, np.uint8)
         self._final_money = np.zeros((count, rules.players), np.int32)
-        self.reset(secrets.randbits(63) if seed is None else seed)
+        self.reset(seed_or_fresh(seed))
 
     @property
     def observations(self) -> np.ndarray:
@@ -197,6 +196,10 @@ class Batch:
         """Whether the player to move in that game may take the action."""
         return bool(self._masks.item(row, action))
 
+    def legal_moves(self, row: int) -> str:
+        """That game's legal actions by name and number, for a message."""
+        return ", ".join(f"{self.rules.action_names[move]} ({move})" for move in np.flatnonzero(self._masks[row]))
+
     def report(self, row: int) -> tuple[int, int, int, list[int], list[float]]:
         """One game in plain numbers: its mover, status, who forfeited, the money and the last step's rewards."""
         games, status = self.records, self._ends.item(row)
@@ -262,7 +265,7 @@ class Batch:
             raise InputError(f"Action {actions[outside]} is outside the action space, which is 0 to {last}.")
         if illegal >= 0:
             names, row, action = self.rules.action_names, rows[illegal], actions[illegal]
-            legal = ", ".join(f"{names[move]} ({move})" for move in np.flatnonzero(self._masks[row]))
+            legal = self.legal_moves(row)
             where = f" in game {row}" if self.num_games > 1 else ""
             fault = f"Illegal move {names[action]} ({action}) by player_{self.players[row]}{where}"
             if self.on_illegal == "raise":

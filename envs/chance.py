@@ -1,10 +1,12 @@
 """A game's random streams, and its tape: scripted rolls going in, events coming out."""
 
 import hashlib
+import secrets
 from typing import NamedTuple
 
 import numpy as np
 
+from ballyhoo.envs.errors import whole_number
 from ballyhoo.envs.jit import Record, rule
 
 EVENT = np.dtype([("kind", "i4"), ("player", "i4"), ("subject", "i4"), ("amount", "i4")], align=True)
@@ -28,6 +30,11 @@ def derive_seed(*parts: int | str) -> int:
     """A 63-bit seed that depends on all of `parts`. Different parts give unrelated seeds."""
     text = "/".join(part if isinstance(part, str) else f"{int(part):x}" for part in parts)
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), "little") >> 1
+
+
+def seed_or_fresh(seed: int | None) -> int:
+    """A user's seed, once checked, or a fresh one for None."""
+    return secrets.randbits(63) if seed is None else whole_number("seed", seed, 0)
 
 
 @rule

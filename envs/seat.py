@@ -1,6 +1,5 @@
 """One seat of a batch of games, with an opponent in all the others. The Gymnasium and SB3 views are built on it."""
 
-import secrets
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
@@ -8,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ballyhoo.envs.batch import Batch, OnIllegal
-from ballyhoo.envs.chance import derive_seed
-from ballyhoo.envs.errors import IllegalMoveError, InputError, whole_number
+from ballyhoo.envs.chance import derive_seed, seed_or_fresh
+from ballyhoo.envs.errors import IllegalMoveError, InputError
 from ballyhoo.envs.rules import Rules
 
 SEAT = 0
@@ -27,6 +26,11 @@ class Actor(Protocol):
 ActorMaker = Callable[[Rules, int], Actor]
 
 
+def usual_pool(*actors: Actor) -> int | None:
+    """The size of the pool of deals for many games among these actors, or None for fresh deals."""
+    return DEFAULT_DEALS if any(getattr(actor, "solves_deals", False) for actor in actors) else None
+
+
 def legal_choices(actor: Actor, batch: Batch, rows: np.ndarray, name: str = "The opponent") -> np.ndarray:
     """The actor's moves in these games, as int64, after checking that each is legal."""
     masks = batch.masks[rows]
@@ -42,7 +46,7 @@ def legal_choices(actor: Actor, batch: Batch, rows: np.ndarray, name: str = "The
     if not allowed.all():
         place, names = int(allowed.argmin()), batch.rules.action_names
         move = names[actions[place]] if inside[place] else "outside the action space"
-        legal = ", ".join(f"{names[action]} ({action})" for action in np.flatnonzero(batch.masks[rows[place]]))
+        legal = batch.legal_moves(rows[place])
         raise IllegalMoveError(f"{name} chose the illegal move {actions[place]} ({move}). Legal moves: {legal}.")
     return actions
 
@@ -62,12 +66,12 @@ class Seat:
         on_illegal: OnIllegal = "forfeit",
         deals: int | None = None,
     ) -> None:
-        seed = secrets.randbits(63) if seed is None else seed
+        seed = seed_or_fresh(seed)
         self.rules = rules
         self._make_opponent = opponent
-        self.seed_opponent(whole_number("seed", seed, 0))
-        if deals is None and num_games != 1 and getattr(self.opponent, "solves_deals", False):
-            deals = DEFAULT_DEALS
+        self.seed_opponent(seed)
+        if deals is None and num_games != 1:
+            deals = usual_pool(self.opponent)
         self.batch = Batch(rules, num_games, seed, autoreset=False, on_illegal=on_illegal, deals=deals)
         self._done_action = rules.action_names.index("done")
         self._all = np.arange(num_games)

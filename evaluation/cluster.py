@@ -11,7 +11,7 @@ from distributed.comm import connect
 from distributed.protocol.pickle import dumps
 
 from ballyhoo.envs.errors import InputError, brief
-from ballyhoo.evaluation.workers import Task, Value, packed, run_packed
+from ballyhoo.evaluation.tasks import Task, Value, packed, run_packed
 
 CONNECT_SECONDS = 4
 

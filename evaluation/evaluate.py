@@ -8,7 +8,7 @@ from ballyhoo.agents.builtin import builtin
 from ballyhoo.agents.entrant import Entrant
 from ballyhoo.envs.errors import InputError
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.seat import DEFAULT_DEALS
+from ballyhoo.envs.seat import usual_pool
 from ballyhoo.evaluation.match import Match, Outcome, versus
 from ballyhoo.evaluation.regret import Regret, RegretWatcher
 from ballyhoo.evaluation.tally import Estimate
@@ -127,8 +127,7 @@ def conditions(rules: Rules, entrants: Sequence[Entrant], deals: int | None) -> 
     if deals is not None and not rules.has_deal:
         raise InputError(f"{rules.title} has no deal, so a pool of deals does not apply.")
     agents = {entrant.name: entrant.make(rules, 0) for entrant in entrants}
-    if deals is None and any(getattr(agent, "solves_deals", False) for agent in agents.values()):
-        deals = DEFAULT_DEALS
+    deals = usual_pool(*agents.values()) if deals is None else deals
     notes = [f"{name} {agent.note}." for name, agent in agents.items() if getattr(agent, "note", "")]
     if deals is not None:
         notes.append(f"Hands come from a seeded pool of {deals:,} deals, and intervals are by deal.")
@@ -147,11 +146,9 @@ def evaluate(
 ) -> Evaluation:
     """Play a match against each opponent, who takes all the other seats. `advance` hears how many more games are done.
 
-    With `regret`, the agent also plays `optimal`, if it is not among the opponents, and each of its moves is priced.
+    With `regret`, `optimal` must be among the opponents, and each move against it is priced.
     """
     optimal = builtin("optimal", rules) if regret else None
-    if optimal and optimal not in opponents:
-        opponents = [*opponents, optimal]
     deals, notes = conditions(rules, [agent, *opponents], deals)
 
     def play(subject: Entrant, opponent: Entrant, priced: bool = False) -> Outcome:

@@ -60,9 +60,8 @@ class Outcome:
         return self.tallies[name]
 
     def __add__(self, other: "Outcome") -> "Outcome":
-        # Equal examples count once.
-        examples = sorted(dict.fromkeys(self.examples + other.examples), key=lambda example: -example[0])
-        return Outcome({name: tally + other[name] for name, tally in self.tallies.items()}, examples[:EXAMPLES])
+        tallies = {name: tally + other[name] for name, tally in self.tallies.items()}
+        return Outcome(tallies, _heaviest(self.examples + other.examples))
 
 
 @dataclass(frozen=True)
@@ -121,8 +120,7 @@ class Match:
         for watcher in watchers:
             measures |= watcher.measures()
             examples += watcher.examples()
-        tallies = tallied(measures, streams, self.deals or BLOCKS)
-        return Outcome(tallies, sorted(dict.fromkeys(examples), key=lambda example: -example[0])[:EXAMPLES])
+        return Outcome(tallied(measures, streams, self.deals or BLOCKS), _heaviest(examples))
 
     def _play_out(self, batch: Batch, seats: np.ndarray, chunk: int, watchers: list[Watcher]) -> None:
         # An entrant that fills several places is built once, and moves for all of them together.
@@ -179,3 +177,8 @@ def results(batch: Batch, seats: np.ndarray) -> dict[str, Measure]:
         here = (seats - batch.records["first"]) % players == place
         found |= {f"seat{place}.{name}": (values * here, here) for name, values in overall.items()}
     return found
+
+
+def _heaviest(examples: list[tuple[float, Any]]) -> list[tuple[float, Any]]:
+    """Equal examples count once."""
+    return sorted(dict.fromkeys(examples), key=lambda example: -example[0])[:EXAMPLES]

@@ -43,3 +43,8 @@ def across_seeds(results: Sequence[Figures]) -> Figures:
         else mean
         for name, mean in means.items()
     }
+
+
+def figures_json(figures: Figures) -> dict[str, Any]:
+    """Each figure's `mean` and `ci95`."""
+    return {name: {"mean": figure.mean, "ci95": figure.ci95} for name, figure in figures.items()}

@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ballyhoo.configs.config_file import toml_value
+from ballyhoo.configs.config_file import settings_text, value_text
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.seeds import Figures, across_seeds
+from ballyhoo.evaluation.seeds import Figures, across_seeds, figures_json
 from ballyhoo.evaluation.tables import Cell, Table
 
 
@@ -38,16 +38,6 @@ class Point:
     seeds: int
     #: With one seed, each interval is that over its games; with more, that across the seeds.
     figures: Figures
-
-
-def value_text(value: Any) -> str:
-    """A setting's value as a user would type it."""
-    return value if isinstance(value, str) else toml_value(value)
-
-
-def settings_text(settings: dict[str, Any]) -> str:
-    """As in `target=30, dice_sets=2`."""
-    return ", ".join(f"{name}={value_text(value)}" for name, value in settings.items())
 
 
 @dataclass(frozen=True)
@@ -134,8 +124,3 @@ class Sweep:
                 for cell in self.cells
             ],
         }
-
-
-def figures_json(figures: Figures) -> dict[str, Any]:
-    """Each figure's `mean` and `ci95`."""
-    return {name: {"mean": figure.mean, "ci95": figure.ci95} for name, figure in figures.items()}

@@ -15,3 +15,8 @@ def versions() -> dict[str, str]:
         except PackageNotFoundError:
             continue
     return found
+
+
+def software(found: dict[str, str]) -> str:
+    """Versions in a line."""
+    return ", ".join(f"{name} {number}" for name, number in found.items())

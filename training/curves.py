@@ -1,36 +1,82 @@
-"""Pictures of learning curves: a run's, and those of its seeds together."""
+"""The learning curves of runs, from their metrics."""
 
-import io
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from matplotlib.figure import Figure
-
+from ballyhoo.configs.config_file import settings_text
+from ballyhoo.envs.errors import InputError
 from ballyhoo.envs.files import write_atomically
-from ballyhoo.evaluation.reports.learning import Learning
-from ballyhoo.evaluation.reports.pictures import pictures
+from ballyhoo.evaluation.reports.learning import Curves, Learning
+from ballyhoo.evaluation.versions import software
 from ballyhoo.training.run_folder import Run
 
+# They change how a run is saved or judged, and not what it learns.
+_INCIDENTAL = {"checkpoint_seconds", "eval_games"}
 
-def draw_learning_curve(run: Run, yardstick: str) -> None:
-    """Write learning_curve.png from metrics.csv."""
-    rules, metrics = run.rules, run.read_metrics()
-    figure = Figure(figsize=(7, 4), layout="constrained")
-    axes = figure.subplots()
+
+def draw_curve(runs: Sequence[Run], folder: Path) -> None:
+    """Write learning_curve.png for one run or for its seeds: their mean, its interval, and each seed faintly."""
+    from ballyhoo.evaluation.reports.pictures import pictures
+
+    (chart,) = Learning([_curves("", runs)]).charts()
+    seeds = f"seed {runs[0].seed}" if len(runs) == 1 else f"{len(runs)} seeds"
+    titled = replace(chart, title=f"{runs[0].rules.summary()}, {seeds}")
+    write_atomically(folder / "learning_curve.png", *pictures([titled], ["png"]))
+
+
+def learning(runs: Sequence[Run]) -> Learning:
+    """The runs' curves, with those of one recipe and one set of rules together."""
+    sets: dict[str, list[Run]] = {}
+    for run in sorted(runs, key=lambda run: run.seed):
+        sets.setdefault(repr(_settings(run)), []).append(run)
+    firsts = [_settings(group[0]) for group in sets.values()]
+    varied = {key for settings in firsts for key, value in settings.items() if value != firsts[0].get(key)}
+    names = [os.path.commonpath([run.folder for run in group]) if _alike(group) else "" for group in sets.values()]
+    # A folder names a set only if the set has it to itself. A sweep's folders are named by digests.
+    if len({*names, "", "."}) < len(names) + 2 or any((run.folder.parent.parent / "cells").is_dir() for run in runs):
+        names = [settings_text({key: each[key] for key in each if key in varied}) or "the runs" for each in firsts]
+    return Learning([_curves(name, group) for name, group in zip(names, sets.values(), strict=True)])
+
+
+def _alike(runs: Sequence[Run]) -> bool:
+    return len({run.folder.parent for run in runs}) == 1
+
+
+def _settings(run: Run) -> dict[str, Any]:
+    recipe = run.recipe.model_dump(mode="json", exclude=_INCIDENTAL)
+    return {"game": run.rules.game, **run.rules.stored()["rules"], **recipe}
+
+
+def _commands(runs: Sequence[Run]) -> list[str]:
+    """One command for all the seeds, if they came from the same one."""
+    stems = {run.command.removesuffix(f" --seed {run.seed}") for run in runs}
+    if len(stems) > 1 or len(runs) == 1:
+        return [run.command for run in runs]
+    return [f"{stems.pop()} --seeds {','.join(str(run.seed) for run in runs)}"]
+
+
+def _curves(name: str, runs: Sequence[Run]) -> Curves:
+    rules, yardstick = runs[0].rules, runs[0].recipe.yardstick
+    if twice := [seed for seed, count in Counter(run.seed for run in runs).items() if count > 1]:
+        copies = " and ".join(str(run.folder) for run in runs if run.seed == twice[0])
+        raise InputError(f"{copies} have the same settings and seed, so they are one result. Name only one of them.")
     column = "score" if rules.players > 1 else "mean_money"
-    axes.plot([row["steps"] / 1e6 for row in metrics], [row[column] for row in metrics], marker="o", markersize=3)
-    if rules.players > 1:
-        axes.axhline(1 / rules.players, color="grey", linestyle="--", linewidth=1, label="an equal share")
-        axes.legend(loc="lower right")
-    label = f"Score against {yardstick}" if rules.players > 1 else f"Mean {rules.money_name}"
-    axes.set_ylabel(label, parse_math=False)
-    axes.set_xlabel("Training steps (millions)")
-    axes.set_title(f"{rules.summary()}, seed {run.seed}", fontsize=10, parse_math=False, wrap=True)
-    axes.grid(alpha=0.3)
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=110)
-    write_atomically(run.folder / "learning_curve.png", picture.getvalue())
-
-
-def draw_curves(learning: Learning, folder: Path) -> None:
-    """Write learning_curve.png for a folder of seeds: their mean, its interval, and each seed faintly."""
-    write_atomically(folder / "learning_curve.png", *pictures(learning.charts(), ["png"]))
+    curves = {
+        run.seed: {round(row["steps"]): row[column] for row in run.read_metrics() if {"steps", column} <= row.keys()}
+        for run in runs
+    }
+    if not set.intersection(*map(set, curves.values())):
+        raise InputError(f"The runs in {runs[0].folder.parent} share no point of a learning curve yet.")
+    return Curves(
+        name,
+        rules,
+        f"score against {yardstick}" if rules.players > 1 else f"mean of final {rules.money_name}",
+        curves,
+        [run.final_figures() for run in runs if run.finished],
+        _commands(runs),
+        [software(run.read_versions()) for run in runs],
+    )

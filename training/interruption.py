@@ -1,15 +1,15 @@
-"""Turn Ctrl-C and SIGTERM into a request to stop at the next safe point."""
+"""Ctrl-C and SIGTERM, for work that can be taken up again."""
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 class Interrupted(BaseException):
-    """Training was stopped by a signal, after saving. The message says how to go on."""
+    """Work was stopped by a signal, after saving. The message says how to go on."""
 
     def __init__(self, message: str, signal_number: int = signal.SIGINT) -> None:
         super().__init__(message, signal_number)
@@ -21,14 +21,33 @@ class Interrupted(BaseException):
 
 @contextmanager
 def deferred_signals() -> Iterator[list[int]]:
-    """Within this, the signals are added to a list and do nothing else. Only the main thread gets signals."""
+    """Within this, the signals are added to a list and do nothing else."""
     received: list[int] = []
-    if threading.current_thread() is not threading.main_thread():
+    with _handled_by(received.append):
         yield received
-        return
-    handlers = {number: signal.signal(number, lambda number, _: received.append(number)) for number in _SIGNALS}
+
+
+@contextmanager
+def resumable(message: str) -> Iterator[None]:
+    """Within this, the signals raise `Interrupted` with the message, once workers and runs have saved."""
+
+    def stop(number: int) -> None:
+        raise Interrupted(message, number)
+
     try:
-        yield received
+        with _handled_by(stop):
+            yield
+    except Interrupted as stopped:
+        raise Interrupted(message, stopped.signal_number) from None
+
+
+@contextmanager
+def _handled_by(handle: Callable[[int], None]) -> Iterator[None]:
+    # Only the main thread gets signals.
+    numbers = _SIGNALS if threading.current_thread() is threading.main_thread() else ()
+    handlers = {number: signal.signal(number, lambda number, _: handle(number)) for number in numbers}
+    try:
+        yield
     finally:
         for number, handler in handlers.items():
             signal.signal(number, signal.SIG_DFL if handler is None else handler)

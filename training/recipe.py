@@ -5,6 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from ballyhoo.agents.policy import MAX_HIDDEN_LAYERS, MAX_WIDTH
+from ballyhoo.envs.errors import fold
 from ballyhoo.envs.options import Count, Listed, Options, Real, Whole
 
 MAX_ROLLOUT = 2**21
@@ -44,6 +45,11 @@ class Recipe(Options):
                 f"num_games x rollout_steps is {self.rollout_size:,}, above the limit of {MAX_ROLLOUT:,}. Lower one"
             )
         return self
+
+    @property
+    def yardstick(self) -> str:
+        """The agent against which progress is scored."""
+        return "heuristic" if fold(self.opponent) == SELF_PLAY else self.opponent
 
     @property
     def rollout_size(self) -> int:

@@ -3,13 +3,13 @@
 import csv
 import io
 import json
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import filelock
 import tomli_w
 
 from ballyhoo.agents.policy import FILE_NAME
@@ -17,12 +17,13 @@ from ballyhoo.configs import config_file
 from ballyhoo.envs.errors import InputError, brief, whole_number
 from ballyhoo.envs.files import check_format, parse_json, read_text, write_atomically
 from ballyhoo.envs.rules import Rules, stored_rules
+from ballyhoo.evaluation.seeds import Figures, evaluation_figures
 from ballyhoo.evaluation.versions import versions
+from ballyhoo.training.folder_lock import LOCK, locked
 from ballyhoo.training.recipe import Recipe
 
 FORMAT = 1
 EVALUATION = "evaluation.json"
-_LOCK = ".lock"
 _MAX_BYTES = 16 * 2**20
 
 Metrics = list[dict[str, float]]
@@ -78,31 +79,21 @@ class Run:
         folder = self.folder
         if self.exists(folder):
             raise InputError(f"{folder} already holds a run. Add --resume to go on with it, or choose another --out.")
-        if folder.exists() and (not folder.is_dir() or any(entry.name != _LOCK for entry in folder.iterdir())):
+        if folder.exists() and (not folder.is_dir() or any(entry.name != LOCK for entry in folder.iterdir())):
             raise InputError(f"{folder} exists and is not an empty folder. Choose another --out.")
 
     @contextmanager
     def claim(self, resume: bool) -> Iterator[None]:
-        """Hold the folder against other processes, and describe the run in it. The lock dies with the process."""
+        """Hold the folder against other processes, and describe the run in it."""
         if not resume and not self.exists(self.folder):
             self.check_unused()
-        lock = filelock.FileLock(self.folder / _LOCK, timeout=0)
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except filelock.Timeout:
-            raise InputError(f"Another process is training in {self.folder}. Wait for it, or stop it.") from None
-        except OSError as error:
-            raise InputError(f"Cannot write to {self.folder}: {error.strerror}.") from None
-        try:
+        with locked(self.folder, f"Another process is training in {self.folder}"):
             if not resume:
                 self.check_unused()
             for draft in self.folder.glob(".*.tmp"):
                 draft.unlink()
             self._describe()
             yield
-        finally:
-            lock.release()
 
     def write_metrics(self, metrics: Metrics) -> None:
         """Replace metrics.csv."""
@@ -125,6 +116,10 @@ class Run:
         """A finished run's results against the baselines, as `eval --json` gives them."""
         return self._read_json(EVALUATION)
 
+    def final_figures(self) -> Figures:
+        """The headline figures among those."""
+        return evaluation_figures(self.read_evaluation(), f"The evaluation {self.folder / EVALUATION}")
+
     def read_versions(self) -> dict[str, str]:
         """The software with which the run began."""
         found = self._read_json("run.json").get("versions")
@@ -141,3 +136,8 @@ class Run:
         if not (self.folder / "config.toml").exists():
             config = {"format": config_file.FORMAT, "game": self.rules.game, "rules": stored["rules"], "train": recipe}
             write_atomically(self.folder / "config.toml", tomli_w.dumps(config))
+
+
+def how_to_resume(game: str, folder: Path) -> str:
+    """A sentence with the command that goes on with a run, or with a folder of seeds."""
+    return f"To go on: ballyhoo train {game} --resume --out {shlex.quote(str(folder))}"

@@ -1,6 +1,5 @@
 """Train a run from its start or its last checkpoint, to its end or a signal."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
@@ -16,11 +15,11 @@ from ballyhoo.envs.errors import InputError, brief
 from ballyhoo.evaluation.evaluate import conditions
 from ballyhoo.training import checkpoint
 from ballyhoo.training.arena import GameArena, SelfPlay, Versus
-from ballyhoo.training.curves import draw_learning_curve
+from ballyhoo.training.curves import draw_curve
 from ballyhoo.training.interruption import Interrupted, deferred_signals
 from ballyhoo.training.monitor import Monitor, Progress
 from ballyhoo.training.ppo import TurnPPO
-from ballyhoo.training.run_folder import Run
+from ballyhoo.training.run_folder import Run, how_to_resume
 
 
 def check_device(device: str) -> None:
@@ -43,9 +42,9 @@ def train_run(
     """Train by self-play, or against `opponent`, and fill the run's folder. Raises `Interrupted` after a signal."""
     check_device(device)
     rules, recipe = run.rules, run.recipe
-    yardstick = opponent or builtin("heuristic", rules)
+    yardstick = opponent or builtin(recipe.yardstick, rules)
     deals, _ = conditions(rules, [yardstick], None)
-    go_on = f"To go on: ballyhoo train {rules.game} --resume --out {shlex.quote(str(run.folder))}"
+    go_on = how_to_resume(rules.game, run.folder)
     with deferred_signals() as signals, run.claim(resume), _threads(recipe.threads):
         arena: GameArena = (
             Versus(rules, recipe.num_games, run.seed, opponent.make, deals)
@@ -61,7 +60,7 @@ def train_run(
                 remaining = recipe.total_steps - model.num_timesteps
                 model.learn(remaining, [monitor, *callbacks], log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
             run.write_metrics(metrics)
-            draw_learning_curve(run, yardstick.name)
+            draw_curve([run], run.folder)
         except OSError as error:
             raise OSError(
                 error.errno, f"{error.strerror}. The last checkpoint is safe. {go_on}", error.filename

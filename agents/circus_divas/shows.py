@@ -49,7 +49,7 @@ def _is_turn_of(worker: int, workers: int, troupe: int) -> bool:
     return _DEALT[troupe] % workers == worker
 
 
-# Troupes in order of size, dealt back and forth, so that workers get like shares.
+# Troupes in order of size, dealt round, so that workers get like shares.
 _DEALT = np.argsort(np.argsort(GATE, kind="stable"))
 
 

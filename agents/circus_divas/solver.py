@@ -6,7 +6,7 @@ from ballyhoo.agents.circus_divas.hiring import OTHER
 from ballyhoo.agents.circus_divas.lookahead import POSITION
 from ballyhoo.agents.circus_divas.solution import solution
 from ballyhoo.agents.circus_divas.troupes import DIGITS, KINDS, NIGHT, PRICE, TOTAL
-from ballyhoo.agents.solver import Hand, Openings, Solver
+from ballyhoo.agents.solver import NOT_A_DECISION, Hand, Openings, Solver
 from ballyhoo.envs.circus_divas.rules import DICE, Action, CircusDivasRules, Phase
 from ballyhoo.envs.errors import InputError
 
@@ -92,9 +92,7 @@ class CircusDivasSolver(Solver):
         possible &= (earned[:, 0] + to_roll <= NIGHT) & ~(showing & opener & (earned[:, 1] > 0))
         possible &= ~showing | (troupes[np.arange(len(troupes)), 0, positions["die"]] == 1)
         if not (possible & (layout.read(observations, "my_move") == 1)).all():
-            raise InputError(
-                "An observation is not that of the player to move in a live game under the solver's rules."
-            )
+            raise InputError(NOT_A_DECISION)
         return positions
 
 

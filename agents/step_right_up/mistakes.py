@@ -4,6 +4,7 @@ import numpy as np
 
 from ballyhoo.envs.step_right_up.cards import FACES, faces_text
 from ballyhoo.envs.step_right_up.rules import EMPLOYEES, Deck, Phase, Staff, StepRightUpRules
+from ballyhoo.envs.wording import counted
 
 _VERBS = {
     "roll": ("rolled again", "rolling again"),
@@ -31,22 +32,18 @@ def _deed(rules: StepRightUpRules, position: np.void, action: int) -> tuple[str,
     return f"{did} {subject}".strip(), f"{doing} {subject}".strip()
 
 
-def _count(number: int, thing: str) -> str:
-    return f"{number} {thing}{'s' * (int(number) != 1)}"
-
-
 def _situation(position: np.void) -> str:
     phase = position["phase"]
     if phase not in (Phase.PITCH, Phase.SALE):
-        staff = [_count(count, kind) for kind, count in zip(EMPLOYEES, position["staff"], strict=True) if count]
-        return f"with {', '.join([_count(position['coins'], 'coin'), *staff])}"
+        staff = [counted(count, kind) for kind, count in zip(EMPLOYEES, position["staff"], strict=True) if count]
+        return f"with {', '.join([counted(position['coins'], 'coin'), *staff])}"
     facts = []
     if phase == Phase.PITCH:
         police = max(position["sixes"] - position["staff"][Staff.GOON], 0)
-        facts += [_count(position["customers"], "customer"), f"{police} police"]
+        facts += [counted(position["customers"], "customer"), f"{police} police"]
     if position["shills_left"]:
         dice = " ".join(str(face + 1) for face in range(FACES) for _ in range(position["dice"][face]))
-        facts += [f"dice {dice or 'none'}", f"{_count(position['shills_left'], 'shill')} left"]
+        facts += [f"dice {dice or 'none'}", f"{counted(position['shills_left'], 'shill')} left"]
     if position["refund_faces"]:
         facts.append(f"refunds on {faces_text(position['refund_faces'])}")
     noun, descriptor = (faces_text(position["product"][deck]) for deck in Deck)

@@ -38,7 +38,7 @@ class Seller(Agent):
         self._decode = Decoder(rules)
         self._rolls = self.rolls_again()
         self._hires = np.zeros(MAX_HIRES + 1, bool)
-        self._hires[: len(rules.hire_prices)] = self.will_pay(np.diff([0, *rules.hire_prices]))
+        self._hires[: len(rules.hire_prices)] = self.will_pay(np.array(rules.hire_steps))
 
     def rolls_again(self) -> np.ndarray:
         """A table of `odds.SHAPE`."""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ballyhoo.agents.solver import Hand, Openings, Solver
+from ballyhoo.agents.solver import NOT_A_DECISION, Hand, Openings, Solver
 from ballyhoo.agents.step_right_up.lookahead import POSITION
 from ballyhoo.agents.step_right_up.mistakes import describe_mistake
 from ballyhoo.agents.step_right_up.plan import START, make_plan
@@ -114,9 +114,7 @@ class StepRightUpSolver(Solver):
         for name in ("hired", "customers", "shills_left", "dice"):
             positions[name] = read(name)
         if not (self._possible(positions) & (read("to_move")[:, 0] == 1)).all():
-            raise InputError(
-                "An observation is not that of the player to move in a live game under the solver's rules."
-            )
+            raise InputError(NOT_A_DECISION)
         return positions
 
     def _possible(self, positions: np.ndarray) -> np.ndarray:

@@ -46,8 +46,7 @@ def describe(scene: SellingScene, action: int) -> str:
     if verb in _STEPS:
         return _shilling(scene, int(subject), int(subject) + _STEPS[verb])
     if verb == "hire":
-        totals = (0, *scene.rules.hire_prices)
-        return f"{counted(totals[game['hired'] + 1] - totals[game['hired']], 'coin')}; {_JOBS[subject]} each turn"
+        return f"{counted(scene.rules.hire_steps[game['hired']], 'coin')}; {_JOBS[subject]} each turn"
     if verb == "roll":
         return f"{DICE_A_PITCH} more dice: more customers, or more police"
     if verb == "stop":

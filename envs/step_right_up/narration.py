@@ -138,10 +138,10 @@ class SellingNarrator(Narrator[StepRightUpRules]):
         self._patter(flavour.RECRUITS[employee], f"The {EMPLOYEES[employee]}", chance=0.6)
 
     def on_finished_hiring(self, subject: int, amount: int) -> None:
-        hired, totals = int(self.game["hired"]), (0, *self.rules.hire_prices)
+        hired = int(self.game["hired"])
         if hired == len(self.rules.hire_prices):
             self.say(f"{self.does('be')} at the limit of {counted(hired, 'employee')} a hiring.")
-        elif totals[hired + 1] - totals[hired] > self.game["money"][self.player]:
+        elif self.rules.hire_steps[hired] > self.game["money"][self.player]:
             self.say(f"{self.names[self.player]} cannot afford {'another' if hired else 'an'} employee.")
         else:
             self.say(f"{self.does('be')} done hiring.")

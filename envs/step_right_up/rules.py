@@ -152,6 +152,11 @@ class StepRightUpRules(Rules):
         return self.noun_deck, self.descriptor_deck
 
     @property
+    def hire_steps(self) -> list[int]:
+        """The price of one more employee, by how many a hiring has taken on so far."""
+        return [total - before for before, total in pairwise((0, *self.hire_prices))]
+
+    @property
     def pays_money(self) -> bool:
         return self.reward == "coins"
 
@@ -243,7 +248,7 @@ class StepRightUpRules(Rules):
         packed["refunds_from_anyone"] = self.refunds_from == "anyone"
         packed["coin_scale"] = 1 / self.coin_unit
         packed["payout"] = [0, *self.payouts, *[self.payouts[-1]] * (DICE - len(self.payouts))]
-        packed["hire_step"][0, : len(self.hire_prices)] = np.diff([0, *self.hire_prices])
+        packed["hire_step"][0, : len(self.hire_prices)] = self.hire_steps
         for deck, cards in enumerate(self.decks):
             packed["deck_size"][0, deck] = len(cards)
             packed["deck"][0, deck, : len(cards)] = [face_bits(card.faces) for card in cards]

@@ -14,7 +14,7 @@ from ballyhoo.envs.files import write_atomically
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.reports.charts import Chart
 from ballyhoo.evaluation.tables import Table
-from ballyhoo.evaluation.versions import versions
+from ballyhoo.evaluation.versions import software, versions
 
 _MEDIA = {"svg": "image/svg+xml", "png": "image/png"}
 
@@ -82,11 +82,6 @@ class Page:
         return environment.from_string(source).render(
             page=self, embedded=embedded, toml=_toml, software=self.made_with or [software(versions())]
         )
-
-
-def software(found: dict[str, str]) -> str:
-    """Versions in a line."""
-    return ", ".join(f"{name} {number}" for name, number in found.items())
 
 
 def check_destination(file: Path | None, folder: Path | None = None) -> None:

@@ -14,10 +14,9 @@ from ballyhoo.envs.errors import InputError, whole_number
 from ballyhoo.evaluation.evaluate import Evaluation, evaluate
 from ballyhoo.evaluation.match import MAX_GAMES
 from ballyhoo.evaluation.tally import Estimate
-from ballyhoo.experiments import own_rules
 from ballyhoo.naming import AgentSpec
 from ballyhoo.runs import keyword_layers, plan_run
-from ballyhoo.settings import layers_of, resolve
+from ballyhoo.settings import layers_of, own_rules, resolve
 
 GAMES = 200_000
 # On top of the game's recipe. The opponent's replies are worked out a few games at a time, so a wide batch is quicker.

@@ -14,7 +14,7 @@ from ballyhoo.envs.files import File, user_path
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation import balance as balancing
 from ballyhoo.evaluation import tournament as competing
-from ballyhoo.evaluation.balance import Balance
+from ballyhoo.evaluation.balance_results import Balance
 from ballyhoo.evaluation.evaluate import DEFAULT_GAMES, Evaluation
 from ballyhoo.evaluation.reports.balance import balance_page
 from ballyhoo.evaluation.reports.contests import evaluation_page, tournament_page
@@ -24,14 +24,14 @@ from ballyhoo.evaluation.reports.sweep import sweep_page
 from ballyhoo.evaluation.sweep_results import Sweep
 from ballyhoo.evaluation.tournament import Tournament
 from ballyhoo.evaluation.workers import Workers
-from ballyhoo.experiments import own_rules
 from ballyhoo.grids import Axes, Seeds
 from ballyhoo.naming import AgentSpec, entrant
-from ballyhoo.run_sets import TrainedSeeds, learning, runs_in
+from ballyhoo.run_sets import TrainedSeeds, runs_in
 from ballyhoo.runs import Trained
-from ballyhoo.settings import layers_of, make_rules
+from ballyhoo.settings import layers_of, make_rules, own_rules
 from ballyhoo.sweep_tasks import TASKS, Job
 from ballyhoo.sweeps import run_sweep
+from ballyhoo.training.curves import learning
 
 Result = Evaluation | Tournament | Balance | Sweep | Learning
 

@@ -5,25 +5,14 @@ from typing import Any
 
 from ballyhoo.agents.builtin import BASELINES, solver_for
 from ballyhoo.agents.solver import Hand, Solver
-from ballyhoo.envs.catalog import game_name
 from ballyhoo.envs.errors import InputError, fold
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation import evaluate as evaluation
 from ballyhoo.evaluation.evaluate import DEFAULT_GAMES, Evaluation
 from ballyhoo.evaluation.solve import Solved, solved
 from ballyhoo.factories import engine_of, rules_of
-from ballyhoo.naming import AgentSpec, entrant, stored_policy
-from ballyhoo.settings import make_rules
-
-
-def own_rules(game: str, *agents: AgentSpec) -> Rules:
-    """The rules that the first run folder or policy file among these brings with it, or else the game's defaults."""
-    for agent in agents:
-        if policy := stored_policy(agent):
-            if policy.rules.game != game_name(game):
-                raise InputError(f"The policy {agent} is for {policy.rules.game}, not {game_name(game)}.")
-            return policy.rules
-    return make_rules(game)
+from ballyhoo.naming import AgentSpec, entrant
+from ballyhoo.settings import make_rules, own_rules
 
 
 def opponents_of(vs: Sequence[AgentSpec] | str | None, regret: bool) -> list[AgentSpec]:

@@ -1,6 +1,5 @@
 """Build environments and agents from names."""
 
-import secrets
 from typing import TYPE_CHECKING, Any
 
 from gymnasium.vector import AutoresetMode
@@ -8,6 +7,7 @@ from gymnasium.vector import AutoresetMode
 from ballyhoo.agents.agent import Agent
 from ballyhoo.envs.aec import GameEnv
 from ballyhoo.envs.batch import MAX_GAMES, Batch, OnIllegal
+from ballyhoo.envs.chance import seed_or_fresh
 from ballyhoo.envs.errors import InputError, brief, require_extra, whole_number
 from ballyhoo.envs.gym_env import SeatEnv
 from ballyhoo.envs.gym_vector import SeatVectorEnv
@@ -126,8 +126,7 @@ def agent(spec: AgentSpec, env: Any, seed: int | None = None) -> Agent:
     `spec` is a built-in name, a run folder, a policy file, `module:Class` or an agent's class.
     """
     rules = rules_of(env)
-    seed = secrets.randbits(63) if seed is None else whole_number("seed", seed, 0)
-    return entrant(spec, rules).make(rules, seed)
+    return entrant(spec, rules).make(rules, seed_or_fresh(seed))
 
 
 def rules_of(source: Any) -> Rules:

@@ -6,13 +6,10 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from pydantic_core import to_jsonable_python
-
-from ballyhoo.configs.config_file import Layer, assignment_layer, preset_layer
+from ballyhoo.configs.config_file import Layer, assignment_layer, plain_value, preset_layer, value_text
 from ballyhoo.envs.catalog import rules_class
 from ballyhoo.envs.errors import InputError, as_list, brief, choose, fold, whole_number
 from ballyhoo.envs.options import read_count
-from ballyhoo.evaluation.sweep_results import value_text
 from ballyhoo.training.recipe import Recipe
 
 MAX_CELLS = 10_000
@@ -85,7 +82,7 @@ def grid_points(game: str, axes: Axes, seeds: Seeds) -> tuple[list[dict[str, Any
             raise InputError(f"The grid has no values for {name}.")
     chosen = seed_list(seeds, prod(map(len, spelt.values())))
     for name, values in spelt.items():
-        spelt[name] = plain = to_jsonable_python(list(values), inf_nan_mode="strings", fallback=_plain)
+        spelt[name] = plain = plain_value(list(values))
         if len({value_text(value) for value in plain}) < len(plain):
             raise InputError(f"The grid has the same value twice for {name}.")
     for preset in spelt.get(PRESET, ()):
@@ -115,7 +112,3 @@ def _value(text: str) -> Any:
 
 def _items(values: str) -> list[str]:
     return [item.strip() for item in values.split(",") if item.strip()]
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else str(value)

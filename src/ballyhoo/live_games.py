@@ -1,14 +1,13 @@
 """State for search and analysis: read, save, restore and copy a live game."""
 
 import json
-import secrets
 from typing import Any, overload
 
 import numpy as np
 
 from ballyhoo.envs.aec import GameEnv
 from ballyhoo.envs.batch import Batch, OnIllegal
-from ballyhoo.envs.chance import derive_seed
+from ballyhoo.envs.chance import derive_seed, seed_or_fresh
 from ballyhoo.envs.errors import InputError, choose, whole_number
 from ballyhoo.envs.files import check_format, parse_json
 from ballyhoo.envs.render import player_names
@@ -67,7 +66,7 @@ def copy_for(
     """
     source = engine_of(env)
     rules, seat = source.rules, _seat(source, viewer)
-    seed = derive_seed(secrets.randbits(63) if seed is None else whole_number("seed", seed, 0), "copy")
+    seed = derive_seed(seed_or_fresh(seed), "copy")
     copy = GameEnv(rules, on_illegal=source.on_illegal) if num_games is None else None  # type: ignore[arg-type]
     batch = copy.batch if copy else Batch(rules, num_games or 0, autoreset=False)
     batch.reset(seed)

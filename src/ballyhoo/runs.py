@@ -20,7 +20,8 @@ from ballyhoo.envs.errors import InputError, fold, require_extra
 from ballyhoo.envs.files import user_path, write_atomically
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.evaluate import Evaluation, evaluate
-from ballyhoo.evaluation.workers import Task, Workers
+from ballyhoo.evaluation.tasks import Task
+from ballyhoo.evaluation.workers import Workers
 from ballyhoo.naming import AgentSpec, entrant
 from ballyhoo.remote_runs import Files, files_of, train_elsewhere
 from ballyhoo.settings import layers_of, resolve

@@ -1,7 +1,6 @@
 """Training once for each of several seeds: what `ballyhoo train --seeds` does, for Python."""
 
 import json
-import shlex
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -16,10 +15,11 @@ from ballyhoo.evaluation.workers import Workers
 from ballyhoo.grids import Seeds, seed_list
 from ballyhoo.naming import AgentSpec
 from ballyhoo.remote_runs import bring_home
-from ballyhoo.run_sets import TrainedSeeds, learning, seed_runs
+from ballyhoo.run_sets import TrainedSeeds, seed_runs
 from ballyhoo.runs import Plan, keyword_layers, plan_run, run_folder
-from ballyhoo.stopping import resumable
-from ballyhoo.training.run_folder import Run
+from ballyhoo.training.curves import draw_curve
+from ballyhoo.training.interruption import resumable
+from ballyhoo.training.run_folder import Run, how_to_resume
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,6 @@ class SeedsPlan:
 
     def carry_out(self, workers: Workers, progress: Callable[[int], object] = lambda steps: None) -> TrainedSeeds:
         """Train the seeds that are not finished, and write the summary. `progress` hears the steps of all so far."""
-        from ballyhoo.training.curves import draw_curves
-
         if (device := self.plans[0].device) != "cpu" and not workers.scheduler:
             from ballyhoo.training.session import check_device
 
@@ -47,8 +45,8 @@ class SeedsPlan:
                 progress(sum(map(_steps_done, runs)))
                 heard = time.monotonic()
 
-        go_on = f"ballyhoo train {runs[0].rules.game} --resume --out {shlex.quote(str(self.folder))}"
-        with resumable(f"Stopped, and saved in {self.folder}. To go on: {go_on}"), workers:
+        go_on = how_to_resume(runs[0].rules.game, self.folder)
+        with resumable(f"Stopped, and saved in {self.folder}. {go_on}"), workers:
             # Every folder is described first, so that --resume needs to be told nothing more.
             for plan in plans:
                 with plan.run.claim(resume=True):
@@ -59,7 +57,7 @@ class SeedsPlan:
                 bring_home(plans[number].run, files)
         trained = TrainedSeeds(self.folder, runs)
         write_atomically(self.folder / "summary.json", json.dumps(trained.to_json(), indent=1) + "\n")
-        draw_curves(learning(runs), self.folder)
+        draw_curve(runs, self.folder)
         return trained
 
 

@@ -10,7 +10,7 @@ from ballyhoo.envs.errors import InputError
 from ballyhoo.envs.files import user_path
 from ballyhoo.envs.options import OptionError, Options
 from ballyhoo.envs.rules import Rules
-from ballyhoo.naming import names_code
+from ballyhoo.naming import AgentSpec, names_code, stored_policy
 from ballyhoo.training.recipe import Recipe
 
 Model = TypeVar("Model", bound=Options)
@@ -50,6 +50,16 @@ def make_rules(game: str | Rules, preset: str | None = None, config: str | Path 
     base = [Layer("", game.changed())] if isinstance(game, Rules) else []
     name = game.game if isinstance(game, Rules) else game_name(game)
     return resolve_rules(name, [*base, *layers_of(name, preset, config), Layer("", options)])
+
+
+def own_rules(game: str, *agents: AgentSpec) -> Rules:
+    """The rules that the first run folder or policy file among these brings with it, or else the game's defaults."""
+    for agent in agents:
+        if policy := stored_policy(agent):
+            if policy.rules.game != game_name(game):
+                raise InputError(f"The policy {agent} is for {policy.rules.game}, not {game_name(game)}.")
+            return policy.rules
+    return make_rules(game)
 
 
 def _merge(model: type[Model], tables: Sequence[tuple[Layer, Mapping[str, Any]]]) -> tuple[Model, dict[str, Layer]]:

@@ -21,8 +21,7 @@ from ballyhoo.agents.policy import Policy
 from ballyhoo.envs.errors import InputError
 from ballyhoo.envs.files import check_format, parse_json, read_text, write_atomically
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.seeds import Figures, stored_estimate
-from ballyhoo.evaluation.sweep_results import figures_json
+from ballyhoo.evaluation.seeds import Figures, figures_json, stored_estimate
 
 FORMAT = 1
 _MAX_BYTES = 16 * 2**20

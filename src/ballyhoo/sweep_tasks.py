@@ -18,11 +18,10 @@ from ballyhoo.evaluation.seeds import evaluation_figures
 from ballyhoo.evaluation.strongest import available
 from ballyhoo.evaluation.workers import Workers
 from ballyhoo.experiments import opponents_of
-from ballyhoo.naming import AgentSpec, entrant, stored_policy
+from ballyhoo.naming import AgentSpec, entrant
 from ballyhoo.remote_runs import Files, bring_home
-from ballyhoo.run_sets import final_figures
 from ballyhoo.runs import Plan, require_training, rival_of, training_command
-from ballyhoo.settings import resolve, resolve_rules
+from ballyhoo.settings import own_rules, resolve, resolve_rules
 from ballyhoo.sweep_cells import Found, Work, fingerprint, key_of
 from ballyhoo.training.run_folder import Run
 
@@ -58,8 +57,7 @@ class Job:
 
     def own_layers(self) -> list[Layer]:
         """The rules that a stored policy brings with it."""
-        policy = None if self.agent is None else stored_policy(self.agent)
-        return [Layer("", policy.rules.changed())] if policy and policy.rules.game == self.game else []
+        return [] if self.agent is None else [Layer("", own_rules(self.game, self.agent).changed())]
 
     def work(self, layers: Sequence[Layer], seeds: Sequence[int], folder: Path, workers: Workers) -> list[Work]:
         """The cells of one point of the grid, one for each seed. Raises `InputError` if its settings cannot be run."""
@@ -92,7 +90,7 @@ class Job:
 
 def _trained(run: Run, files: Files) -> Found:
     bring_home(run, files)
-    return final_figures(run), {"folder": str(run.folder), **run.read_evaluation()}
+    return run.final_figures(), {"folder": str(run.folder), **run.read_evaluation()}
 
 
 def _evaluated(

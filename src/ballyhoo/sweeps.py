@@ -1,13 +1,11 @@
 """Run a task over a grid of settings and seeds: what `ballyhoo sweep` does, for Python."""
 
 import shlex
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-
-import filelock
 
 from ballyhoo.command_lines import layer_words, option_words
 from ballyhoo.configs.config_file import Layer, toml_value
@@ -20,9 +18,10 @@ from ballyhoo.evaluation.workers import Workers
 from ballyhoo.grids import Axes, Seeds, grid_points, point_layers
 from ballyhoo.runs import RUNS
 from ballyhoo.settings import make_rules, resolve_rules
-from ballyhoo.stopping import resumable
 from ballyhoo.sweep_cells import Work, key_of, load_cell, save_cell
 from ballyhoo.sweep_tasks import Job
+from ballyhoo.training.folder_lock import locked
+from ballyhoo.training.interruption import resumable
 
 TABLE, REPORT = "table.csv", "report.html"
 
@@ -100,23 +99,11 @@ def _shared_rules(game: str, layers: Sequence[Layer]) -> Rules:
         return make_rules(game)
 
 
-@contextmanager
-def _claimed(folder: Path) -> Iterator[None]:
+def _claimed(folder: Path) -> AbstractContextManager[None]:
     """Hold the folder against another sweep. It must be new, empty or a sweep's, so nothing else is overwritten."""
-    lock = filelock.FileLock(folder / "cells" / ".lock", timeout=0)
-    try:
-        if not (folder / "cells").is_dir() and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise InputError(f"{folder} exists, and is neither empty nor a sweep's folder. Choose another --out.")
-        (folder / "cells").mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except filelock.Timeout:
-        raise InputError(f"Another sweep is running in {folder}. Wait for it, or stop it.") from None
-    except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
-    try:
-        yield
-    finally:
-        lock.release()
+    if not (folder / "cells").is_dir() and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} exists, and is neither empty nor a sweep's folder. Choose another --out.")
+    return locked(folder / "cells", f"Another sweep is running in {folder}")
 
 
 def _command(job: Job, base: Sequence[Layer], points: list[dict[str, Any]], seeds: list[int], folder: Path) -> str:

@@ -9,6 +9,7 @@ from ballyhoo.envs.catalog import GAMES, game_name
 from ballyhoo.envs.errors import InputError, choose, whole_number
 
 if TYPE_CHECKING:
+    from ballyhoo.configs.config_file import Layer
     from ballyhoo.envs.rules import Rules
 
 AGENT_HELP = "A built-in name, a run folder, a policy file, an SB3 zip or module:Class."
@@ -26,6 +27,7 @@ Games = Annotated[str, typer.Option(metavar="N", help="Games in each match, such
 Deals = Annotated[
     int | None, typer.Option(metavar="N", help="Deal from a seeded pool of this many. [default: 300 with `optimal`]")
 ]
+Device = Annotated[str, typer.Option(metavar="NAME", help="The torch device.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else, on stdout.")]
 Format = Annotated[
     str | None, typer.Option("--format", metavar="KIND", help="table, json, csv or markdown. [default: table]")
@@ -52,11 +54,21 @@ def rules_from(
 ) -> "Rules":
     """The rules that the shared options give, on top of `base` or the game's defaults."""
     from ballyhoo.configs.config_file import Layer
-    from ballyhoo.settings import layers_of, resolve_rules
+    from ballyhoo.settings import resolve_rules
 
-    game = game_name(game)
     under = [Layer("", base.changed())] if base else []
-    return resolve_rules(game, [*under, *layers_of(game, preset, config, assignments or ())])
+    return resolve_rules(game_name(game), [*under, *layers_from(game, preset, config, assignments)])
+
+
+def layers_from(
+    game: str, preset: str | None, config: Path | None, assignments: list[str] | None, steps: str | None = None
+) -> "list[Layer]":
+    """The layers of settings that the shared options give, and then `--steps`."""
+    from ballyhoo.configs.config_file import Layer
+    from ballyhoo.settings import layers_of
+
+    layers = layers_of(game_name(game), preset, config, assignments or ())
+    return layers if steps is None else [*layers, Layer("--steps", train={"steps": steps})]
 
 
 def count_from(name: str, text: str, low: int, high: int) -> int:

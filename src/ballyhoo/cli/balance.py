@@ -31,7 +31,7 @@ def command(
     from ballyhoo.cli.results import Reporter, print_blocks
     from ballyhoo.comparisons import balance
     from ballyhoo.evaluation.balance import MAX_GAMES, MIN_GAMES
-    from ballyhoo.experiments import own_rules
+    from ballyhoo.settings import own_rules
 
     reporter = Reporter(report, charts)
     rules = shared.rules_from(game, preset, config, assignments, None if agent is None else own_rules(game, agent))

@@ -12,7 +12,6 @@ def command(
     """Print a complete, commented config file to start from."""
     from ballyhoo.config_text import config_text
     from ballyhoo.envs.catalog import game_name
-    from ballyhoo.settings import layers_of, resolve
+    from ballyhoo.settings import resolve
 
-    game = game_name(game)
-    print(config_text(*resolve(game, layers_of(game, preset, config, assignments or ()))), end="")
+    print(config_text(*resolve(game_name(game), shared.layers_from(game, preset, config, assignments))), end="")

@@ -36,7 +36,8 @@ def command(
     from ballyhoo.cli.output import only_json, print_json, progress_bar
     from ballyhoo.cli.results import Reporter
     from ballyhoo.evaluation.match import MAX_GAMES
-    from ballyhoo.experiments import evaluate, opponents_of, own_rules
+    from ballyhoo.experiments import evaluate, opponents_of
+    from ballyhoo.settings import own_rules
 
     rules = shared.rules_from(game, preset, config, assignments, own_rules(game, agent))
     opponents = opponents_of(None if vs is None else shared.names_from("--vs", vs), regret)

@@ -46,7 +46,6 @@ def command(
     from ballyhoo.evaluation.match import MAX_GAMES
     from ballyhoo.evaluation.workers import Workers
     from ballyhoo.grids import axes_from
-    from ballyhoo.settings import layers_of
     from ballyhoo.sweep_tasks import TASKS, Job
     from ballyhoo.sweeps import REPORT, TABLE, run_sweep
 
@@ -54,7 +53,7 @@ def command(
     opponents = None if vs is None else shared.names_from("--vs", vs)
     count = None if games is None else shared.count_from("--games", games, 1, MAX_GAMES)
     job = Job(game_name(game), choose("task", task, TASKS), agent, opponents, count, deals)
-    layers, axes = layers_of(job.game, preset, config, assignments or ()), axes_from(grid or ())
+    layers, axes = shared.layers_from(game, preset, config, assignments), axes_from(grid or ())
     with only_json(kind != "table"), progress_bar("Sweeping", 1) as update:
 
         def progress(done: int, cells: int) -> None:

@@ -35,7 +35,7 @@ def command(
     from ballyhoo.comparisons import tournament
     from ballyhoo.evaluation.match import MAX_GAMES
     from ballyhoo.evaluation.tournament import pairings
-    from ballyhoo.experiments import own_rules
+    from ballyhoo.settings import own_rules
 
     kind, reporter = shared.format_from(output, as_json), Reporter(report, charts, not no_solver)
     rules = shared.rules_from(game, preset, config, assignments, own_rules(game, *agents))

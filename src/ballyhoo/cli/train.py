@@ -26,7 +26,7 @@ def command(
     steps: Annotated[str | None, typer.Option(metavar="N", help="Decisions to learn from, such as 2M or 2e6.")] = None,
     opponent: Annotated[str | None, typer.Option(metavar="AGENT", help="Train against this, not by self-play.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the run folder's last checkpoint.")] = False,
-    device: Annotated[str, typer.Option(metavar="NAME", help="The torch device.")] = "cpu",
+    device: shared.Device = "cpu",
     jobs: shared.Jobs = None,
     scheduler: shared.Scheduler = None,
     preset: shared.Preset = None,
@@ -37,18 +37,13 @@ def command(
     """Train an agent with masked PPO, then play it against the baselines."""
     from ballyhoo.cli.evaluation_table import print_evaluation
     from ballyhoo.cli.output import only_json, print_json, progress_bar, say
-    from ballyhoo.configs.config_file import Layer
-    from ballyhoo.envs.catalog import game_name
     from ballyhoo.envs.errors import InputError
     from ballyhoo.evaluation.workers import Workers
     from ballyhoo.run_sets import seed_runs
     from ballyhoo.runs import plan_run, run_folder
     from ballyhoo.seed_training import plan_seeds
-    from ballyhoo.settings import layers_of
 
-    layers = layers_of(game_name(game), preset, config, assignments or ())
-    if steps is not None:
-        layers.append(Layer("--steps", train={"steps": steps}))
+    layers = shared.layers_from(game, preset, config, assignments, steps)
     if seeds is not None or (resume and seed_runs(run_folder(game, out, resume))):
         if seed is not None:
             raise InputError("--seed is for a single run. For a folder of seeds, give only --seeds, as in --seeds 0-4.")
@@ -58,7 +53,7 @@ def command(
         raise InputError("--jobs and --scheduler share out seeds, so they need --seeds, as in --seeds 0-4.")
     with only_json(as_json):
         plan = plan_run(game, layers, out, seed, opponent, resume, device)
-        rules, rival = plan.run.rules, plan.opponent.name if plan.opponent else "heuristic"
+        rules, rival = plan.run.rules, plan.run.recipe.yardstick
 
         def status(row: dict[str, float]) -> str:
             return (

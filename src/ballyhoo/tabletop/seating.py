@@ -14,9 +14,8 @@ from ballyhoo.envs.chance import derive_seed
 from ballyhoo.envs.errors import InputError, brief, fold
 from ballyhoo.envs.rules import Rules
 from ballyhoo.envs.wording import YOU, counted
-from ballyhoo.experiments import own_rules
-from ballyhoo.naming import AgentSpec, entrant, names_code, stored_policy
-from ballyhoo.settings import make_rules
+from ballyhoo.naming import AgentSpec, entrant, names_code
+from ballyhoo.settings import make_rules, own_rules
 from ballyhoo.tabletop.record import MAX_NAME, GameRecord, Player
 
 # In a list of agents, this stands for another person.
@@ -42,8 +41,7 @@ def listed_agents(agents: Agents) -> list[AgentSpec]:
 
 def brought_rules(game: str, agents: Sequence[AgentSpec]) -> Rules:
     """The rules of the first run folder or policy file among the agents, or else the game's defaults."""
-    stored = (agent for agent in agents if not _is_human(agent) and stored_policy(agent))
-    return next((own_rules(game, agent) for agent in stored), None) or make_rules(game)
+    return own_rules(game, *(agent for agent in agents if not _is_human(agent)))
 
 
 def table_rules(game: str | Rules, agents: Sequence[AgentSpec], seats: int, options: Mapping[str, Any]) -> Rules:

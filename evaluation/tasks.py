@@ -1,0 +1,37 @@
+"""A task, and how it travels to another process."""
+
+import pickle
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from ballyhoo.envs.errors import InputError
+
+Value = TypeVar("Value")
+Task = Callable[[], Value]
+
+
+def packed(task: Task[Any], dumps: Callable[[Any], bytes] = pickle.dumps) -> bytes:
+    """A task ready to travel to another process. It is never written to disk."""
+    try:
+        return dumps(task)
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise InputError(
+            f"An agent cannot be sent to another process ({error}). Define it at the top of a module, or use jobs=1."
+        ) from None
+
+
+def run_packed(parcel: bytes) -> Any:
+    """Run a task that `packed` made."""
+    try:
+        task = pickle.loads(parcel)
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"A worker cannot load an agent ({error}). Every worker must be able to import it.") from None
+    return run_alone(task)
+
+
+def run_alone(task: Task[Value]) -> Value:
+    """Run a task on one thread, since the last digit of a matrix product can depend on how it is shared out."""
+    with threadpool_limits(1, "blas"):
+        return task()
