@@ -3,25 +3,45 @@
 import numpy as np
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.envs.jit import compiled
+from ballyhoo.envs.errors import InputError
+from ballyhoo.envs.jit import compiled, rule
+from ballyhoo.envs.writing import bit_table, word
+
+# A mask is read as two halves of this many bits. For each half: how many of its bits are set, and those bits in order.
+_HALF = 12
+_BITS = bit_table(_HALF, np.uint8)
+_COUNT, _SET = _BITS.sum(axis=1, dtype=np.uint8), np.argsort(1 - _BITS, axis=1, kind="stable").astype(np.uint8)
+_LOW_BITS, _GATHER = np.uint64(0x0101010101010101), np.uint64(0x0102040810204080)
 
 
 class RandomAgent(Agent):
     """Chooses uniformly among the legal actions."""
 
     def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        masks = np.ascontiguousarray(masks, np.int8)
+        if masks.ndim != 2 or not 8 <= masks.shape[1] <= 2 * _HALF:
+            raise InputError(f"Masks are shaped (N, {len(self.rules.action_names)}), not {masks.shape}.")
         actions = np.empty(len(masks), np.int64)
-        _pick(np.ascontiguousarray(masks, np.int8), self.rng.random(len(masks)), actions)
+        _pick(masks, self.rng.random(len(masks)), actions)
         return actions
 
 
-@compiled(allocates=True)
+@rule
+def _bits(mask: np.ndarray) -> np.int64:
+    """A mask as bits, read eight at a time. The last eight may overlap those before."""
+    legal = np.int64(0)
+    for start in (0, min(8, len(mask) - 8), len(mask) - 8):
+        legal |= np.int64((word(mask, start) & _LOW_BITS) * _GATHER >> np.uint64(56)) << start
+    return legal
+
+
+@compiled()
 def _pick(masks: np.ndarray, draws: np.ndarray, actions: np.ndarray) -> None:
     # No branch depends on a mask, since the processor could not predict it.
-    legal = np.zeros(masks.shape[1] + 1, np.uint8)
     for row in range(len(masks)):
-        count = np.uintp(0)
-        for action in range(masks.shape[1]):
-            legal[count] = action
-            count += np.uintp(np.uint8(masks[row, action]) & 1)
-        actions[row] = legal[np.uint32(draws[row] * np.int32(count))]
+        legal = _bits(masks[row])
+        low, high = np.uint16(legal & (1 << _HALF) - 1), np.uint16(legal >> _HALF)
+        choice = np.int32(draws[row] * np.int32(_COUNT[low] + _COUNT[high]))
+        upper = (choice >= _COUNT[low]) & (high > 0)
+        half = np.uint16(legal >> _HALF * upper & (1 << _HALF) - 1)
+        actions[row] = _HALF * upper + _SET[half, np.uint8(choice - _COUNT[low] * upper)]

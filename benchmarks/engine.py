@@ -1,15 +1,19 @@
 """The speed of the environments and of matches."""
 
+import threading
+import time
+from collections import defaultdict
+
 import numpy as np
 
 import ballyhoo
 from ballyhoo.envs.catalog import GAMES
-from ballyhoo.envs.threads import in_slices
+from ballyhoo.envs.threads import in_slices, in_threads
 from benchmarks import peers
-from benchmarks.timing import Comparison, one_core, race
+from benchmarks.timing import SECONDS, SLOW_REPEATS, Comparison, one_core, race
 
 BATCH = 4096
-THREADED_BATCH = 65_536
+THREADED_BATCHES = (65_536, 262_144)
 
 
 def random_play(game, games, specialise=True):
@@ -24,20 +28,39 @@ def random_play(game, games, specialise=True):
     return work
 
 
-def threaded_play(game, threads):
+def threaded_play(game, games, threads):
     """The same, with the choosing of moves shared among the threads too."""
-    batch = ballyhoo.batch(game, THREADED_BATCH, seed=0, threads=threads)
-    agents = [ballyhoo.agent("random", batch, seed=seed) for seed in range(threads)]
-    actions = np.zeros(THREADED_BATCH, np.int64)
+    batch = ballyhoo.batch(game, games, seed=0, threads=threads)
+    # An agent for each thread, since threads would queue for a shared generator.
+    agents = defaultdict(lambda: ballyhoo.agent("random", batch, seed=len(agents)))
+    actions = np.zeros(games, np.int64)
 
     def choose(start, stop):
-        agent = agents[start * threads // THREADED_BATCH]
+        agent = agents[threading.get_ident()]
         actions[start:stop] = agent.act_batch(batch.observations[start:stop], batch.masks[start:stop])
 
     def work():
-        in_slices(choose, THREADED_BATCH, threads)
+        in_slices(choose, games, threads, least=BATCH)
         batch.step(actions)
-        return THREADED_BATCH
+        return games
+
+    return work
+
+
+def unshared_play(game, games):
+    """Two threads with half the games each, which never wait for each other: all that this machine can give."""
+    halves = [random_play(game, games // 2) for _ in range(2)]
+
+    def work():
+        deadline = time.perf_counter() + SECONDS
+
+        def until_deadline(half):
+            steps = 0
+            while time.perf_counter() < deadline:
+                steps += half()
+            return steps
+
+        return sum(in_threads(until_deadline, halves, 2))
 
     return work
 
@@ -78,7 +101,11 @@ def against_peers():
 
 def scaling():
     for game in GAMES:
-        rates = race({threads: threaded_play(game, threads) for threads in (1, 2)})
-        yield Comparison(f"{game}, two threads, batch of {THREADED_BATCH:,}", "one thread", rates[2], rates[1], 1.7)
-        rates = race({games: match(game, games) for games in (24_000, 240_000)}, repeats=3)
+        for games in THREADED_BATCHES:
+            contenders = {threads: threaded_play(game, games, threads) for threads in (1, 2)}
+            rates = race(contenders | {"unshared": unshared_play(game, games)})
+            what = f"{game}, two threads, batch of {games:,}"
+            yield Comparison(what, "one thread", rates[2], rates[1], 1.7)
+            yield Comparison(f"{what}, as two separate halves", "one thread", rates["unshared"], rates[1])
+        rates = race({games: match(game, games) for games in (24_000, 240_000)}, repeats=SLOW_REPEATS)
         yield Comparison(f"{game}, `eval` of 240,000 games", "of 24,000", rates[240_000], rates[24_000], 1)

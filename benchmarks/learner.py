@@ -9,7 +9,7 @@ from ballyhoo.envs.catalog import GAMES
 from ballyhoo.settings import resolve
 from ballyhoo.training.arena import SelfPlay
 from ballyhoo.training.ppo import TurnPPO
-from benchmarks.timing import Comparison, one_core, race
+from benchmarks.timing import SLOW_REPEATS, Comparison, one_core, race
 
 
 def one_rollout(model):
@@ -41,7 +41,7 @@ def against_maskable_ppo():
             "defaults": MaskablePPO("MlpPolicy", ballyhoo.gym_env(game, opponent="random"), seed=0),
         }
         with one_core(), threadpool_limits(1):
-            rates = race({name: one_rollout(model) for name, model in models.items()}, repeats=3)
+            rates = race({name: one_rollout(model) for name, model in models.items()}, repeats=SLOW_REPEATS)
         what = f"{game}, training by the default recipe"
         yield Comparison(what, "MaskablePPO, defaults, one environment", rates["ours"], rates["defaults"], 50)
         yield Comparison(what, "MaskablePPO, same batch shape and layers", rates["ours"], rates["same shape"], 3)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-REPEATS = 7
+# Many short turns follow a shared machine's changing speed better than a few long ones.
+SECONDS, REPEATS, SLOW_REPEATS = 0.2, 25, 5
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def rate(value):
     return f"{value / 1e6:.2f}M" if value >= 1e6 else f"{value / 1e3:.1f}k"
 
 
-def race(contenders, seconds=0.5, repeats=REPEATS):
+def race(contenders, repeats=REPEATS):
     """Steps a second in each repeat, by name. A contender does some work and returns how many steps that was."""
     for work in contenders.values():
         work()
@@ -41,7 +42,7 @@ def race(contenders, seconds=0.5, repeats=REPEATS):
     for _ in range(repeats):
         for name, work in contenders.items():
             steps, start = 0, time.perf_counter()
-            while (elapsed := time.perf_counter() - start) < seconds:
+            while (elapsed := time.perf_counter() - start) < SECONDS:
                 steps += work()
             rates[name].append(steps / elapsed)
     return {name: np.array(values) for name, values in rates.items()}

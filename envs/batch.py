@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -19,6 +20,7 @@ MAX_GAMES = 1_048_576
 MAX_THREADS = 256
 # Handing fewer games than this to a thread costs more than it saves.
 _GAMES_A_THREAD = 1024
+_LIVE, _OVER, _TRUNCATED = map(np.uint8, Status)
 
 OnIllegal = Literal["forfeit", "raise"]
 
@@ -77,27 +79,31 @@ class Batch:
         self._final_money = np.zeros((count, rules.players), np.int32)
         self.reset(seed_or_fresh(seed))
 
-    @property
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the cached views, which in a copy would no longer be views."""
+        return {name: value for name, value in vars(self).items() if name not in vars(Batch)}
+
+    @cached_property
     def observations(self) -> np.ndarray:
         """(N, observation size) float32: each game as its player to move sees it."""
         return _read_only(self._observations)
 
-    @property
+    @cached_property
     def masks(self) -> np.ndarray:
         """(N, actions) int8: 1 for each legal action. All 0 in a finished game."""
         return _read_only(self._masks)
 
-    @property
+    @cached_property
     def players(self) -> np.ndarray:
         """(N,) int8: who is to move."""
         return _read_only(self.records["player"].view(np.int8))
 
-    @property
+    @cached_property
     def money(self) -> np.ndarray:
         """(N, players) int32: everyone's dollars or coins now."""
         return _read_only(self.records["money"][:, : self.rules.players])
 
-    @property
+    @cached_property
     def rewards(self) -> np.ndarray:
         """(N, players) float32: what each game's last step paid every player, mover or not."""
         return _read_only(self._rewards)
@@ -105,19 +111,19 @@ class Batch:
     @property
     def done(self) -> np.ndarray:
         """(N,) bool: whether each game's last step ended it, with or without a result."""
-        return self._ends != Status.LIVE.value
+        return self._ends != _LIVE
 
     @property
     def terminated(self) -> np.ndarray:
         """(N,) bool: whether each game's last step ended it with a result."""
-        return self._ends == Status.OVER.value
+        return self._ends == _OVER
 
     @property
     def truncated(self) -> np.ndarray:
         """(N,) bool: whether each game's last step took it to the round limit."""
-        return self._ends == Status.TRUNCATED.value
+        return self._ends == _TRUNCATED
 
-    @property
+    @cached_property
     def final_money(self) -> np.ndarray:
         """(N, players) int32: the money with which a game ended, where `done`."""
         return _read_only(self._final_money)
@@ -230,8 +236,12 @@ class Batch:
         """`step` with no checks, for int64 arrays that the caller knows to be in range."""
         if self._rolls.size or self._events.size:
             self._advance_on_tape(rows, actions)
-        elif self.threads > 1 and (threads := min(self.threads, len(rows) // _GAMES_A_THREAD)) > 1:
-            in_slices(lambda low, high: self._run(self._untaped, rows[low:high], actions[low:high]), len(rows), threads)
+        elif self.threads > 1:
+
+            def run(start: int, stop: int) -> None:
+                self._run(self._untaped, rows[start:stop], actions[start:stop])
+
+            in_slices(run, len(rows), self.threads, _GAMES_A_THREAD)
         else:
             self._run(self._untaped, rows, actions)
 
@@ -294,4 +304,5 @@ def _integers(name: str, values: ArrayLike) -> np.ndarray:
         array = None
     if array is None or array.ndim != 1 or (array.dtype.kind not in "iu" and array.size):
         raise InputError(f"{name} must be a flat array of whole numbers, not {brief(values)}.")
-    return np.require(array, np.int64, ("C", "W"))
+    # Numba would compile again for a read-only array.
+    return array.astype(np.int64, "C", copy=not array.flags.writeable)

@@ -37,6 +37,14 @@ def rule(function: Callable[..., Result]) -> Callable[..., Result]:
     return numba.njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
+def unrolled(function: Callable[..., Result]) -> Callable[..., Result]:
+    """As `rule`, but merged into its caller before it is optimised, so that a loop over a constant option unrolls.
+
+    It is slower to compile, so it is for the hottest loops only. Its callers, up to the step, must be `unrolled` too.
+    """
+    return numba.njit(_nrt=False, inline="always", **_OPTIONS)(function)
+
+
 def piece(function: Callable[..., Result]) -> Callable[..., Result]:
     """As `rule`, but too large to inline, and free to add up its floats in any order."""
     return numba.njit(_nrt=False, fastmath=_FASTMATH, no_cpython_wrapper=True, **_OPTIONS)(function)

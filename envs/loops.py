@@ -84,7 +84,7 @@ class Loops:
         self.record: np.dtype = kernel.GAME
         known = fixed or rules_class(name)()
         is_fixed, fixed_rules, fixed_offsets = fixed is not None, known.pack(), known.layout.offsets()
-        fixed_sizes = known.players, known.layout.size, len(known.action_names)
+        fixed_facts = known.players, known.layout.size, len(known.action_names), known.pays_money
         # The constants are in the name, since numba must tell machine code apart by name alone.
         constants = derive_seed(f"{is_fixed}{known.model_dump_json()}")
 
@@ -138,10 +138,11 @@ class Loops:
             setup = setups[0]
             if is_fixed:
                 options, at, tape = fixed_rules[0], fixed_offsets[0], Tape(front(rolls, 0), front(events, 0))
-                players, size, moves = fixed_sizes
+                players, size, moves, pays_money = fixed_facts
             else:
                 options, at, tape = rules[0], offsets[0], Tape(rolls, events)
                 players, size, moves = rewards.shape[1], observations.shape[1], masks.shape[1]
+                pays_money = setup.pays_money
             for place in range(len(rows)):
                 row = np.uintp(rows[place])
                 game, reward, mask = games[row], front(rewards[row], players), front(masks[row], moves)
@@ -149,25 +150,27 @@ class Loops:
                 if game.status != Status.LIVE:
                     _cleared(reward)
                     continue
+                # Cleared now, its memory arrives in the cache while the move is played.
+                seen = _cleared(front(observations[row], size))
                 for player in range(players):
-                    reward[player] = -game.money[player] * setup.pays_money
+                    reward[player] = -game.money[player] * pays_money
                 if mask[np.uintp(actions[place])]:
                     kernel.act(game, options, tape, actions[place])
                 else:
-                    _forfeit(game, players, setup.pays_money)
-                if setup.pays_money:
+                    _forfeit(game, players, pays_money)
+                if pays_money:
                     for player in range(players):
                         reward[player] += game.money[player]
                 ends[row] = game.status
                 if game.status != Status.LIVE:
                     for player in range(players):
                         final_money[row, player] = game.money[player]
-                    if not setup.pays_money:
+                    if not pays_money:
                         _pay_result(game, reward)
                     if setup.autoreset and not game.misroll:
                         _next_episode(game, setup)
                         kernel.start(game, options)
-                observation.observe(game, options, at, game.player, _cleared(front(observations[row], size)))
+                observation.observe(game, options, at, game.player, seen)
                 _spread(kernel.legal(game, options) if game.status == Status.LIVE else 0, mask)
 
         self.start, self.look, self.step = start, look, step

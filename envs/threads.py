@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache, lru_cache
+from itertools import pairwise
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -27,10 +28,33 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: i
     return map(work, items) if threads == 1 else _pool(threads, os.getpid()).map(work, items)
 
 
-def in_slices(work: Callable[[int, int], object], count: int, threads: int) -> None:
-    """Call `work(start, stop)` on equal slices of `range(count)`, one a thread. The caller's thread takes the first."""
-    edges = [count * part // threads for part in range(threads + 1)]
-    others = [_pool(threads - 1, os.getpid()).submit(work, *edges[part : part + 2]) for part in range(1, threads)]
-    work(edges[0], edges[1])
+def in_slices(work: Callable[[int, int], object], count: int, threads: int, least: int) -> None:
+    """Call `work(start, stop)` on slices that cover `range(count)`, in this thread and up to `threads` - 1 others.
+
+    Cores seldom run at one speed, so each thread takes the next slice when it is free. Slices shrink to `least` items,
+    so that all finish together.
+    """
+    if (threads := min(threads, count // least)) <= 1:
+        work(0, count)
+        return
+    slices = iter(_slices(count, threads, least))
+
+    def take_slices() -> None:
+        for start, stop in slices:
+            work(start, stop)
+
+    others = [_pool(threads - 1, os.getpid()).submit(take_slices) for _ in range(threads - 1)]
+    try:
+        take_slices()
+    finally:
+        wait(others)
     for other in others:
         other.result()
+
+
+@lru_cache(maxsize=16)
+def _slices(count: int, threads: int, least: int) -> list[tuple[int, int]]:
+    edges = [0]
+    while left := count - edges[-1]:
+        edges.append(edges[-1] + (left if left < 2 * least else max(left * 2 // (3 * threads), least)))
+    return list(pairwise(edges))

@@ -39,7 +39,7 @@ class Solution:
         def work(low: int, high: int) -> None:
             action_values(positions[low:high], *tables, out[low:high])
 
-        in_slices(work, len(positions), min(cores(), 1 + len(positions) // 200))
+        in_slices(work, len(positions), cores(), least=100)
 
 
 @lru_cache(maxsize=2)

@@ -73,7 +73,7 @@ class Solution:
         def work(low: int, high: int) -> None:
             action_values(distinct[low:high], *tables, new_turn(1), values[low:high])
 
-        in_slices(work, len(distinct), min(cores(), 1 + len(distinct) // 200))
+        in_slices(work, len(distinct), cores(), least=100)
         out[:] = values[which]
 
     def _solve(self, hands: np.ndarray) -> np.ndarray:

@@ -204,7 +204,9 @@ def police(game: Record) -> int:
 
 @rule
 def can_roll(game: Record) -> bool:
-    return customers(game) + game.dice[SIX] <= DICE - DICE_A_PITCH
+    most = DICE - DICE_A_PITCH - game.dice[SIX]
+    # There is nearly always room even if the whole roll matched, which saves counting it.
+    return game.customers + DICE_A_PITCH <= most or customers(game) <= most
 
 
 @rule

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ballyhoo.envs.jit import Record, rule
+from ballyhoo.envs.jit import Record, rule, unrolled
 from ballyhoo.envs.record import Status
 from ballyhoo.envs.step_right_up.cards import FACES
 from ballyhoo.envs.step_right_up.kernel import (
@@ -27,7 +27,7 @@ _HALF_COUNT, _IS_PAIR = _COUNT / 2, (_COUNT == 2).astype(np.float32)
 _CODE = np.arange(1 << FACES, dtype=np.float32) / 32
 
 
-@rule
+@unrolled
 def observe(game: Record, rules: Record, at: Record, viewer: int, out: np.ndarray) -> None:
     """Fill `out`, which is all zeros; `at` says where each feature starts."""
     put(out, at.round + game.round, 1)
@@ -48,14 +48,14 @@ def _faces(faces: int, out: np.ndarray, start: int) -> None:
     paste(out, start, _SHOWN[faces])
 
 
-@rule
+@unrolled
 def _hand(game: Record, rules: Record, player: int, out: np.ndarray, start: int) -> None:
     for slot in range(rules.rounds):
         for deck in range(2):
             _faces(game.hand[np.uint8(player), deck, slot], out, start + (deck * rules.rounds + slot) * FACES)
 
 
-@rule
+@unrolled
 def _hand_summary(game: Record, rules: Record, at: Record, viewer: int, out: np.ndarray) -> None:
     me = np.uint8(viewer)
     spent = game.refund_faces[me] | game.product[DESCRIPTOR] * (me == game.player)
@@ -78,7 +78,7 @@ def _hand_summary(game: Record, rules: Record, at: Record, viewer: int, out: np.
         put(out, at.pairs + deck, pairs)
 
 
-@rule
+@unrolled
 def _players(game: Record, rules: Record, at: Record, viewer: int, out: np.ndarray) -> None:
     players, rounds = rules.players, rules.rounds
     richest_rival = game.money[viewer] if players == 1 else -DICE * rounds

@@ -1,5 +1,7 @@
 """The batch engine."""
 
+import copy
+import pickle
 import re
 
 import numpy as np
@@ -229,3 +231,13 @@ def test_a_specialised_step_plays_the_same_games(game):
         for expected, found in zip(general.step(actions), special.step(actions), strict=True):
             np.testing.assert_array_equal(found, expected)
     assert general.records["episode"].min() > 0
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda batch: pickle.loads(pickle.dumps(batch))])
+def test_a_copy_has_arrays_of_its_own(clone):
+    original, twin = (ballyhoo.batch("circus-divas", 3, seed=0) for _ in range(2))
+    before, copied = outputs(original), clone(original)
+    for batch in (copied, twin):
+        batch.step([0, 1, 2])
+    assert_same(outputs(copied), outputs(twin))
+    assert_same(outputs(original), before)
