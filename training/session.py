@@ -1,11 +1,10 @@
 """Train a run from its start or its last checkpoint, to its end or a signal."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import torch
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 from threadpoolctl import threadpool_limits
 
 from ballyhoo.agents.builtin import builtin
@@ -20,6 +19,7 @@ from ballyhoo.training.interruption import Interrupted, deferred_signals
 from ballyhoo.training.monitor import Monitor, Progress
 from ballyhoo.training.ppo import TurnPPO
 from ballyhoo.training.run_folder import Run, how_to_resume
+from ballyhoo.training.tensorboard_log import tensorboard_log
 
 
 def check_device(device: str) -> None:
@@ -55,7 +55,7 @@ def train_run(
         metrics = checkpoint.restore(run.folder, model, arena)
         monitor = Monitor(run, arena, yardstick, deals, metrics, signals, progress)
         try:
-            with _tensorboard(run) as logger:
+            with tensorboard_log(run.folder / "tensorboard") as logger:
                 model.set_logger(logger)
                 remaining = recipe.total_steps - model.num_timesteps
                 model.learn(remaining, [monitor, *callbacks], log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
@@ -79,14 +79,3 @@ def _threads(count: int) -> Iterator[None]:
             yield
     finally:
         torch.set_num_threads(before)
-
-
-@contextmanager
-def _tensorboard(run: Run) -> Iterator[Logger]:
-    folder = str(run.folder / "tensorboard")
-    logger = Logger(folder, [TensorBoardOutputFormat(folder)])
-    try:
-        yield logger
-    finally:
-        with suppress(OSError):
-            logger.close()

@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 from stable_baselines3.common.callbacks import BaseCallback
+from tensorboard.summary.writer.record_writer import RecordWriter
 
 import ballyhoo
 from ballyhoo.training.interruption import Interrupted
@@ -63,12 +64,14 @@ def test_a_signal_saves_and_resuming_gives_the_same_policy(tmp_path, number, opp
     assert [row["score"] for row in resumed.run.read_metrics()] == [row["score"] for row in whole.run.read_metrics()]
 
 
-def test_a_full_disk_loses_only_the_work_since_the_last_checkpoint(tmp_path, unbroken, monkeypatch):
-    def full(descriptor):
+# TensorBoard writes from a thread of its own, whose traceback would fail this test.
+@pytest.mark.parametrize("writing", [(os, "fsync"), (RecordWriter, "write")], ids=["our files", "tensorboard"])
+def test_a_full_disk_loses_only_the_work_since_the_last_checkpoint(tmp_path, unbroken, monkeypatch, writing):
+    def full(*arguments):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match=r"No space left.*--resume"):
-        train(tmp_path, callbacks=[At(lambda: patch.setattr(os, "fsync", full))])
+        train(tmp_path, callbacks=[At(lambda: patch.setattr(*writing, full))])
     assert np.array_equal(weights(resume(tmp_path)), weights(unbroken))
     assert not list(tmp_path.glob(".*.tmp"))
 
