@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ballyhoo.envs.batch import Batch, OnIllegal
 from ballyhoo.envs.chance import derive_seed, seed_or_fresh
-from ballyhoo.envs.errors import IllegalMoveError, InputError
+from ballyhoo.envs.errors import IllegalMoveError, InputError, brief
 from ballyhoo.envs.rules import Rules
 
 SEAT = 0
@@ -38,7 +38,7 @@ def legal_choices(actor: Actor, batch: Batch, rows: np.ndarray, name: str = "The
     if actions.shape != rows.shape or actions.dtype.kind not in "iu":
         raise InputError(
             f"{name} must return one whole number for each of {len(rows)} observations, "
-            f"but returned {actions.dtype} values of shape {actions.shape}."
+            f"but returned {brief(actions.tolist())}, of shape {actions.shape}."
         )
     actions = actions.astype(np.int64)
     inside = (actions >= 0) & (actions < masks.shape[1])

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from ballyhoo.agents.faults import blame
 from ballyhoo.envs.errors import InputError
 
 Value = TypeVar("Value")
@@ -34,4 +35,8 @@ def run_packed(parcel: bytes) -> Any:
 def run_alone(task: Task[Value]) -> Value:
     """Run a task on one thread, since the last digit of a matrix product can depend on how it is shared out."""
     with threadpool_limits(1, "blas"):
-        return task()
+        try:
+            return task()
+        except Exception as error:
+            blame(error)
+            raise

@@ -6,13 +6,14 @@ import sys
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.builtin import NAMES, builtin
 from ballyhoo.agents.entrant import AgentMaker, Entrant
+from ballyhoo.agents.faults import check_methods
 from ballyhoo.agents.learned import learned
 from ballyhoo.agents.policy import Policy
 from ballyhoo.envs.errors import InputError, brief, fold, require_extra, unknown
@@ -48,8 +49,8 @@ def stored_policy(spec: AgentSpec) -> Policy | None:
         return spec
     if not isinstance(spec, str | os.PathLike) or (isinstance(spec, str) and (fold(spec) in NAMES or not spec)):
         return None
-    if _names_zip(spec):
-        return None  # It does not say which rules it was trained under.
+    if _names_zip(spec) or str(spec).endswith(".py"):
+        return None  # A zip does not say which rules it was trained under.
     path = user_path(spec)
     return Policy.load(path) if os.path.exists(path) else None  # noqa: PTH110 (Path's raises for too long a name)
 
@@ -69,6 +70,8 @@ def entrant(spec: AgentSpec, rules: Rules) -> Entrant:
     if hasattr(spec, "policy_class"):
         return learned(type(spec).__name__, sb3_policy(spec, rules), rules)
     if callable(spec):
+        if _is_agent_class(spec):
+            check_methods(spec)
         return Entrant(getattr(spec, "__name__", "agent"), spec)
     name = str(spec).strip()
     if fold(name) in NAMES:
@@ -76,7 +79,8 @@ def entrant(spec: AgentSpec, rules: Rules) -> Entrant:
     if isinstance(spec, str) and names_code(name):
         return Entrant(name, _agent_class(name))
     if re.search(r"[/\\.]", name):
-        raise InputError(f"There is no run folder or policy file at {name}.")
+        hint = " Your own agent is named as module:Class." if re.search(r"\.(py\b|[A-Z])", name) else ""
+        raise InputError(f"There is no run folder or policy file at {name}.{hint}")
     raise InputError(
         f"{unknown('agent', spec, NAMES)} Or give a run folder, a policy file, an SB3 zip or module:Class."
     )
@@ -89,6 +93,8 @@ def _reseeded(agent: Agent, rules: Rules, seed: int) -> Agent:
 
 def _agent_class(name: str) -> AgentMaker:
     module, _, attributes = name.partition(":")
+    if module.endswith(".py") and Path(module).is_file():
+        module = module.removesuffix(".py")
     # A console script does not look in the current folder, where a user's module most likely is.
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
@@ -103,8 +109,9 @@ def _agent_class(name: str) -> AgentMaker:
         found = getattr(found, attribute)
     if not _is_agent_class(found):
         raise InputError(f"{name} is {brief(found)}, but an agent must be a subclass of ballyhoo.Agent.")
+    check_methods(found)
     return found
 
 
-def _is_agent_class(value: object) -> bool:
+def _is_agent_class(value: object) -> TypeGuard[type[Agent]]:
     return isinstance(value, type) and issubclass(value, Agent)

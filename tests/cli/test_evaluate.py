@@ -16,6 +16,18 @@ class Cheat(ballyhoo.Agent):
     def act(self, observation):
         return 5
 
+class Buggy(ballyhoo.Agent):
+    def act(self, observation):
+        return np.zeros(2).reshape(3)
+
+class TwoArguments(ballyhoo.Agent):
+    def act(self, observation, mask):
+        return 0
+
+class NoArguments(Last):
+    def __init__(self):
+        pass
+
 number = 3
 """
 
@@ -87,6 +99,12 @@ def test_a_users_agent_may_print_without_spoiling_the_json(cli, mine):
         ("circus-divas runs/none", "no run folder or policy file"),
         ("circus-divas no_such_module:Mine", "Cannot import no_such_module"),
         ("circus-divas my_agents:Lost", "Did you mean 'Last'?"),
+        ("circus-divas my_agents.py:Lost", "Did you mean 'Last'?"),
+        ("circus-divas my_agents.py", "named as module:Class"),
+        ("circus-divas my_agents.Last", "named as module:Class"),
+        ("circus-divas my_agents:TwoArguments", "must define act(self, observation): missing"),
+        ("circus-divas my_agents:NoArguments", "must define __init__(self, rules, seed)"),
+        ("circus-divas my_agents:Buggy", "into shape (3,). It came from the agent Buggy, at line 16 of"),
         ("circus-divas my_agents:number", "subclass of ballyhoo.Agent"),
         ("circus-divas my_agents:Cheat", "illegal move 5 (hire d20). Legal moves: hire"),
         ("circus-divas \x1b[2J", "\\x1b"),
@@ -97,3 +115,15 @@ def test_bad_input_gets_one_message_and_status_2(cli, mine, arguments, message):
     assert (ran.status, ran.out) == (2, "")
     assert message in ran.err
     assert ran.err.count("\n") == 1
+
+
+def test_an_error_in_an_agent_is_traced_to_its_line_from_a_worker_too(cli, mine):
+    ran = cli("tournament circus-divas my_agents:Buggy random greedy --games 20 --jobs 2")
+    assert ran.status == 2
+    assert "the agent Buggy, at line 16 of" in ran.err
+
+
+def test_a_fault_of_our_own_is_not_blamed_on_the_user(cli, monkeypatch):
+    monkeypatch.setattr("ballyhoo.agents.random._pick", lambda *arrays: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        cli("eval circus-divas random --games 20")

@@ -79,3 +79,9 @@ def main(arguments: list[str] | None = None) -> None:
         _fail(f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}", 1)
     except MemoryError:
         _fail("Error: out of memory. Try a smaller batch or network.", 1)
+    except Exception as error:
+        from ballyhoo.agents.faults import blame
+
+        if not (origin := blame(error)):
+            raise
+        _fail(f"Error: {type(error).__name__}: {error}. {origin}", 2)
