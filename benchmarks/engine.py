@@ -10,7 +10,7 @@ import ballyhoo
 from ballyhoo.envs.catalog import GAMES
 from ballyhoo.envs.threads import in_slices, in_threads
 from benchmarks import peers
-from benchmarks.timing import SECONDS, SLOW_REPEATS, Comparison, one_core, race
+from benchmarks.timing import SECONDS, Comparison, one_core, race
 
 BATCH = 4096
 THREADED_BATCHES = (65_536, 262_144)
@@ -107,5 +107,5 @@ def scaling():
             what = f"{game}, two threads, batch of {games:,}"
             yield Comparison(what, "one thread", rates[2], rates[1], 1.7)
             yield Comparison(f"{what}, as two separate halves", "one thread", rates["unshared"], rates[1])
-        rates = race({games: match(game, games) for games in (24_000, 240_000)}, repeats=SLOW_REPEATS)
+        rates = race({games: match(game, games) for games in (24_000, 240_000)})
         yield Comparison(f"{game}, `eval` of 240,000 games", "of 24,000", rates[240_000], rates[24_000], 1)

@@ -10,7 +10,7 @@ METHOD = f"""\
 The peers play different games, so a ratio compares libraries at their own games, not one game in two libraries.
 Rates are decisions a second (games a second for `eval`), on one core unless the row says otherwise. Moves are random
 and legal, with seed 0, and every decision builds an observation and a mask. Contenders take turns for {REPEATS} repeats
-({SLOW_REPEATS} for training and `eval`); a row gives the medians, and the ratio's median and range. Pgx gets the faster
+({SLOW_REPEATS} for training); a row gives the medians, and the ratio's median and range. Pgx gets the faster
 of a jitted step and a 32-step `lax.scan`. Threads share the choosing of moves as well as the step. Two separate halves
 never wait for each other, so they show the most that two threads can give on the machine."""
 

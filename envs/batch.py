@@ -141,13 +141,14 @@ class Batch:
         Without a seed each game goes on to its next episode. `options` scripts these games: `first`, `rolls`, `hands`.
         """
         chosen = self._rows(rows)
-        setup, games = self._setup.copy(), self.records[chosen]
+        # Copying records is slow, so it is done only for some rows, or for a script that may yet be refused.
+        in_place = rows is None and not options
+        setup, games = (self._setup, self.records) if in_place else (self._setup.copy(), self.records[chosen])
         if seed is not None:
             setup["key"] = derive_seed(whole_number("seed", seed, 0))
             games["episode"] = -1
         games["events"] = 0
         self._loops.start(games, self._packed, setup, self._all[: len(games)])
-        # Nothing is kept until the script has been accepted.
         rolls = read_script(self.rules, games, options) if options else None
         if rolls is not None:
             self.records["scripted"] = 0
@@ -155,8 +156,10 @@ class Batch:
         elif rows is None:
             self._rolls = self._rolls[:0]
         self._setup = setup
-        self.put(chosen, games)
-        self._rewards[chosen] = 0
+        if not in_place:
+            self.records[chosen] = games
+        self._ends[chosen] = self._rewards[chosen] = 0
+        self._show(chosen)
         return self.observations, self.masks
 
     @property
@@ -180,12 +183,17 @@ class Batch:
         self.records[chosen] = records
         self._ends[chosen] = records["status"]
         self._final_money[chosen] = records["money"][..., : self.rules.players]
-        self._loops.look(self.records, self._packed, self._offsets, chosen, NOBODY, self._observations, self._masks)
+        self._show(chosen)
+
+    def _show(self, rows: np.ndarray) -> None:
+        self._loops.look(self.records, self._packed, self._offsets, rows, NOBODY, self._observations, self._masks)
 
     def observe(self, player: int, rows: ArrayLike | None = None) -> tuple[np.ndarray, np.ndarray]:
         """New arrays of observations and masks as `player` sees the games. A mask is all 0 off that player's turn."""
+        return self._seen_by(player, self.records if rows is None else self.records[self._rows(rows)])
+
+    def _seen_by(self, player: int, games: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         viewer = whole_number("player", player, 0, self.rules.players - 1)
-        games = self.records if rows is None else self.records[self._rows(rows)]
         observations = np.empty((len(games), self._observations.shape[1]), np.float32)
         masks = np.empty((len(games), self._masks.shape[1]), np.int8)
         self._loops.look(games, self._packed, self._offsets, self._all[: len(games)], viewer, observations, masks)
@@ -193,9 +201,9 @@ class Batch:
 
     def view(self, row: int, player: int) -> tuple[np.ndarray, np.ndarray]:
         """`observe` for one game, without the batch dimension."""
-        if player == self.records["player"].item(row):
+        if player == self.players.item(row):
             return self._observations[row].copy(), self._masks[row].copy()
-        observations, masks = self.observe(player, [row])
+        observations, masks = self._seen_by(player, self.records[row, None])
         return observations[0], masks[0]
 
     def is_legal(self, row: int, action: int) -> bool:
@@ -208,9 +216,9 @@ class Batch:
 
     def report(self, row: int) -> tuple[int, int, int, list[int], list[float]]:
         """One game in plain numbers: its mover, status, who forfeited, the money and the last step's rewards."""
-        games, status = self.records, self._ends.item(row)
-        forfeited = games["forfeited"].item(row) if status else NOBODY
-        return games["player"].item(row), status, forfeited, games["money"][row].tolist(), self._rewards[row].tolist()
+        status = self._ends.item(row)
+        forfeited = self.records["forfeited"].item(row) if status else NOBODY
+        return self.players.item(row), status, forfeited, self.money[row].tolist(), self._rewards[row].tolist()
 
     def truncate(self, rows: ArrayLike) -> None:
         """Cut short those of these games that are still live, with no winner. They are not dealt again until reset."""

@@ -16,9 +16,12 @@ from ballyhoo.envs.errors import fold
 from ballyhoo.envs.jit import Record, compiled, rule
 from ballyhoo.envs.record import NOBODY, Status
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.writing import bit_table, front, paste
+from ballyhoo.envs.writing import bit_table, front, paste, prefetch
 
 _EIGHT_BITS = bit_table(8, np.int8)
+_FLOAT_BYTES = 4
+# A large batch does not fit in the cache, so the step asks for the memory of a game this many rows ahead.
+_AHEAD = np.uintp(4)
 
 # What is the same for all games of a batch, apart from the rules.
 SETUP = np.dtype([("key", "i8"), ("deals", "i8"), ("pays_money", "?"), ("autoreset", "?")], align=True)
@@ -82,6 +85,7 @@ class Loops:
         kernel: Any = import_module(f"ballyhoo.envs.{fold(name)}.kernel")
         observation: Any = import_module(f"ballyhoo.envs.{fold(name)}.observation")
         self.record: np.dtype = kernel.GAME
+        record_size = self.record.itemsize
         known = fixed or rules_class(name)()
         is_fixed, fixed_rules, fixed_offsets = fixed is not None, known.pack(), known.layout.offsets()
         fixed_facts = known.players, known.layout.size, len(known.action_names), known.pays_money
@@ -146,11 +150,12 @@ class Loops:
             for place in range(len(rows)):
                 row = np.uintp(rows[place])
                 game, reward, mask = games[row], front(rewards[row], players), front(masks[row], moves)
+                prefetch(games, row + _AHEAD, record_size)
+                prefetch(observations, row + _AHEAD, size * _FLOAT_BYTES)
                 game.events = 0
                 if game.status != Status.LIVE:
                     _cleared(reward)
                     continue
-                # Cleared now, its memory arrives in the cache while the move is played.
                 seen = _cleared(front(observations[row], size))
                 for player in range(players):
                     reward[player] = -game.money[player] * pays_money

@@ -3,11 +3,15 @@
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils, imputils
 from numba.extending import intrinsic
 
 from ballyhoo.envs.jit import rule
+
+_INT = ir.IntType(32)
+_MOST_LANES, _CACHE_LINE = 6, 64
 
 
 def bit_table(width: int, dtype: type) -> np.ndarray:
@@ -27,10 +31,7 @@ def paste(typing_context: Any, out: Any, start: Any, row: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         target, source = (context.make_array(signature.args[n])(context, builder, arguments[n]) for n in (0, 2))
-        if context.enable_boundscheck:
-            last = builder.add(arguments[1], builder.sub(source.nitems, source.nitems.type(1)))
-            for index in (arguments[1], last):
-                cgutils.do_boundscheck(context, builder, index, target.nitems)
+        _check_span(context, builder, target, arguments[1], source.nitems)
         cgutils.raw_memcpy(
             builder, builder.gep(target.data, [arguments[1]]), source.data, source.nitems, source.itemsize
         )
@@ -60,9 +61,58 @@ def word(typing_context: Any, vector: Any, start: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         source, whole = context.make_array(vector)(context, builder, arguments[0]), context.get_value_type(types.uint64)
-        if context.enable_boundscheck:
-            for index in (arguments[1], builder.add(arguments[1], arguments[1].type(7))):
-                cgutils.do_boundscheck(context, builder, index, source.nitems)
+        _check_span(context, builder, source, arguments[1], arguments[1].type(8))
         return builder.load(builder.bitcast(builder.gep(source.data, [arguments[1]]), whole.as_pointer()), align=1)
 
     return (types.uint64(vector, types.intp), generate) if vector.dtype.bitwidth == 8 and vector.layout == "C" else None
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: Any, row: Any, size: Any) -> Any:
+    """Start to bring `size` bytes from the start of that row into the cache. A row past the end does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        source = context.make_array(array)(context, builder, arguments[0])
+        first = builder.mul(arguments[1], builder.extract_value(source.strides, 0))
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+        for_writing, nearest_cache, data = _INT(1), _INT(3), _INT(1)
+        with cgutils.for_range_slice(builder, first.type(0), arguments[2], first.type(_CACHE_LINE)) as (offset, _):
+            address = cgutils.pointer_add(builder, source.data, builder.add(first, offset), cgutils.voidptr_t)
+            builder.call(hint, [address, for_writing, nearest_cache, data])
+
+    return types.void(array, types.intp, types.intp), generate
+
+
+@intrinsic
+def widen(typing_context: Any, out: Any, start: Any, row: Any, count: Any, scale: Any) -> Any:
+    """`out[start : start + count] = row[:count] * scale`, from up to six bytes below 128 to float32, all at once."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        target, source = (context.make_array(signature.args[n])(context, builder, arguments[n]) for n in (0, 2))
+        _, start, _, count, scale = arguments
+        _check_span(context, builder, target, start, count)
+        _check_span(context, builder, source, start.type(0), count)
+        place, end = builder.gep(target.data, [start]), builder.append_basic_block()
+        # A case for each count, of which a constant count keeps one. Masked moves are slow on some processors.
+        cases = builder.switch(count, end)
+        for lanes in range(1, _MOST_LANES + 1):
+            cases.add_case(lanes, case := builder.append_basic_block())
+            builder.position_at_end(case)
+            small, large = ir.VectorType(ir.IntType(8), lanes), ir.VectorType(ir.FloatType(), lanes)
+            values = builder.sitofp(builder.load(builder.bitcast(source.data, small.as_pointer()), align=1), large)
+            scales = builder.insert_element(large(None), scale, _INT(0))
+            scales = builder.shuffle_vector(scales, scales, ir.VectorType(_INT, lanes)(None))
+            builder.store(builder.fmul(values, scales), builder.bitcast(place, large.as_pointer()), align=4)
+            builder.branch(end)
+        builder.position_at_end(end)
+
+    if out.dtype == types.float32 and row.dtype.bitwidth == 8 and out.layout == row.layout == "C":
+        return types.void(out, types.intp, row, types.intp, types.float32), generate
+    return None
+
+
+def _check_span(context: Any, builder: Any, vector: Any, start: Any, count: Any) -> None:
+    if context.enable_boundscheck:
+        for index in (start, builder.add(start, builder.sub(count, count.type(1)))):
+            cgutils.do_boundscheck(context, builder, index, vector.nitems)

@@ -6,7 +6,7 @@ from ballyhoo.envs.circus_divas.kernel import KINDS, PRICE
 from ballyhoo.envs.circus_divas.rules import CLOSE, FAR, Phase
 from ballyhoo.envs.jit import Record, rule
 from ballyhoo.envs.record import Status
-from ballyhoo.envs.writing import put
+from ballyhoo.envs.writing import put, widen
 
 _SIXTEENTH = np.float32(1 / 16)
 
@@ -24,13 +24,12 @@ def observe(game: Record, rules: Record, at: Record, viewer: int, out: np.ndarra
     out[at.round] = np.float32(game.round) / np.float32(rules.max_rounds)
     put(out, at.tantrum + game.die, tantrum)
     out[at.waiting] = game.waiting * tantrum
-    for die in range(KINDS):
-        put(out, at.pool + die, game.pool[die])
+    widen(out, at.pool, game.pool, KINDS, 1.0)
     for seat in range(2):
         player = (viewer ^ seat) & 1
         takings = 0
+        widen(out, at.troupe + seat * KINDS, game.troupe[player], KINDS, 1.0)
         for die in range(KINDS):
-            put(out, at.troupe + seat * KINDS + die, game.troupe[player, die])
             takings += game.troupe[player, die] * (1 + PRICE[die] // 2)
         money = game.money[player]
         put(out, at.money + seat, np.float32(money) / np.float32(rules.target))

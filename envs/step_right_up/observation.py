@@ -16,7 +16,7 @@ from ballyhoo.envs.step_right_up.kernel import (
     showing,
 )
 from ballyhoo.envs.step_right_up.rules import CLOSE, DICE, EMPLOYEES, Move, Phase
-from ballyhoo.envs.writing import bit_table, paste, put
+from ballyhoo.envs.writing import bit_table, paste, put, widen
 
 _KINDS = len(EMPLOYEES)
 _HALF, _QUARTER, _EIGHTH = (np.float32(1 / unit) for unit in (2, 4, 8))
@@ -24,7 +24,6 @@ _HALF, _QUARTER, _EIGHTH = (np.float32(1 / unit) for unit in (2, 4, 8))
 _SHOWN = bit_table(FACES, np.float32)
 _COUNT = _SHOWN.sum(axis=1)
 _HALF_COUNT, _IS_PAIR = _COUNT / 2, (_COUNT == 2).astype(np.float32)
-_CODE = np.arange(1 << FACES, dtype=np.float32) / 32
 
 
 @unrolled
@@ -86,14 +85,12 @@ def _players(game: Record, rules: Record, at: Record, viewer: int, out: np.ndarr
         player = np.uint8(viewer + seat if viewer + seat < players else viewer + seat - players)
         put(out, at.to_move + seat, (player == game.player) & (game.status == Status.LIVE))
         put(out, at.coins + seat, np.float32(game.money[player]) * rules.coin_scale)
-        for employee in range(_KINDS):
-            put(out, at.staff + seat * _KINDS + employee, game.staff[player, employee] * _HALF)
+        widen(out, at.staff + seat * _KINDS, game.staff[player], _KINDS, _HALF)
         _faces(game.refund_faces[player], out, at.refund_faces + seat * FACES)
         put(out, at.refund_count + seat, _HALF_COUNT[game.refund_faces[player]])
         played = at.played + seat * 2 * rounds
-        for slot in range(rounds):
-            for deck in range(2):
-                put(out, played + deck * rounds + slot, _CODE[game.played[player, deck, slot]])
+        for deck in range(2):
+            widen(out, played + deck * rounds, game.played[player, deck], rounds, 1 / (1 << FACES))
         if seat:
             richest_rival = max(richest_rival, game.money[player])
             if rules.open_hands:
@@ -108,8 +105,7 @@ def _players(game: Record, rules: Record, at: Record, viewer: int, out: np.ndarr
 def _dice(game: Record, rules: Record, at: Record, out: np.ndarray) -> None:
     sale, crowd = game.phase == Phase.SALE, customers(game)
     refund_faces = game.refund_faces[game.player]
-    for face in range(FACES):
-        put(out, at.dice + face, game.dice[face] * _HALF)
+    widen(out, at.dice, game.dice, FACES, _HALF)
     for deck in range(2):
         put(out, at.product_size + deck, _COUNT[game.product[deck]])
     out[at.product_clash] = _COUNT[game.product[DESCRIPTOR] & refund_faces]
