@@ -1,5 +1,6 @@
 """The agents that come with every game, by name. Each game's folder supplies its own."""
 
+from contextlib import suppress
 from functools import lru_cache
 from importlib import import_module
 from types import ModuleType
@@ -10,7 +11,7 @@ from ballyhoo.agents.learned import learned
 from ballyhoo.agents.pretrained import pretrained_policy
 from ballyhoo.agents.random import RandomAgent
 from ballyhoo.agents.solver import OptimalAgent, Solver
-from ballyhoo.envs.errors import choose, fold
+from ballyhoo.envs.errors import InputError, choose, fold
 from ballyhoo.envs.rules import Rules
 
 BASELINES = ("random", "greedy", "cautious", "heuristic")
@@ -43,3 +44,10 @@ def builtin(name: str, rules: Rules) -> Entrant:
         solver_for(rules)
         return Entrant(name, _optimal)
     return Entrant(name, getattr(game_module(rules, "scripted"), name.capitalize()))
+
+
+def available(name: str, rules: Rules) -> Entrant | None:
+    """That built-in agent, if it can play these rules."""
+    with suppress(InputError):
+        return builtin(name, rules)
+    return None

@@ -58,14 +58,14 @@ def choose(kind: str, name: object, choices: Iterable[str]) -> str:
 
 def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
     """`value` as an int, if it is a whole number from `low` to `high`."""
+    hint = ""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        value = int(value)
+        if (nearest := max(low, value if high is None else min(high, value))) == value:
+            return value
+        hint = f" The nearest is {nearest:,}."
     span = f"of {low:,} or more" if high is None else f"from {low:,} to {high:,}"
-    if isinstance(value, bool) or not isinstance(value, Integral):
-        raise InputError(f"{name} must be a whole number {span}, not {brief(value)}.")
-    number = int(value)
-    nearest = max(low, number if high is None else min(high, number))
-    if nearest != number:
-        raise InputError(f"{name} must be a whole number {span}, not {brief(number)}. The nearest is {nearest:,}.")
-    return number
+    raise InputError(f"{name} must be a whole number {span}, not {brief(value)}.{hint}")
 
 
 def as_list(name: str, value: Any, length: int | None = None) -> list[Any]:

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 
 from ballyhoo.agents import progress
-from ballyhoo.agents.builtin import builtin, solver_for
+from ballyhoo.agents.builtin import available, builtin, solver_for
 from ballyhoo.agents.entrant import Entrant
 from ballyhoo.envs.errors import whole_number
 from ballyhoo.envs.rules import Rules
 from ballyhoo.envs.seat import usual_pool
 from ballyhoo.evaluation.balance_results import Balance
 from ballyhoo.evaluation.evaluate import conditions
-from ballyhoo.evaluation.match import MAX_DEALS, Match, combine
-from ballyhoo.evaluation.self_play import self_play, self_play_chunks
+from ballyhoo.evaluation.match import MAX_DEALS, Match, chunks_of, combine
+from ballyhoo.evaluation.self_play import self_play
 from ballyhoo.evaluation.solve import solved
-from ballyhoo.evaluation.strongest import Chosen, available, proven_best, strongest, strongest_quick
+from ballyhoo.evaluation.strongest import Chosen, proven_best, strongest, strongest_quick
 from ballyhoo.evaluation.worth import decks_of, worth_of_cards, worth_of_choices
 
 MIN_GAMES, MAX_GAMES = 100, 10**8
@@ -39,7 +39,7 @@ def balance(rules: Rules, agent: Entrant | None, games: int, seed: int = 0, deal
         update(completed=1)
         entrant, judge = chosen.entrant, judge or chosen.entrant
         own_pool, notes = conditions(rules, [entrant], pool if entrant == judge else None)
-        outcome = combine(self_play(rules, entrant, games, seed, own_pool, part) for part in self_play_chunks(games))
+        outcome = combine(self_play(rules, entrant, games, seed, own_pool, part) for part in chunks_of(games))
         update(completed=2)
         exact = solver_for(rules).objective if judge == optimal else ""
         judged = Match(rules, [judge] * rules.players, round(games * _EXACT_SHARE) if exact else games, seed, pool)

@@ -9,7 +9,7 @@ from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import Outcome
 from ballyhoo.evaluation.strongest import Chosen
 from ballyhoo.evaluation.tables import Cell, Table
-from ballyhoo.evaluation.tally import Estimate
+from ballyhoo.evaluation.tally import Estimate, estimates_json
 from ballyhoo.evaluation.worth import Worth
 
 # Below the first of these an effect hardly matters, and above the second it matters a lot. In score, or as a share of
@@ -163,7 +163,7 @@ class Balance:
                 {"seat": place, "score": seat.mean, "ci95": seat.ci95} for place, seat in enumerate(self.seats, 1)
             ],
             "exact_first_seat": self.exact_first_seat,
-            **{key: value for name, figure in self.figures.items() for key, value in figure.to_json(name).items()},
+            **estimates_json(self.figures),
             "unit": self.unit,
             "choices": [worth.to_json() | {"verdict": self.size(worth)} for worth in self.choices],
             "cards": [card.to_json() for card in self.cards],

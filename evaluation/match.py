@@ -90,7 +90,7 @@ class Match:
     @property
     def chunks(self) -> range:
         """The parts of the match. Any process can play any of them, in any order."""
-        return range(-(-self.games // CHUNK))
+        return chunks_of(self.games)
 
     def play(self, advance: Callable[[int], object] = lambda games: None) -> Outcome:
         """Play the whole match here. `advance` hears how many more games are done."""
@@ -140,6 +140,11 @@ class Match:
                 watcher.see(rows, actions)
             batch.advance(rows, actions)
             rows = rows[~batch.done[rows]]
+
+
+def chunks_of(games: int) -> range:
+    """The parts in which that many games are played."""
+    return range(-(-games // CHUNK))
 
 
 def versus(rules: Rules, subject: Entrant, opponent: Entrant) -> list[Entrant]:

@@ -10,7 +10,7 @@ from ballyhoo.agents.builtin import solver_for
 from ballyhoo.envs.batch import Batch
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import EXAMPLES, Measure, Outcome, Watcher
-from ballyhoo.evaluation.tally import Estimate
+from ballyhoo.evaluation.tally import Estimate, estimates_json
 
 MISTAKES_SHOWN = 5
 _STALLING = "stalling"
@@ -101,6 +101,6 @@ class Regret:
             "unit": "score" if self.score else self.rules.money_name,
             **self.per_game.to_json("per_game"),
             "by_kind": {kind: loss.to_json("per_game") for kind, loss in self.by_kind.items()},
-            **{key: value for name, figure in figures.items() if figure for key, value in figure.to_json(name).items()},
+            **estimates_json(figures),
             "mistakes": [{"loss": loss, "text": words} for loss, words in self.mistakes],
         }

@@ -15,11 +15,6 @@ _REPEATS = 2
 _LATE = 2 / 3
 
 
-def self_play_chunks(games: int) -> range:
-    """The parts of a study of that many games."""
-    return range(-(-games // CHUNK))
-
-
 def self_play(rules: Rules, entrant: Entrant, games: int, seed: int, deals: int | None, chunk: int) -> Outcome:
     """Play one part. Each deal is played twice with each player first, and every game has dice of its own.
 

@@ -1,11 +1,9 @@
 """Find the strongest built-in agent for a set of rules, by proof where there is one and otherwise by play."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
-from ballyhoo.agents.builtin import BASELINES, builtin, solver_for
+from ballyhoo.agents.builtin import BASELINES, available, solver_for
 from ballyhoo.agents.entrant import Entrant
-from ballyhoo.envs.errors import InputError
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import CHUNK, Match, versus
 from ballyhoo.evaluation.tournament import tournament
@@ -19,13 +17,6 @@ class Chosen:
     entrant: Entrant
     reason: str
     asked: bool = False
-
-
-def available(name: str, rules: Rules) -> Entrant | None:
-    """That built-in agent, if it can play these rules."""
-    with suppress(InputError):
-        return builtin(name, rules)
-    return None
 
 
 def strongest_quick(rules: Rules, games: int, seed: int) -> Chosen:

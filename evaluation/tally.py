@@ -1,5 +1,6 @@
 """Means with honest 95% intervals, when games share deals or dice and so are not independent."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import inf, isfinite, sqrt
 from typing import Any
@@ -107,3 +108,8 @@ class Tally:
 def across(values: list[float]) -> Estimate:
     """The mean of independent results, such as one for each training seed."""
     return Tally(np.array(values, float), np.ones(len(values))).estimate()
+
+
+def estimates_json(figures: Mapping[str, Estimate | None]) -> dict[str, Any]:
+    """Each estimate's `to_json` under its name, in one object. A figure that is None is left out."""
+    return {key: value for name, figure in figures.items() if figure for key, value in figure.to_json(name).items()}

@@ -15,7 +15,7 @@ from ballyhoo.envs.chance import derive_seed
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import Match, Measure, Outcome, Watcher, results, versus
 from ballyhoo.evaluation.regret import RegretWatcher
-from ballyhoo.evaluation.tally import Estimate, across
+from ballyhoo.evaluation.tally import Estimate, across, estimates_json
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Worth:
         return {
             "name": self.name,
             **({"words": list(self.words)} if self.words else {}),
-            **{key: value for name, figure in figures.items() if figure for key, value in figure.to_json(name).items()},
+            **estimates_json(figures),
         }
 
 

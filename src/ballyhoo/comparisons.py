@@ -7,7 +7,6 @@ from typing import Any
 
 from ballyhoo.agents.entrant import Entrant
 from ballyhoo.command_lines import command_line, option_words
-from ballyhoo.configs.config_file import Layer
 from ballyhoo.envs.catalog import game_name
 from ballyhoo.envs.errors import InputError, as_list, brief, choose
 from ballyhoo.envs.files import File, user_path
@@ -27,8 +26,8 @@ from ballyhoo.evaluation.workers import Workers
 from ballyhoo.grids import Axes, Seeds
 from ballyhoo.naming import AgentSpec, entrant
 from ballyhoo.run_sets import TrainedSeeds, runs_in
-from ballyhoo.runs import Trained
-from ballyhoo.settings import layers_of, make_rules, own_rules
+from ballyhoo.runs import Trained, keyword_layers
+from ballyhoo.settings import make_rules, own_rules
 from ballyhoo.sweep_tasks import TASKS, Job
 from ballyhoo.sweeps import run_sweep
 from ballyhoo.training.curves import learning
@@ -53,7 +52,7 @@ def tournament(
     `jobs` is the number of local processes, or None for one a core; `scheduler` is the address of a Dask cluster.
     """
     specs = as_list("agents", list(agents.values()) if isinstance(agents, Mapping) else agents)
-    rules = make_rules(game if isinstance(game, Rules) else own_rules(game, *specs), **options)
+    rules = make_rules(own_rules(game, *specs), **options)
     competing.pairings(rules, len(specs))
     entrants = [entrant(spec, rules) for spec in specs]
     if isinstance(agents, Mapping):
@@ -71,7 +70,7 @@ def balance(
     **options: Any,
 ) -> Balance:
     """Find whether the game is fair and which choices matter, as `agent` plays it or else the strongest that fits."""
-    rules = make_rules(game if isinstance(game, Rules) or agent is None else own_rules(game, agent), **options)
+    rules = make_rules(own_rules(game, agent), **options)
     return balancing.balance(rules, None if agent is None else entrant(agent, rules), games, seed, deals)
 
 
@@ -98,7 +97,7 @@ def sweep(
     `grid` maps rule options, `train.KEY` settings or `preset` to their values. `recipe` and `options` hold throughout.
     """
     job = Job(game_name(game), choose("task", task, TASKS), agent, vs, games, deals)
-    layers = [*layers_of(job.game, preset, config), Layer("", options, dict(recipe or {}))]
+    layers = keyword_layers(game, preset, config, options, recipe, None)
     return run_sweep(job, layers, grid, seeds, out, Workers(jobs, scheduler))
 
 

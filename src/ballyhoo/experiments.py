@@ -39,7 +39,7 @@ def evaluate(
 
     `vs` is by default the baselines or, with `regret`, just `optimal`.
     """
-    rules = make_rules(game if isinstance(game, Rules) else own_rules(game, agent), **options)
+    rules = make_rules(own_rules(game, agent), **options)
     opponents = [entrant(opponent, rules) for opponent in opponents_of(vs, regret)]
     return evaluation.evaluate(rules, entrant(agent, rules), opponents, games, seed, deals, regret, advance)
 

@@ -43,7 +43,7 @@ def sb3_policy(model: Any, rules: Rules) -> Policy:
     return live_network(model).policy(rules)
 
 
-def stored_policy(spec: AgentSpec) -> Policy | None:
+def stored_policy(spec: AgentSpec | None) -> Policy | None:
     """The policy, if `spec` is a run folder or a policy file. A built-in name wins over a folder of that name."""
     if isinstance(spec, Policy):
         return spec

@@ -52,8 +52,10 @@ def make_rules(game: str | Rules, preset: str | None = None, config: str | Path 
     return resolve_rules(name, [*base, *layers_of(name, preset, config), Layer("", options)])
 
 
-def own_rules(game: str, *agents: AgentSpec) -> Rules:
-    """The rules that the first run folder or policy file among these brings with it, or else the game's defaults."""
+def own_rules(game: str | Rules, *agents: AgentSpec | None) -> Rules:
+    """Rules that are given; or those of the first run folder or policy file among these; or the game's defaults."""
+    if isinstance(game, Rules):
+        return game
     for agent in agents:
         if policy := stored_policy(agent):
             if policy.rules.game != game_name(game):

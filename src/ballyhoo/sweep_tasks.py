@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ballyhoo.agents.builtin import NAMES
+from ballyhoo.agents.builtin import NAMES, available
 from ballyhoo.agents.entrant import Entrant
 from ballyhoo.configs.config_file import Layer
 from ballyhoo.envs.errors import InputError, whole_number
@@ -15,7 +15,6 @@ from ballyhoo.evaluation.balance import MIN_GAMES, balance
 from ballyhoo.evaluation.evaluate import DEFAULT_GAMES, evaluate
 from ballyhoo.evaluation.match import MAX_DEALS, MAX_GAMES
 from ballyhoo.evaluation.seeds import evaluation_figures
-from ballyhoo.evaluation.strongest import available
 from ballyhoo.evaluation.workers import Workers
 from ballyhoo.experiments import opponents_of
 from ballyhoo.naming import AgentSpec, entrant

@@ -4,9 +4,9 @@ import pytest
 import ballyhoo
 from ballyhoo.agents.builtin import builtin
 from ballyhoo.envs.step_right_up.cards import face_bits
-from ballyhoo.evaluation.match import Match, combine
+from ballyhoo.evaluation.match import Match, chunks_of, combine
 from ballyhoo.evaluation.profiles import profiles
-from ballyhoo.evaluation.self_play import self_play, self_play_chunks
+from ballyhoo.evaluation.self_play import self_play
 
 # With two rounds, staff work only once, so they must be nearly free to pay.
 CHEAP = {"rounds": 2, "hire_prices": [0, 0, 1, 1, 1]}
@@ -62,7 +62,7 @@ def test_the_deals_share_is_that_of_the_variance_between_deals():
     one_each = Match(rules, [agent], 2000).play()["money"]
     # A mean of 300 games still has a 300th of the dice's variance in it.
     expected = np.var(by_deal.sums / by_deal.counts) / np.var(one_each.sums) - 1 / 300
-    found = combine(self_play(rules, agent, 60_000, 0, 200, chunk) for chunk in self_play_chunks(60_000))["deal"]
+    found = combine(self_play(rules, agent, 60_000, 0, 200, chunk) for chunk in chunks_of(60_000))["deal"]
     assert 0 < found.estimate().low < expected < found.estimate().high
 
 

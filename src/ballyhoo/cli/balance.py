@@ -34,7 +34,7 @@ def command(
     from ballyhoo.settings import own_rules
 
     reporter = Reporter(report, charts)
-    rules = shared.rules_from(game, preset, config, assignments, None if agent is None else own_rules(game, agent))
+    rules = shared.rules_from(game, preset, config, assignments, own_rules(game, agent))
     with only_json(as_json):
         study = balance(
             rules, agent, games=shared.count_from("--games", games, MIN_GAMES, MAX_GAMES), seed=seed, deals=deals

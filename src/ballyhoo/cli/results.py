@@ -62,16 +62,15 @@ class Reporter:
     def __post_init__(self) -> None:
         check_destination(*(path and user_path(path) for path in (self.file, self.folder)))
 
-    def write(self, subject: Any) -> Any:
+    def write(self, subject: Any) -> None:
         """Write whatever was asked for, and say where it is."""
         if not (self.file or self.folder):
-            return None
+            return
         from ballyhoo.comparisons import report
 
         sys.stdout.flush()
         with only_json(True):
-            shown = report(subject, self.file, charts=self.folder, regret=self.regret)
+            report(subject, self.file, charts=self.folder, regret=self.regret)
         for what, path in (("report is", self.file), ("charts are", self.folder)):
             if path:
                 remark(f"The {what} in {path}.")
-        return shown

@@ -8,8 +8,7 @@ from pathlib import PurePath
 from typing import Any
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.agents.builtin import NAMES
-from ballyhoo.agents.pretrained import pretrained_policy
+from ballyhoo.agents.builtin import NAMES, available
 from ballyhoo.envs.chance import derive_seed
 from ballyhoo.envs.errors import InputError, brief, fold
 from ballyhoo.envs.rules import Rules
@@ -39,14 +38,14 @@ def listed_agents(agents: Agents) -> list[AgentSpec]:
     return list(agents) if isinstance(agents, Sequence) and not isinstance(agents, str) else [agents]
 
 
-def brought_rules(game: str, agents: Sequence[AgentSpec]) -> Rules:
-    """The rules of the first run folder or policy file among the agents, or else the game's defaults."""
+def brought_rules(game: str | Rules, agents: Sequence[AgentSpec]) -> Rules:
+    """`own_rules` for a table at which `human` may stand among the agents."""
     return own_rules(game, *(agent for agent in agents if not _is_human(agent)))
 
 
 def table_rules(game: str | Rules, agents: Sequence[AgentSpec], seats: int, options: Mapping[str, Any]) -> Rules:
     """The rules, with room for everyone if the game can grow and its number of players was left open."""
-    base = game if isinstance(game, Rules) else brought_rules(game, agents)
+    base = brought_rules(game, agents)
     rules = make_rules(base, **options)
     fixed = "players" in base.model_fields_set | rules.model_fields_set
     if seats > rules.players and "players" in type(rules).model_fields and not fixed:
@@ -56,11 +55,7 @@ def table_rules(game: str | Rules, agents: Sequence[AgentSpec], seats: int, opti
 
 def house_agent(rules: Rules) -> str:
     """`pretrained`, if one can play these rules."""
-    try:
-        pretrained_policy(rules)
-    except InputError:
-        return "heuristic"
-    return "pretrained"
+    return "pretrained" if available("pretrained", rules) else "heuristic"
 
 
 def seat(rules: Rules, people: Sequence[str | None], specs: Sequence[AgentSpec], seed: int) -> Seating:
