@@ -4,10 +4,14 @@ import json
 import shutil
 from pathlib import Path
 
+import gymnasium
 import pytest
+from gymnasium.envs.registration import EnvSpec
 
 import ballyhoo
 from ballyhoo.settings import layers_of, resolve
+from ballyhoo.training.arena import SelfPlay
+from ballyhoo.training.ppo import TurnPPO
 from ballyhoo.training.run_folder import Run
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -46,3 +50,20 @@ def test_policy_format_1_repeats_its_recorded_moves():
 def test_saved_game_format_1(game, encoding):
     text = (SAMPLES / f"saved-{game}-format1.json").read_text()
     assert json.loads(ballyhoo.save(ballyhoo.restore(text.encode(encoding)))) == json.loads(text)
+
+
+@pytest.mark.parametrize("game", ["circus-divas", "step-right-up"])
+def test_a_stored_gymnasium_spec_makes_the_same_game(game):
+    stored = json.loads((SAMPLES / f"gymnasium-spec-{game}.json").read_text())
+    spec = EnvSpec.from_json(json.dumps(stored["spec"]))
+    assert gymnasium.make(spec).reset(seed=3)[0].tolist() == stored["observation"]
+    assert gymnasium.make_vec(spec, 2).reset(seed=3)[0][0].tolist() == stored["observation"]
+
+
+def test_a_zip_from_the_learner_loads_repeats_its_moves_and_learns_on():
+    model = TurnPPO.load(SAMPLES / "turn-ppo.zip", SelfPlay(ballyhoo.make_rules("circus-divas"), 16, seed=0))
+    games = ballyhoo.batch("circus-divas", 10, seed=0)
+    for recorded in json.loads((SAMPLES / "turn-ppo-moves.json").read_text()):
+        assert model.predict(games.observations.copy(), None, None, True, games.masks)[0].tolist() == recorded
+        games.step(recorded)
+    assert (model.recipe.layers, model.learn(256, reset_num_timesteps=False).num_timesteps) == ((8,), 768)
