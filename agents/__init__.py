@@ -1,1 +1,1 @@
-"""Whatever chooses moves: random, scripted, optimal and learned agents. No torch."""
+"""Whatever chooses moves: scripted, optimal and learned agents."""

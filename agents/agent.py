@@ -1,11 +1,11 @@
 """The base class of every agent."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
-from ballyhoo.envs.errors import InputError
+from ballyhoo.core.errors import InputError
+from ballyhoo.envs.adapters.spaces import one_decision
 from ballyhoo.envs.rules import Rules
 
 
@@ -41,18 +41,3 @@ class Agent:
     def read(self, observations: np.ndarray, feature: str) -> np.ndarray:
         """A named feature of (N, size) observations, as whole numbers in the game's own units."""
         return self.rules.layout.read(observations, feature)
-
-
-def one_decision(observation: Mapping[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """One AEC observation as a batch of one: its vector and its mask."""
-    if not isinstance(observation, Mapping) or not {"observation", "action_mask"} <= observation.keys():
-        raise InputError('Expected {"observation": vector, "action_mask": mask}, as an AEC environment gives it.')
-    vector, mask = np.asarray(observation["observation"]), np.asarray(observation["action_mask"])
-    if not mask.any():
-        raise InputError("There is no legal action: the game is over, or it is another player's move.")
-    return vector[None], mask[None]
-
-
-def best_legal(preferences: Any, masks: np.ndarray) -> np.ndarray:
-    """In each row, the legal action with the highest preference; the first of them in a tie."""
-    return np.where(masks != 0, preferences, -np.inf).argmax(axis=1)

@@ -1,53 +1,101 @@
-"""The agents that come with every game, by name. Each game's folder supplies its own."""
+"""The built-in agents, by name: `random`, the game's own baselines, `optimal` and `pretrained`."""
 
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import lru_cache
-from importlib import import_module
-from types import ModuleType
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.agents.entrant import Entrant
+from ballyhoo.agents.baselines.random import RandomAgent
+from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.agents.learned import learned
-from ballyhoo.agents.pretrained import pretrained_policy
-from ballyhoo.agents.random import RandomAgent
-from ballyhoo.agents.solver import OptimalAgent, Solver
-from ballyhoo.envs.errors import InputError, choose, fold
+from ballyhoo.agents.optimal import OptimalAgent
+from ballyhoo.agents.policy import Policy
+from ballyhoo.core.errors import InputError, choose
+from ballyhoo.envs.catalog import game_id, load_game
+from ballyhoo.envs.game import Part
 from ballyhoo.envs.rules import Rules
+from ballyhoo.solvers.solver import solver_for
 
-BASELINES = ("random", "greedy", "cautious", "heuristic")
-NAMES = (*BASELINES, "optimal", "pretrained")
-
-
-def game_module(rules: Rules, name: str) -> ModuleType:
-    """One of the modules that every game's folder in agents/ has, such as `scripted`."""
-    return import_module(f"ballyhoo.agents.{fold(rules.game)}.{name}")
+PRETRAINED = Path(__file__).parent / "pretrained"
 
 
-@lru_cache(maxsize=3)
-def solver_for(rules: Rules) -> Solver:
-    """The exact solver for these rules, with what it has solved so far, or an `InputError` that says why not."""
-    return game_module(rules, "solver").SOLVER(rules)
+@dataclass(frozen=True)
+class Baselines(Part):
+    """A game's scripted agents by name, weakest first. `heuristic`, if there is one, is the usual opponent."""
+
+    agents: Mapping[str, Callable[[Any, int], Agent]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Pretrained(Part):
+    """The folder of a game's shipped policies, each named after its preset."""
+
+    what = "pretrained agent"
+    folder: Path
+
+
+def baselines(game: str | Rules) -> list[str]:
+    """The names of the agents that every result is compared with."""
+    return ["random", *load_game(game).part(Baselines).agents]
+
+
+def usual_opponent(rules: Rules) -> str:
+    """`heuristic`, or else the game's last baseline."""
+    return "heuristic" if "heuristic" in baselines(rules) else baselines(rules)[-1]
+
+
+def builtin_names(game: str | Rules) -> list[str]:
+    """Every name that `builtin` knows."""
+    return [*baselines(game), "optimal", "pretrained"]
 
 
 def _optimal(rules: Rules, seed: int) -> Agent:
     return OptimalAgent(solver_for(rules), rules, seed)
 
 
-def builtin(name: str, rules: Rules) -> Entrant:
+def builtin(name: str, rules: Rules) -> AgentFactory:
     """The built-in agent of that name, for these rules."""
-    name = choose("agent", name, NAMES)
+    name = choose("agent", name, builtin_names(rules))
     if name == "random":
-        return Entrant(name, RandomAgent)
+        return AgentFactory(name, RandomAgent)
     if name == "pretrained":
         return learned(name, pretrained_policy(rules), rules)
     if name == "optimal":
         solver_for(rules)
-        return Entrant(name, _optimal)
-    return Entrant(name, getattr(game_module(rules, "scripted"), name.capitalize()))
+        return AgentFactory(name, _optimal)
+    return AgentFactory(name, load_game(rules).part(Baselines).agents[name])
 
 
-def available(name: str, rules: Rules) -> Entrant | None:
+def available(name: str, rules: Rules) -> AgentFactory | None:
     """That built-in agent, if it can play these rules."""
     with suppress(InputError):
         return builtin(name, rules)
     return None
+
+
+@cache
+def shipped(game: str) -> dict[str, Policy]:
+    """A game's policies, by preset."""
+    folder = load_game(game).part(Pretrained).folder
+    return {path.stem: Policy.load(path) for path in sorted(folder.glob("*.safetensors"))}
+
+
+def pretrained_policy(rules: Rules) -> Policy:
+    """Of the policies that can play these rules, the one whose own rules differ in the fewest options."""
+    policies, wanted = shipped(game_id(rules)).values(), rules.model_dump()
+    if able := [policy for policy in policies if policy.fits(rules)]:
+        # In a tie, the plainer policy wins: it leans on nothing that these rules may lack.
+        return min(
+            able,
+            key=lambda policy: (
+                sum(value != wanted[name] for name, value in policy.rules.model_dump().items()),
+                len(policy.rules.changed()),
+            ),
+        )
+    raise InputError(
+        f"No pretrained agent can play {rules.summary()}, since its observations differ from those of "
+        f"{'; '.join(policy.rules.summary() for policy in policies)}. Make one with `ballyhoo train`."
+    )

@@ -4,7 +4,7 @@ import inspect
 import traceback
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.envs.errors import InputError
+from ballyhoo.core.errors import InputError
 
 _CALLS = {"__init__": ("rules", "seed"), "act": ("observation",), "act_batch": ("observations", "masks")}
 _BLAME = "It came from the agent "

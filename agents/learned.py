@@ -4,9 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from ballyhoo.agents.agent import Agent, best_legal
-from ballyhoo.agents.entrant import Entrant
+from ballyhoo.agents.agent import Agent
+from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.agents.policy import Policy
+from ballyhoo.envs.adapters.spaces import best_legal
 from ballyhoo.envs.rules import Rules
 
 _LARGEST = np.finfo(np.float32).max
@@ -27,9 +28,9 @@ class LearnedAgent(Agent):
 
     def probabilities(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         """(N, actions) the chance that the policy gives each action; 0 for an illegal one."""
-        logits = np.where(masks != 0, self._logits(observations).astype(np.float64), -np.inf)
-        weights = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return weights / weights.sum(axis=1, keepdims=True)
+        from scipy.special import softmax  # here, since every game loads this module
+
+        return softmax(np.where(masks != 0, self._logits(observations).astype(np.float64), -np.inf), axis=1)
 
     def _logits(self, observations: np.ndarray) -> np.ndarray:
         """Always finite, so that even absurd weights leave a legal action on top."""
@@ -37,7 +38,7 @@ class LearnedAgent(Agent):
             return np.fmin(np.fmax(self.policy.logits(observations), -_LARGEST), _LARGEST)
 
 
-def learned(name: str, policy: Policy, rules: Rules) -> Entrant:
-    """An entrant that plays `policy`, or a refusal if it cannot play these rules."""
+def learned(name: str, policy: Policy, rules: Rules) -> AgentFactory:
+    """A factory that plays `policy`, or a refusal if it cannot play these rules."""
     policy.check_fits(rules, f"The policy {name}")
-    return Entrant(name, partial(LearnedAgent, policy))
+    return AgentFactory(name, partial(LearnedAgent, policy))

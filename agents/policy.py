@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import safetensors
 import safetensors.numpy
 
-from ballyhoo.envs.errors import InputError, brief, choose
-from ballyhoo.envs.files import File, check_format, parse_json, read_bytes, user_path, write_atomically
-from ballyhoo.envs.rules import Rules, stored_rules
+from ballyhoo.core.errors import InputError, brief, choose
+from ballyhoo.core.files import File, check_format, parse_json, read_bytes, user_path, write_atomically
+from ballyhoo.envs.catalog import rules_from_dict
+from ballyhoo.envs.rules import Rules
 
 FORMAT = 1
 FILE_NAME = "policy.safetensors"
@@ -71,7 +71,7 @@ class Policy:
 
     def save(self, path: File) -> None:
         """Write the policy file, atomically."""
-        header = {"format": FORMAT, **self.rules.stored(), "command": self.command, "activation": self.activation}
+        header = {"format": FORMAT, **self.rules.to_dict(), "command": self.command, "activation": self.activation}
         tensors = {
             f"layer{depth}.{part}": np.ascontiguousarray(tensor, np.float32)
             for depth, layer in enumerate(self.layers)
@@ -90,48 +90,48 @@ class Policy:
                 )
             path = path / FILE_NAME
         source = f"The policy file {path}"
-        data = read_bytes(path, "policy file", MAX_BYTES)
+        read_bytes(path, "policy file", MAX_BYTES)  # for its refusals, which are clearer than the library's
         try:
-            tensors = dict(safetensors.deserialize(data))
-            metadata = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")]).get("__metadata__") or {}
-        except (safetensors.SafetensorError, ValueError) as error:
+            with safetensors.safe_open(path, "numpy") as file:
+                return cls._read(file, source)
+        except (safetensors.SafetensorError, OSError) as error:
             raise InputError(f"{source} is cut short, damaged or not a safetensors file ({error}).") from None
-        if "ballyhoo" not in metadata:
+
+    @classmethod
+    def _read(cls, file: Any, source: str) -> "Policy":
+        if "ballyhoo" not in (metadata := file.metadata() or {}):
             raise InputError(f"{source} is a safetensors file, but not a Ballyhoo policy.")
-        header = parse_json(metadata["ballyhoo"], f"The header of {path}")
+        header = parse_json(metadata["ballyhoo"], f"{source} has a header that")
         check_format(header.get("format"), FORMAT, source)
         try:
-            rules = stored_rules(header)
+            rules = rules_from_dict(header)
             activation = choose("activation", header.get("activation", "relu"), ACTIVATIONS)
-            return cls(rules, _layers(tensors, rules), str(header.get("command", "")), activation)
+            return cls(rules, _layers(file, rules), str(header.get("command", "")), activation)
         except InputError as error:
             raise InputError(f"{source} cannot be used. {error}") from None
 
 
-def _layers(tensors: dict[str, Any], rules: Rules) -> list[tuple[np.ndarray, np.ndarray]]:
-    depth = len(tensors) // 2
+def _layers(file: Any, rules: Rules) -> list[tuple[np.ndarray, np.ndarray]]:
+    depth = len(file.keys()) // 2
     expected = {f"layer{layer}.{part}" for layer in range(depth) for part in ("weight", "bias")}
-    if set(tensors) != expected or not 1 <= depth <= MAX_HIDDEN_LAYERS + 1:
+    if set(file.keys()) != expected or not 1 <= depth <= MAX_HIDDEN_LAYERS + 1:
         raise InputError(f"It should hold a weight and a bias for each of 1 to {MAX_HIDDEN_LAYERS + 1} layers.")
     layers, inputs = [], rules.layout.size
     for layer in range(depth):
-        declared = tensors[f"layer{layer}.weight"]["shape"]
+        declared = file.get_slice(f"layer{layer}.weight").get_shape()
         outputs = len(rules.action_names) if layer == depth - 1 or not declared else declared[0]
         if not 1 <= outputs <= MAX_WIDTH:
             raise InputError(f"Layer {layer} has {outputs:,} units; the limit is 1 to {MAX_WIDTH:,}.")
-        weight = _tensor(tensors, f"layer{layer}.weight", [outputs, inputs])
-        layers.append((weight, _tensor(tensors, f"layer{layer}.bias", [outputs])))
+        weight = _tensor(file, f"layer{layer}.weight", [outputs, inputs])
+        layers.append((weight, _tensor(file, f"layer{layer}.bias", [outputs])))
         inputs = outputs
     return layers
 
 
-def _tensor(tensors: dict[str, Any], name: str, shape: list[int]) -> np.ndarray:
-    tensor = tensors[name]
-    if tensor["dtype"] != "F32" or list(tensor["shape"]) != shape:
-        raise InputError(
-            f"{name} is {tensor['dtype']} of shape {brief(tensor['shape'])}, but should be F32 of {shape}."
-        )
-    values = np.frombuffer(tensor["data"], "<f4").reshape(shape).astype(np.float32)
-    if not np.isfinite(values).all():
+def _tensor(file: Any, name: str, shape: list[int]) -> np.ndarray:
+    kind, found = file.get_slice(name).get_dtype(), file.get_slice(name).get_shape()
+    if (kind, found) != ("F32", shape):
+        raise InputError(f"{name} is {kind} of shape {brief(found)}, but should be F32 of {shape}.")
+    if not np.isfinite(values := file.get_tensor(name)).all():
         raise InputError(f"{name} holds NaN or infinite weights.")
     return values

@@ -1,7 +1,7 @@
 """The scripted baselines against each other: python -m benchmarks.baselines"""
 
 import ballyhoo
-from ballyhoo.agents.circus_divas.scripted import SeventyRule
+from ballyhoo.agents.baselines.circus_divas import SeventyRule
 from benchmarks.pages import publish, table
 
 GAMES = 200_000

@@ -6,14 +6,13 @@ from functools import partial
 from pathlib import Path
 
 import ballyhoo
-from ballyhoo.agents.builtin import BASELINES
-from ballyhoo.comparisons import command_of
-from ballyhoo.envs.catalog import GAMES
+from ballyhoo.api.reports import command_of
 from ballyhoo.evaluation.reports.contests import standings_chart
 from ballyhoo.evaluation.reports.pictures import pictures
-from ballyhoo.evaluation.tables import Table, markdown_text
-from ballyhoo.evaluation.workers import Workers
+from ballyhoo.evaluation.stats.tables import Table, markdown_text
+from ballyhoo.experiments.execution.workers import Workers
 from benchmarks import pages
+from benchmarks.pages import BASELINES, GAMES
 
 COMMAND = "python -m benchmarks.comparisons"
 AGENTS = [*BASELINES, "pretrained"]

@@ -7,9 +7,9 @@ from collections import defaultdict
 import numpy as np
 
 import ballyhoo
-from ballyhoo.envs.catalog import GAMES
-from ballyhoo.envs.threads import in_slices, in_threads
+from ballyhoo.core.threads import in_slices, in_threads
 from benchmarks import peers
+from benchmarks.pages import GAMES
 from benchmarks.timing import SECONDS, Comparison, one_core, race
 
 BATCH = 4096

@@ -5,10 +5,10 @@ from sb3_contrib import MaskablePPO
 from threadpoolctl import threadpool_limits
 
 import ballyhoo
-from ballyhoo.envs.catalog import GAMES
-from ballyhoo.settings import resolve
+from ballyhoo.configs.settings import resolve
 from ballyhoo.training.arena import SelfPlay
 from ballyhoo.training.ppo import TurnPPO
+from benchmarks.pages import GAMES
 from benchmarks.timing import SLOW_REPEATS, Comparison, one_core, race
 
 

@@ -3,11 +3,13 @@
 import platform
 from pathlib import Path
 
-from ballyhoo.envs.threads import cores
-from ballyhoo.evaluation.versions import software, versions
+from ballyhoo.core.threads import cores
+from ballyhoo.core.versions import software, versions
 
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "results"
+GAMES = ("circus-divas", "step-right-up")
+BASELINES = ("random", "greedy", "cautious", "heuristic")
 
 
 def table(headings, rows):

@@ -10,11 +10,11 @@ from stable_baselines3.common.callbacks import BaseCallback
 from threadpoolctl import threadpool_limits
 
 import ballyhoo
-from ballyhoo.agents.agent import best_legal
-from ballyhoo.envs.chance import derive_seed
-from ballyhoo.envs.threads import cores
-from ballyhoo.evaluation.tally import across
-from ballyhoo.settings import layers_of, resolve
+from ballyhoo.configs.settings import layers_of, resolve
+from ballyhoo.core.threads import cores
+from ballyhoo.envs.adapters.spaces import best_legal
+from ballyhoo.envs.engine.chance import derive_seed
+from ballyhoo.evaluation.stats.tally import across
 from ballyhoo.training.arena import SelfPlay
 from ballyhoo.training.ppo import TurnPPO
 from benchmarks.pages import publish, table

@@ -4,13 +4,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import ballyhoo
-from ballyhoo.agents.builtin import BASELINES
-from ballyhoo.agents.circus_divas.scripted import SeventyRule
+from ballyhoo.agents.baselines.circus_divas import SeventyRule
+from ballyhoo.api.specs import agent_factory
 from ballyhoo.envs.circus_divas.rules import DICE, Action
 from ballyhoo.envs.step_right_up.rules import Move, Phase
 from ballyhoo.evaluation.match import Match, Watcher
-from ballyhoo.naming import entrant
-from benchmarks.pages import ROOT, publish, table
+from benchmarks.pages import BASELINES, ROOT, publish, table
 
 GAMES = 24_000
 DEALS = 300
@@ -29,7 +28,7 @@ class Decisions:
                 observations = self.batch.observations[rows]
                 seen.append((observations, actions, solver.batch_values(observations, self.batch.masks[rows])))
 
-        lineup = [entrant("optimal", rules)] * rules.players
+        lineup = [agent_factory("optimal", rules)] * rules.players
         Match(rules, lineup, GAMES, deals=DEALS if rules.has_deal else None, watchers=[Collector]).play()
         self.rules = rules
         self.observations, self.actions, self.values = map(np.concatenate, zip(*seen, strict=True))

@@ -7,8 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from ballyhoo.envs.cache_folder import cache_folder
-from ballyhoo.envs.catalog import GAMES
+from ballyhoo.core.files import cache_folder
+from benchmarks.pages import GAMES
 
 # A child's peak memory counts its parent's at the fork, so a small process in between starts the real one.
 _LAUNCHER = """
@@ -41,7 +41,7 @@ def solvers():
             "`solve circus-divas`, the first time", "about 90 s, under 3,000 MB", *solve, BALLYHOO_CACHE_DIR=folder
         )
         size = sum(path.stat().st_size for path in Path(folder).glob("solutions/*")) / 2**20
-        script = "from ballyhoo.agents.circus_divas.solution import Solution; Solution(100)"
+        script = "from ballyhoo.solvers.circus_divas.solution import Solution; Solution(100)"
         what = f"Importing the solver and opening its {size:.0f} MB cache"
         yield row(what, "about 1 s to open, under 300 MB on disk", "-c", script, BALLYHOO_CACHE_DIR=folder)
     yield row(

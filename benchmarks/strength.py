@@ -7,16 +7,16 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import ballyhoo
-from ballyhoo.agents import pretrained
-from ballyhoo.agents.builtin import BASELINES
-from ballyhoo.evaluation.tally import Estimate, across
+from ballyhoo.agents.builtin import Pretrained, shipped
+from ballyhoo.envs.catalog import load_game
+from ballyhoo.evaluation.stats.tally import Estimate, across
 from ballyhoo.training.run_folder import Run
-from benchmarks.pages import RESULTS, publish, table
+from benchmarks.pages import BASELINES, RESULTS, publish, table
 from benchmarks.training_runs import EXPERIMENTS, train_all
 
 REGRET_GAMES = 12_000
 GAMES = 60_000
-SEVENTY_RULE = "ballyhoo.agents.circus_divas.scripted:SeventyRule"
+SEVENTY_RULE = "ballyhoo.agents.baselines.circus_divas:SeventyRule"
 
 
 def score_against_perfect(run):
@@ -78,7 +78,7 @@ def recipe_row(experiment):
 
 
 def shipped_row(experiment):
-    run, policy = Run.load(experiment.folder(0)), pretrained.shipped(experiment.game)[experiment.preset]
+    run, policy = Run.load(experiment.folder(0)), shipped(experiment.game)[experiment.preset]
 
     def play():
         results = ballyhoo.evaluate(run.rules, "pretrained", games=GAMES).results
@@ -102,7 +102,7 @@ def ship(experiments):
     for experiment in experiments:
         shutil.copy(
             Run.load(experiment.folder(0)).policy_path,
-            pretrained.folder(experiment.game) / f"{experiment.preset}.safetensors",
+            load_game(experiment.game).part(Pretrained).folder / f"{experiment.preset}.safetensors",
         )
 
 
@@ -123,9 +123,9 @@ def draw_curves():
 
 
 if __name__ == "__main__":
-    shipped = [experiment for experiment in EXPERIMENTS if experiment.shipped]
+    chosen = [experiment for experiment in EXPERIMENTS if experiment.shipped]
     train_all()
-    ship(shipped)
+    ship(chosen)
     draw_curves()
     publish(
         "strength",
@@ -143,9 +143,7 @@ if __name__ == "__main__":
         "## The pretrained agents",
         f"Seed 0 of each recipe is shipped, whatever its rank. Its scores are in {GAMES:,} games, with seed 0 and "
         "95% intervals; in solitaire they are its lead in coins.",
-        table(
-            ["Made by", "Size", *(f"`{name}`" for name in BASELINES), "Stronger than all"], map(shipped_row, shipped)
-        ),
+        table(["Made by", "Size", *(f"`{name}`" for name in BASELINES), "Stronger than all"], map(shipped_row, chosen)),
         "## Best responses in Circus Divas",
         "`ballyhoo exploit circus-divas AGENT`, with its defaults: 12M steps, then 200,000 games, with seed 0. "
         "Each score is a lower bound on that of the best possible reply.",

@@ -7,7 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from ballyhoo.envs.threads import cores
+from ballyhoo.core.threads import cores
 from ballyhoo.training.run_folder import Run
 from benchmarks.pages import ROOT
 

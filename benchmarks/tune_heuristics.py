@@ -6,8 +6,7 @@ It uses its own seed, which no published result does.
 from itertools import product
 
 import ballyhoo
-from ballyhoo.agents.circus_divas import scripted as circus
-from ballyhoo.agents.step_right_up import scripted as sellers
+from ballyhoo.agents.baselines import circus_divas as circus, step_right_up as sellers
 
 SEED = 9001
 GAMES = 60_000

@@ -2,19 +2,21 @@
 
 import json
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from ballyhoo.envs.catalog import game_name
-from ballyhoo.envs.errors import InputError, brief, choose, fold, unknown
-from ballyhoo.envs.files import check_format, read_text
-from ballyhoo.envs.options import read_count
+from ballyhoo.core.errors import InputError, brief, choose, fold, unknown
+from ballyhoo.core.files import check_format, read_text
+from ballyhoo.core.options import read_count
+from ballyhoo.envs.catalog import game_id, load_game
+from ballyhoo.envs.game import Part
 
 FORMAT = 1
+PRESETS = Path(__file__).parent
 MAX_BYTES = 2**20
 _KEYS = ("rules", "train", "game", "format")
 
@@ -29,17 +31,24 @@ class Layer:
     from_file: bool = False
 
 
+@dataclass(frozen=True)
+class Presets(Part):
+    """The folder of a game's presets, each a config file. The others start from `default.toml`, if there is one."""
+
+    folder: Path | None = None
+
+
 def preset_names(game: str) -> list[str]:
     """The game's presets, `default` among them."""
-    folder = files("ballyhoo.configs") / fold(game)
-    return sorted(entry.name.removesuffix(".toml") for entry in folder.iterdir() if entry.name.endswith(".toml"))
+    folder = load_game(game).part(Presets).folder
+    return sorted({"default", *(path.stem for path in (folder.glob("*.toml") if folder else ()))})
 
 
 def preset_layer(game: str, name: str) -> Layer:
-    """A preset that ships with Ballyhoo."""
-    name = choose(f"{game} preset", name, preset_names(game))
-    text = (files("ballyhoo.configs") / fold(game) / f"{name}.toml").read_text(encoding="utf-8")
-    return _parse(text, f"preset {name}", game)
+    """A preset that comes with the game."""
+    name, folder = choose(f"{game} preset", name, preset_names(game)), load_game(game).part(Presets).folder
+    path = folder and folder / f"{name}.toml"
+    return _parse(read_text(path, "preset", MAX_BYTES) if path and path.exists() else "", f"preset {name}", game)
 
 
 def file_layer(game: str, path: Path) -> Layer:
@@ -92,6 +101,24 @@ def settings_text(settings: dict[str, Any]) -> str:
     return ", ".join(f"{name}={value_text(value)}" for name, value in settings.items())
 
 
+def layer_words(layers: Sequence[Layer]) -> list[str]:
+    """Layers of settings as `--preset` and `--set` options."""
+    words = []
+    for layer in layers:
+        if layer.source.startswith("preset "):
+            words += ["--preset", layer.source.removeprefix("preset ")]
+            continue
+        settings = {**layer.rules, **{f"train.{key}": value for key, value in layer.train.items()}}
+        for key, value in settings.items():
+            words += ["--set", f"{key}={toml_value(value)}"]
+    return words
+
+
+def option_words(**options: object) -> list[str]:
+    """`--name value` for each option that is not None."""
+    return [word for name, value in options.items() if value is not None for word in (f"--{name}", str(value))]
+
+
 def _parse(text: str, source: str, game: str) -> Layer:
     try:
         document = tomllib.loads(text)
@@ -112,7 +139,7 @@ def _parse(text: str, source: str, game: str) -> Layer:
     version = parts.get("format", FORMAT)
     check_format(read_count(version) if isinstance(version, str) else version, FORMAT, source)
     try:
-        if (named := game_name(parts.get("game", game))) != game:
+        if (named := game_id(parts.get("game", game))) != game:
             raise InputError(f"it is for {named}, not {game}.")
     except InputError as error:
         raise InputError(f"{source}: {error}") from None

@@ -5,8 +5,8 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from ballyhoo.agents.policy import MAX_HIDDEN_LAYERS, MAX_WIDTH
-from ballyhoo.envs.errors import fold
-from ballyhoo.envs.options import Count, Listed, Options, Real, Whole
+from ballyhoo.core.errors import fold
+from ballyhoo.core.options import Count, Listed, Options, Real, Whole
 
 MAX_ROLLOUT = 2**21
 SELF_PLAY = "self"
@@ -48,7 +48,7 @@ class Recipe(Options):
 
     @property
     def yardstick(self) -> str:
-        """The agent against which progress is scored."""
+        """The evaluation opponent, in a game that has a `heuristic`."""
         return "heuristic" if fold(self.opponent) == SELF_PLAY else self.opponent
 
     @property

@@ -1,35 +1,36 @@
-"""Rules and recipes from layers of settings: a preset, then a config file, then single options."""
+"""Rules and recipes from layers of settings (a preset, a config file, single options), and back as a config file."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ballyhoo.configs.config_file import Layer, assignment_layer, file_layer, preset_layer
-from ballyhoo.envs.catalog import game_name, rules_class
-from ballyhoo.envs.errors import InputError
-from ballyhoo.envs.files import user_path
-from ballyhoo.envs.options import OptionError, Options
+from ballyhoo.agents.factory import names_code
+from ballyhoo.configs.config_file import FORMAT, Layer, assignment_layer, file_layer, preset_layer, toml_value
+from ballyhoo.configs.recipe import Recipe
+from ballyhoo.core.errors import InputError
+from ballyhoo.core.files import user_path
+from ballyhoo.core.options import OptionError, Options
+from ballyhoo.envs.catalog import game_id, load_game
 from ballyhoo.envs.rules import Rules
-from ballyhoo.naming import AgentSpec, names_code, stored_policy
-from ballyhoo.training.recipe import Recipe
 
 Model = TypeVar("Model", bound=Options)
 
 
 def layers_of(
-    game: str, preset: str | None = None, config: str | Path | None = None, assignments: Sequence[str] = ()
+    game: str | Rules, preset: str | None = None, config: str | Path | None = None, assignments: Sequence[str] = ()
 ) -> list[Layer]:
-    """The layers that `--preset`, `--config` and `--set` give, in that order."""
-    layers = [] if preset is None else [preset_layer(game, preset)]
-    if config is not None:
-        layers.append(file_layer(game, user_path(config)))
+    """The layers that rules given as the game, `--preset`, `--config` and `--set` make, in that order."""
+    layers = [Layer("", game.changed())] if isinstance(game, Rules) else []
+    layers += [] if preset is None else [preset_layer(game_id(game), preset)]
+    layers += [] if config is None else [file_layer(game_id(game), user_path(config))]
     return layers + [assignment_layer(assignment) for assignment in assignments]
 
 
 def resolve(game: str, layers: Sequence[Layer]) -> tuple[Rules, Recipe]:
     """The rules and the recipe, from the game's defaults and then each layer."""
     layers = [preset_layer(game, "default"), *layers]
-    rules, _ = _merge(rules_class(game), [(layer, layer.rules) for layer in layers])
+    rules, _ = _merge(load_game(game).rules, [(layer, layer.rules) for layer in layers])
     recipe, origins = _merge(Recipe, [(layer, layer.train) for layer in layers])
     if names_code(recipe.opponent) and origins["opponent"].from_file:
         raise InputError(
@@ -42,26 +43,7 @@ def resolve(game: str, layers: Sequence[Layer]) -> tuple[Rules, Recipe]:
 def resolve_rules(game: str, layers: Sequence[Layer]) -> Rules:
     """The rules alone. A mistake in a `[train]` table is still an error, though nothing will use it."""
     _merge(Recipe, [(layer, layer.train) for layer in layers])
-    return _merge(rules_class(game), [(layer, layer.rules) for layer in layers])[0]
-
-
-def make_rules(game: str | Rules, preset: str | None = None, config: str | Path | None = None, **options: Any) -> Rules:
-    """A game's rules: its defaults, then the preset, the config file and `options`."""
-    base = [Layer("", game.changed())] if isinstance(game, Rules) else []
-    name = game.game if isinstance(game, Rules) else game_name(game)
-    return resolve_rules(name, [*base, *layers_of(name, preset, config), Layer("", options)])
-
-
-def own_rules(game: str | Rules, *agents: AgentSpec | None) -> Rules:
-    """Rules that are given; or those of the first run folder or policy file among these; or the game's defaults."""
-    if isinstance(game, Rules):
-        return game
-    for agent in agents:
-        if policy := stored_policy(agent):
-            if policy.rules.game != game_name(game):
-                raise InputError(f"The policy {agent} is for {policy.rules.game}, not {game_name(game)}.")
-            return policy.rules
-    return make_rules(game)
+    return _merge(load_game(game).rules, [(layer, layer.rules) for layer in layers])[0]
 
 
 def _merge(model: type[Model], tables: Sequence[tuple[Layer, Mapping[str, Any]]]) -> tuple[Model, dict[str, Layer]]:
@@ -84,3 +66,40 @@ def _merge(model: type[Model], tables: Sequence[tuple[Layer, Mapping[str, Any]]]
 
 def _blame(layer: Layer, error: InputError) -> InputError:
     return InputError(f"{layer.source}: {error}") if layer.source else error
+
+
+def keyword_layers(
+    game: str | Rules,
+    preset: str | None,
+    config: str | Path | None,
+    options: dict[str, Any],
+    recipe: Mapping[str, Any] | None,
+    steps: int | str | None,
+) -> list[Layer]:
+    """The layers that a Python caller's keywords give."""
+    settings = dict(recipe or {}) | ({} if steps is None else {"steps": steps})
+    return [*layers_of(game, preset, config), Layer("", options, settings)]
+
+
+def config_text(rules: Rules, recipe: Recipe) -> str:
+    """TOML that sets every option to its present value. It is plain ASCII, so any shell can redirect it."""
+    head = f"# {rules.title}. Use it with --config FILE. Any line can be left out.\nformat = {FORMAT}\n"
+    text = "\n".join([f'{head}game = "{game_id(rules)}"\n', _table("rules", rules), _table("train", recipe)])
+    return "".join(char if char.isascii() else f"\\U{ord(char):08X}" for char in text)
+
+
+def _table(name: str, options: Options) -> str:
+    lines = [f"[{name}]"]
+    for key, field in type(options).model_fields.items():
+        value, allowed = getattr(options, key), options.allowed(key)
+        lines += textwrap.wrap(
+            f"{field.description}{f' ({allowed})' if allowed else ''}.",
+            100,
+            initial_indent="# ",
+            subsequent_indent="# ",
+        )
+        text = toml_value(value)
+        if len(text) > 80 and isinstance(value, tuple):
+            text = "[\n" + "".join(f"    {toml_value(item)},\n" for item in value) + "]"
+        lines.append(f"{key} = {text}\n")
+    return "\n".join(lines)

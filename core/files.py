@@ -1,15 +1,23 @@
 """Read users' files with care, and write ours so that a crash never leaves half of one."""
 
-import codecs
+import io
 import json
 import os
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ballyhoo.envs.errors import InputError, brief
+import filelock
+import platformdirs
+from charset_normalizer import from_bytes
+
+from ballyhoo.core.errors import InputError, brief
 
 File = str | os.PathLike[str]
+LOCK = ".lock"
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 def user_path(given: File) -> Path:
@@ -31,16 +39,10 @@ def read_bytes(path: Path, what: str, limit: int) -> bytes:
 
 def read_text(path: Path, what: str, limit: int) -> str:
     """A text file as editors save it: UTF-8, UTF-16, UTF-32 or Windows-1252, with any byte-order mark or line ends."""
-    data = read_bytes(path, what, limit)
-    # Our formats all start with an ASCII character, as JSON does, so its way of telling encodings apart serves.
-    encoding = json.detect_encoding(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        if encoding != "utf-8":
-            raise InputError(f"The {what} {path} is not valid {encoding} text. Save it as UTF-8.") from None
-        text = codecs.decode(data, "cp1252", "replace")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = from_bytes(read_bytes(path, what, limit), cp_isolation=_ENCODINGS, threshold=1.0).best()
+    if text is None:
+        raise InputError(f"The {what} {path} is not text in an encoding that Ballyhoo reads. Save it as UTF-8.")
+    return io.StringIO(str(text).lstrip("\ufeff"), newline=None).read()
 
 
 def parse_json(text: str | bytes, source: str) -> dict[str, Any]:
@@ -76,3 +78,30 @@ def write_atomically(path: Path, data: bytes | str) -> None:
     finally:
         if os.path.lexists(draft):
             draft.unlink()
+
+
+def cache_folder() -> Path:
+    """`$BALLYHOO_CACHE_DIR`, or else the user's cache folder. It may not exist, or be unwritable."""
+    return Path(os.environ.get("BALLYHOO_CACHE_DIR") or platformdirs.user_cache_dir("ballyhoo", appauthor=False))
+
+
+@contextmanager
+def locked(folder: Path, if_busy: str) -> Iterator[None]:
+    """Make the folder if need be, and hold it. The lock dies with its process. `if_busy` names the other holder."""
+    lock = filelock.FileLock(folder / LOCK, timeout=0)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except filelock.Timeout:
+        raise InputError(f"{if_busy}. Wait for it, or stop it.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def write_json(path: Path, document: Any) -> None:
+    """Replace a JSON file in one step."""
+    write_atomically(path, json.dumps(document, indent=1, allow_nan=False) + "\n")

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
-from ballyhoo.envs.errors import InputError, brief, choose, unknown
+from ballyhoo.core.errors import InputError, brief, choose, unknown
 
 
 def _plain_number(value: Any) -> Any:

@@ -7,6 +7,8 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import TypeVar
 
+from threadpoolctl import threadpool_limits
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -58,3 +60,9 @@ def _slices(count: int, threads: int, least: int) -> list[tuple[int, int]]:
     while left := count - edges[-1]:
         edges.append(edges[-1] + (left if left < 2 * least else max(left * 2 // (3 * threads), least)))
     return list(pairwise(edges))
+
+
+def on_one_thread(task: Callable[[], Result]) -> Result:
+    """Run a task so, since the last digit of a matrix product can depend on how it is shared out."""
+    with threadpool_limits(1, "blas"):
+        return task()

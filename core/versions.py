@@ -3,6 +3,7 @@
 import platform
 from importlib.metadata import PackageNotFoundError, version
 
+VERSION = "0.1.0"
 _PACKAGES = ("ballyhoo", "numpy", "numba", "gymnasium", "pettingzoo", "torch", "stable-baselines3")
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import ballyhoo
 from ballyhoo.configs.config_file import preset_layer, preset_names, toml_value
-from ballyhoo.settings import resolve
-from ballyhoo.training.recipe import Recipe
+from ballyhoo.configs.recipe import Recipe
+from ballyhoo.configs.settings import resolve
 from benchmarks.pages import table
 
 DOCS = Path(__file__).parent

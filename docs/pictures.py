@@ -4,12 +4,12 @@ import io
 from pathlib import Path
 
 import ballyhoo
-from ballyhoo.envs.canvas import picture
+from ballyhoo.envs.rendering.canvas import picture
 from ballyhoo.envs.step_right_up.cards import faces_of
 from ballyhoo.envs.step_right_up.view import sixes
-from ballyhoo.tabletop.game import Game
-from ballyhoo.tabletop.screen import Screen
-from ballyhoo.tabletop.show import Show
+from ballyhoo.tabletop.playthrough import Playthrough
+from ballyhoo.tabletop.terminal.screen import Screen
+from ballyhoo.tabletop.terminal.show import Show
 
 IMAGES = Path(__file__).parent / "images"
 SEEDS = range(20)
@@ -19,7 +19,7 @@ RIVALS = ["heuristic", "cautious"]
 def story(game, agents, seed, **options):
     """Every narrated line of a game between scripted agents, with the hands face up."""
     record = ballyhoo.watch(game, agents, seed=seed, out=io.StringIO(), **options)
-    show = Show(Game(record.rules, seed), record.players, seed, Screen(io.StringIO()), plain=False, reveal=True)
+    show = Show(Playthrough(record.rules, seed), record.players, seed, Screen(io.StringIO()), plain=False, reveal=True)
     for action in record.actions:
         show.move(action)
     return show.story

@@ -1,1 +1,1 @@
-"""The games and their adapters. Imports nothing else of Ballyhoo, and never torch."""
+"""The games, the engine that runs them, and their adapters."""

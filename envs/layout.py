@@ -7,7 +7,7 @@ from math import prod
 
 import numpy as np
 
-from ballyhoo.envs.errors import InputError
+from ballyhoo.core.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,16 @@
 """A position in readable form. Each game's `position` module adds its own fields to these."""
 
 from abc import abstractmethod
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
-from ballyhoo.envs.errors import InputError
-from ballyhoo.envs.options import Options, Whole
-from ballyhoo.envs.record import NOBODY, Status
+from ballyhoo.core.errors import InputError
+from ballyhoo.core.options import Options, Whole
+from ballyhoo.envs.engine.record import NOBODY, Status
+from ballyhoo.envs.game import Part
 
 Money = Annotated[Whole, Field(ge=-(10**7), le=10**7)]
 Seat = Annotated[Whole, Field(ge=0, le=7)]
@@ -73,3 +75,11 @@ class Position(Options):
     @abstractmethod
     def write_own(self, game: np.void, rules: Any) -> None:
         """Check and write the game's own fields."""
+
+
+@dataclass(frozen=True)
+class Positions(Part):
+    """How a game's record is read and written, for snapshots, saved games and copies."""
+
+    what = "readable positions"
+    model: type[Position]

@@ -1,24 +1,24 @@
-"""What every game's rules object offers to the code that both games share."""
+"""What every game's rules object offers to the code that all games share."""
 
+import sys
 from abc import abstractmethod
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
-from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from ballyhoo.envs.catalog import GAMES, rules_class
-from ballyhoo.envs.errors import InputError, brief, fold
+from ballyhoo.core.options import Options
 from ballyhoo.envs.layout import Feature, Layout
-from ballyhoo.envs.options import Options
 
 
 class Rules(Options):
     """A game and its options. Immutable and hashable; a position is a separate record."""
 
     game: ClassVar[str]
+    #: The environment version. It rises when rules, observations or rewards change.
+    version: ClassVar[int] = 0
     title: ClassVar[str]
     money_name: ClassVar[str]
     # Whether a game starts by dealing cards, which matches can then draw from a pool of deals.
@@ -30,14 +30,9 @@ class Rules(Options):
         def players(self) -> int: ...
 
     @property
-    def version(self) -> int:
-        """The environment version. It rises when rules, observations or rewards change."""
-        return GAMES[self.game]
-
-    @property
     @abstractmethod
     def action_names(self) -> tuple[str, ...]:
-        """The actions, by index. Every game has `done`."""
+        """The actions, by index."""
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """These rules with some options changed. Pydantic's own would skip validation, and keep the old layout."""
@@ -81,17 +76,22 @@ class Rules(Options):
     def head_start(self, games: np.ndarray, rng: np.random.Generator) -> None:
         """Give games just dealt a random boost outside the rules. Only a training curriculum uses this."""
 
-    def part(self, name: str) -> ModuleType:
-        """One of the modules that every game's folder has, such as `kernel` or `view`."""
-        return import_module(f"ballyhoo.envs.{fold(self.game)}.{name}")
+    def to_dict(self, changed_only: bool = False) -> dict[str, Any]:
+        """The game, its version and its options as plain values."""
+        options = self.model_dump(mode="json", exclude_defaults=changed_only)
+        return {"game": self.game, "version": self.version, "rules": options}
 
     def stored(self) -> dict[str, Any]:
-        """The game, its version and all its options as plain values, which `stored_rules` reads back."""
-        return {"game": self.game, "version": self.version, "rules": self.model_dump(mode="json")}
+        """Another name for `to_dict`."""
+        return self.to_dict()
 
     def stated(self) -> dict[str, Any]:
-        """As `stored`, but with only the changed options, to head a set of results."""
-        return self.stored() | {"rules": self.changed()}
+        """Another name for `to_dict(changed_only=True)`."""
+        return self.to_dict(changed_only=True)
+
+    def part(self, name: str) -> ModuleType:
+        """A module beside these rules' own, such as `kernel`. Ballyhoo itself asks the `Game` for its parts."""
+        return getattr(sys.modules[self.__module__.rpartition(".")[0]], name)
 
     def summary(self) -> str:
         """The game and its changed options in a line, such as `Circus Divas (dice_sets = 2)`."""
@@ -99,17 +99,8 @@ class Rules(Options):
             f"{name} = {value}" if len(str(value)) <= 40 else f"a custom {name}"
             for name, value in self.changed().items()
         ]
-        return f"{self.title} ({', '.join(changes)})" if changes else self.title
-
-
-def stored_rules(document: dict[str, Any]) -> Rules:
-    """The rules that a stored document names with its `game`, `version` and `rules`."""
-    if not isinstance(document.get("rules"), dict):
-        raise InputError(f"Its rules should be a table, not {brief(document.get('rules'))}.")
-    rules = rules_class(document.get("game", "")).parse(document["rules"])
-    if document.get("version") != rules.version:
-        raise InputError(f"It is for version {brief(document.get('version'))} of {rules.game}, not {rules.version}.")
-    return rules
+        title = f"{self.title} v{self.version}" if self.version else self.title
+        return f"{title} ({', '.join(changes)})" if changes else title
 
 
 @lru_cache(maxsize=64)

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ballyhoo.agents.builtin import builtin
-from ballyhoo.agents.entrant import Entrant
-from ballyhoo.envs.errors import InputError
+from ballyhoo.agents.builtin import baselines, builtin
+from ballyhoo.agents.factory import AgentFactory, AgentSpec
+from ballyhoo.core.errors import InputError, fold
+from ballyhoo.envs.adapters.seat import usual_pool
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.seat import usual_pool
 from ballyhoo.evaluation.match import Match, Outcome, versus
 from ballyhoo.evaluation.regret import Regret, RegretWatcher
-from ballyhoo.evaluation.tally import Estimate
+from ballyhoo.evaluation.stats.tally import Estimate
 
 DEFAULT_GAMES = 20_000
 _VERDICTS = {"stronger": "stronger than", "within noise": "within noise of", "weaker": "weaker than"}
@@ -95,7 +95,7 @@ class Evaluation:
     notes: list[str]
     regret: Regret | None = None
     #: The agent and then its opponents, so that a report can watch them play.
-    entrants: Sequence[Entrant] = ()
+    entrants: Sequence[AgentFactory] = ()
 
     @property
     def finding(self) -> str:
@@ -109,7 +109,7 @@ class Evaluation:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            **self.rules.stated(),
+            **self.rules.to_dict(changed_only=True),
             "agent": self.agent,
             "seed": self.seed,
             "deals": self.deals,
@@ -119,7 +119,15 @@ class Evaluation:
         }
 
 
-def conditions(rules: Rules, entrants: Sequence[Entrant], deals: int | None) -> tuple[int | None, list[str]]:
+def opponents_of(rules: Rules, vs: Sequence[AgentSpec] | str | None, regret: bool) -> list[AgentSpec]:
+    """Whom an evaluation plays: those given, or else the baselines."""
+    given: list[AgentSpec] = [vs] if isinstance(vs, str) else list(vs or ())
+    if regret and not any(isinstance(name, str) and fold(name) == "optimal" for name in given):
+        given.append("optimal")
+    return given or list(baselines(rules))
+
+
+def conditions(rules: Rules, entrants: Sequence[AgentFactory], deals: int | None) -> tuple[int | None, list[str]]:
     """The pool of deals for matches among these entrants, and what a reader should know about them.
 
     It builds each agent once, so one that cannot play these rules is refused before any game.
@@ -136,8 +144,8 @@ def conditions(rules: Rules, entrants: Sequence[Entrant], deals: int | None) -> 
 
 def evaluate(
     rules: Rules,
-    agent: Entrant,
-    opponents: Sequence[Entrant],
+    agent: AgentFactory,
+    opponents: Sequence[AgentFactory],
     games: int = DEFAULT_GAMES,
     seed: int = 0,
     deals: int | None = None,
@@ -151,7 +159,7 @@ def evaluate(
     optimal = builtin("optimal", rules) if regret else None
     deals, notes = conditions(rules, [agent, *opponents], deals)
 
-    def play(subject: Entrant, opponent: Entrant, priced: bool = False) -> Outcome:
+    def play(subject: AgentFactory, opponent: AgentFactory, priced: bool = False) -> Outcome:
         watchers = [RegretWatcher] if priced else []
         return Match(rules, versus(rules, subject, opponent), games, seed, deals, watchers).play(advance)
 

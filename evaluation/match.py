@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ballyhoo.agents.entrant import Entrant
-from ballyhoo.envs.batch import Batch
-from ballyhoo.envs.chance import derive_seed
-from ballyhoo.envs.errors import InputError, whole_number
+from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.core.errors import InputError, whole_number
+from ballyhoo.envs.adapters.seat import legal_choices
+from ballyhoo.envs.engine.batch import Batch
+from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.seat import legal_choices
-from ballyhoo.evaluation.tally import Tally
+from ballyhoo.evaluation.stats.tally import Tally
 
 MAX_GAMES = 10**9
 MAX_DEALS = 100_000
@@ -73,7 +73,7 @@ class Match:
     """
 
     rules: Rules
-    lineup: Sequence[Entrant]
+    lineup: Sequence[AgentFactory]
     games: int
     seed: int = 0
     deals: int | None = None
@@ -147,7 +147,7 @@ def chunks_of(games: int) -> range:
     return range(-(-games // CHUNK))
 
 
-def versus(rules: Rules, subject: Entrant, opponent: Entrant) -> list[Entrant]:
+def versus(rules: Rules, subject: AgentFactory, opponent: AgentFactory) -> list[AgentFactory]:
     """The lineup in which one opponent takes all the other seats."""
     return [subject] + [opponent] * (rules.players - 1)
 

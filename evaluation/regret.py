@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ballyhoo.agents.builtin import solver_for
-from ballyhoo.envs.batch import Batch
+from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import EXAMPLES, Measure, Outcome, Watcher
-from ballyhoo.evaluation.tally import Estimate, estimates_json
+from ballyhoo.evaluation.stats.tally import Estimate, estimates_json
+from ballyhoo.solvers.solver import solver_for
 
 MISTAKES_SHOWN = 5
 _STALLING = "stalling"

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ballyhoo.agents.builtin import solver_for
-from ballyhoo.agents.solver import Hand, Openings
-from ballyhoo.envs.errors import InputError, whole_number
+from ballyhoo.core.errors import InputError, whole_number
+from ballyhoo.envs.adapters.seat import DEFAULT_DEALS
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.seat import DEFAULT_DEALS
 from ballyhoo.evaluation.match import MAX_DEALS
-from ballyhoo.evaluation.tally import Estimate, across
+from ballyhoo.evaluation.stats.tally import Estimate, across
+from ballyhoo.solvers.solver import Hand, Openings, solver_for
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Solved:
     def to_json(self) -> dict[str, Any]:
         sampled, figure = self.estimate, "share_of_deals" if self.estimate else "value"
         return {
-            **self.rules.stated(),
+            **self.rules.to_dict(changed_only=True),
             "value": self.value,
             "meaning": self.meaning,
             "exact": not sampled,

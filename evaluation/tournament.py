@@ -1,22 +1,22 @@
 """Every agent against every other: the figures of `ballyhoo tournament`."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import combinations, islice, permutations
 from math import inf
 from typing import Any
 
-from ballyhoo.agents.entrant import Entrant
-from ballyhoo.envs.errors import InputError, brief
+from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.core.errors import InputError, brief
+from ballyhoo.core.threads import on_one_thread
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.evaluate import conditions
 from ballyhoo.evaluation.match import Match, Outcome, combine, versus
-from ballyhoo.evaluation.ratings import AVERAGE, Rating, ratings
-from ballyhoo.evaluation.tables import Cell, Table
-from ballyhoo.evaluation.tally import Estimate, Tally
-from ballyhoo.evaluation.workers import Workers
+from ballyhoo.evaluation.stats.ratings import AVERAGE, Rating, ratings
+from ballyhoo.evaluation.stats.tables import Cell, Table
+from ballyhoo.evaluation.stats.tally import Estimate, Tally
 
 MAX_AGENTS = 32
 
@@ -28,7 +28,7 @@ class Tournament:
     """`tallies[i, j]` is entrant i's score with j in all the other seats; in solitaire, `[i, i]` is i's money."""
 
     rules: Rules
-    entrants: Sequence[Entrant]
+    entrants: Sequence[AgentFactory]
     games: int
     seed: int
     deals: int | None
@@ -128,7 +128,7 @@ class Tournament:
         standing, cell = ("mean_money", "money_margin") if self.solitaire else ("rating", "score")
         results = {pair: self.result(*pair) for pair in permutations(self.standings, 2)}
         return {
-            **self.rules.stated(),
+            **self.rules.to_dict(changed_only=True),
             "games": self.games,
             "seed": self.seed,
             "deals": self.deals,
@@ -157,14 +157,17 @@ def pairings(rules: Rules, agents: int) -> list[Pairing]:
 
 def tournament(
     rules: Rules,
-    entrants: Sequence[Entrant],
+    entrants: Sequence[AgentFactory],
     games: int,
     seed: int,
     deals: int | None,
-    workers: Workers,
+    in_order: Callable[[Iterable[Callable[[], Outcome]]], Iterator[Outcome]] = lambda tasks: map(on_one_thread, tasks),
     advance: Callable[[int], object] = lambda games: None,
 ) -> Tournament:
-    """Play every pairing on the same deals and dice. `advance` hears how many more games are done."""
+    """Play every pairing on the same deals and dice. `advance` hears how many more games are done.
+
+    `in_order` runs tasks, wherever it likes, and gives their results in order.
+    """
     pairs = pairings(rules, len(entrants))
     if twice := [name for name, count in Counter(entrant.name for entrant in entrants).items() if count > 1]:
         raise InputError(f"The agent {brief(twice[0])} is entered twice. Each needs a name of its own.")
@@ -176,10 +179,9 @@ def tournament(
         advance(outcome[kept].count)
         return outcome
 
-    with workers:
-        tasks = (partial(_play, match, chunk, kept) for match in matches for chunk in match.chunks)
-        outcomes = map(counted, workers.in_order(tasks))
-        tallies = [combine(islice(outcomes, len(match.chunks)))[kept] for match in matches]
+    tasks = (partial(_play, match, chunk, kept) for match in matches for chunk in match.chunks)
+    outcomes = map(counted, in_order(tasks))
+    tallies = [combine(islice(outcomes, len(match.chunks)))[kept] for match in matches]
     return Tournament(rules, entrants, games, seed, deals, dict(zip(pairs, tallies, strict=True)), notes)
 
 

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from ballyhoo.configs.config_file import settings_text
-from ballyhoo.envs.errors import InputError
-from ballyhoo.envs.files import write_atomically
+from ballyhoo.core.errors import InputError
+from ballyhoo.core.files import write_atomically
+from ballyhoo.core.versions import software
+from ballyhoo.envs.catalog import game_id
 from ballyhoo.evaluation.reports.learning import Curves, Learning
-from ballyhoo.evaluation.versions import software
 from ballyhoo.training.run_folder import Run
 
 # They change how a run is saved or judged, and not what it learns.
@@ -48,7 +49,7 @@ def _alike(runs: Sequence[Run]) -> bool:
 
 def _settings(run: Run) -> dict[str, Any]:
     recipe = run.recipe.model_dump(mode="json", exclude=_INCIDENTAL)
-    return {"game": run.rules.game, **run.rules.stored()["rules"], **recipe}
+    return {"game": game_id(run.rules), **run.rules.to_dict()["rules"], **recipe}
 
 
 def _commands(runs: Sequence[Run]) -> list[str]:
@@ -60,7 +61,7 @@ def _commands(runs: Sequence[Run]) -> list[str]:
 
 
 def _curves(name: str, runs: Sequence[Run]) -> Curves:
-    rules, yardstick = runs[0].rules, runs[0].recipe.yardstick
+    rules, eval_opponent = runs[0].rules, runs[0].eval_opponent
     if twice := [seed for seed, count in Counter(run.seed for run in runs).items() if count > 1]:
         copies = " and ".join(str(run.folder) for run in runs if run.seed == twice[0])
         raise InputError(f"{copies} have the same settings and seed, so they are one result. Name only one of them.")
@@ -74,7 +75,7 @@ def _curves(name: str, runs: Sequence[Run]) -> Curves:
     return Curves(
         name,
         rules,
-        f"score against {yardstick}" if rules.players > 1 else f"mean of final {rules.money_name}",
+        f"score against {eval_opponent}" if rules.players > 1 else f"mean of final {rules.money_name}",
         curves,
         [run.final_figures() for run in runs if run.finished],
         _commands(runs),

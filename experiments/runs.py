@@ -1,34 +1,36 @@
-"""Training by name: what `ballyhoo train` does, for Python."""
+"""One training run: its folder, its plan, and its execution here or on a worker that shares no disk."""
 
-import json
 import shlex
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+import tempfile
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
-from ballyhoo.agents.builtin import BASELINES
-from ballyhoo.agents.entrant import Entrant
+from ballyhoo.agents.builtin import baselines, builtin
+from ballyhoo.agents.factory import AgentFactory, AgentLoader, AgentSpec
 from ballyhoo.agents.learned import learned
 from ballyhoo.agents.policy import Policy
-from ballyhoo.command_lines import layer_words
-from ballyhoo.configs.config_file import Layer
-from ballyhoo.envs.catalog import game_name
-from ballyhoo.envs.errors import InputError, fold, require_extra
-from ballyhoo.envs.files import user_path, write_atomically
+from ballyhoo.configs.config_file import Layer, layer_words
+from ballyhoo.configs.recipe import SELF_PLAY
+from ballyhoo.configs.settings import resolve
+from ballyhoo.core.errors import InputError, brief, fold, require_extra
+from ballyhoo.core.files import user_path, write_atomically, write_json
+from ballyhoo.envs.catalog import game_id, is_of
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.evaluate import Evaluation, evaluate
-from ballyhoo.evaluation.tasks import Task
-from ballyhoo.evaluation.workers import Workers
-from ballyhoo.naming import AgentSpec, entrant
-from ballyhoo.remote_runs import Files, files_of, train_elsewhere
-from ballyhoo.settings import layers_of, resolve
-from ballyhoo.training.recipe import SELF_PLAY
+from ballyhoo.experiments.curves import draw_curve
+from ballyhoo.experiments.execution.tasks import Task
+from ballyhoo.experiments.execution.workers import Workers
 from ballyhoo.training.run_folder import EVALUATION, Run
 
 RUNS = Path("runs")
+Files = dict[str, bytes]
+# torch's seed and thread count belong to the process, so a worker with several threads trains one run at a time.
+_ONE_RUN = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -45,15 +47,15 @@ class Trained:
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunPlan:
     """A run whose input has all been checked."""
 
     run: Run
-    opponent: Entrant | None
+    opponent: AgentFactory | None
     resume: bool
     device: str
 
-    def carry_out(
+    def execute(
         self,
         progress: Callable[[int, dict[str, float]], object] = lambda steps, metrics: None,
         callbacks: Sequence[Any] = (),
@@ -64,34 +66,34 @@ class Plan:
 
         run = self.run
         policy = train_run(run, self.opponent, self.resume, self.device, progress, callbacks)
+        draw_curve([run], run.folder)
         evaluation = None
         if games := run.recipe.eval_games:
-            opponents = [entrant(baseline, run.rules) for baseline in BASELINES]
-            if self.opponent and self.opponent.name not in BASELINES:
+            opponents = [builtin(baseline, run.rules) for baseline in baselines(run.rules)]
+            if self.opponent and self.opponent.name not in baselines(run.rules):
                 opponents.append(self.opponent)
             # Each seed plays games of its own, so that an interval across seeds also takes in the luck of the dice.
             agent = learned(name or str(run.folder), policy, run.rules)
             evaluation = evaluate(run.rules, agent, opponents, games, run.seed)
-        document = evaluation.to_json() if evaluation else {"matches": []}
-        write_atomically(run.folder / EVALUATION, json.dumps(document, indent=1) + "\n")
+        write_json(run.folder / EVALUATION, evaluation.to_json() if evaluation else {"matches": []})
         return Trained(run, policy, evaluation)
 
     def task(self, workers: Workers, waiting: Callable[[], object] = lambda: None) -> Task[Files]:
-        """What one of the workers must run. Give its result to `bring_home`."""
+        """What one of the workers must run. Give its result to `fetch`."""
         if workers.scheduler:
-            return partial(train_elsewhere, self, files_of(self.run.folder))
+            return partial(_execute_remotely, self, files_of(self.run.folder))
         return partial(self._in_place, waiting if workers.here else None)
 
     def _in_place(self, waiting: Callable[[], object] | None) -> Files:
-        self.carry_out(lambda steps, metrics: waiting and waiting())
+        self.execute(lambda steps, metrics: waiting and waiting())
         return {}
 
 
-def rival_of(rules: Rules, opponent: AgentSpec) -> Entrant | None:
+def rival_of(rules: Rules, opponent: AgentSpec, load: AgentLoader) -> AgentFactory | None:
     """The agent to train against, or None for self-play."""
     if isinstance(opponent, str) and fold(opponent) == SELF_PLAY:
         return None
-    rival = entrant(opponent, rules)
+    rival = load(opponent, rules)
     if rules.players == 1:
         raise InputError("Solitaire has no opponent. Leave out --opponent.")
     return rival
@@ -102,75 +104,19 @@ def require_training() -> None:
     require_extra("train", "Training", "torch", "stable_baselines3", "tensorboard", "matplotlib")
 
 
-def plan_run(
-    game: str,
-    layers: Sequence[Layer],
-    out: str | Path | None = None,
-    seed: int | None = None,
-    opponent: AgentSpec | None = None,
-    resume: bool = False,
-    device: str = "cpu",
-) -> Plan:
-    """Check everything about a run, before any work starts."""
-    game = game_name(game)
-    folder = run_folder(game, out, resume)
-    if opponent is not None:
-        name = opponent if isinstance(opponent, str) else getattr(opponent, "__name__", type(opponent).__name__)
-        layers = [
-            *layers,
-            Layer("--opponent", train={"opponent": str(opponent if isinstance(opponent, Path) else name)}),
-        ]
+def open_run(game: str | Rules, layers: Sequence[Layer], folder: Path, seed: int | None, resume: bool) -> Run:
+    """The run that these settings describe, or that the folder holds."""
     if resume:
-        run = _resumed(game, layers, folder, seed)
-    else:
-        rules, recipe = resolve(game, layers)
-        run = Run(folder, rules, recipe, seed or 0, training_command(game, layers, seed or 0))
-        if not Run.exists(folder):
-            run.check_unused()
-    rival = rival_of(run.rules, opponent or run.recipe.opponent)
-    require_training()
-    return Plan(run, rival, resume, device)
+        return _resumed(game, layers, folder, seed)
+    run = Run(folder, *resolve(game_id(game), layers), seed or 0, training_command(game_id(game), layers, seed or 0))
+    if not Run.exists(folder):
+        run.check_unused()
+    return run
 
 
-def train(
-    game: str,
-    out: str | Path | None = None,
-    *,
-    seed: int | None = None,
-    steps: int | str | None = None,
-    opponent: AgentSpec | None = None,
-    resume: bool = False,
-    device: str = "cpu",
-    recipe: Mapping[str, Any] | None = None,
-    callbacks: Sequence[Any] = (),
-    preset: str | None = None,
-    config: str | Path | None = None,
-    **options: Any,
-) -> Trained:
-    """Train with masked PPO and write a run folder. Needs the `train` extra.
-
-    `recipe` holds `[train]` settings, `options` the game's, and `callbacks` Stable-Baselines3 callbacks.
-    """
-    layers = keyword_layers(game, preset, config, options, recipe, steps)
-    return plan_run(game, layers, out, seed, opponent, resume, device).carry_out(callbacks=callbacks)
-
-
-def keyword_layers(
-    game: str,
-    preset: str | None,
-    config: str | Path | None,
-    options: dict[str, Any],
-    recipe: Mapping[str, Any] | None,
-    steps: int | str | None,
-) -> list[Layer]:
-    """The layers that a Python caller's keywords give."""
-    settings = dict(recipe or {}) | ({} if steps is None else {"steps": steps})
-    return [*layers_of(game_name(game), preset, config), Layer("", options, settings)]
-
-
-def run_folder(game: str, out: str | Path | None, resume: bool) -> Path:
+def run_folder(game: str | Rules, out: str | Path | None, resume: bool) -> Path:
     """`out`, or else the default folder."""
-    return user_path(out) if out is not None else default_folder(game_name(game), resume)
+    return user_path(out) if out is not None else default_folder(game_id(game), resume)
 
 
 def default_folder(game: str, resume: bool) -> Path:
@@ -183,12 +129,13 @@ def default_folder(game: str, resume: bool) -> Path:
     return folders[-2] if resume and len(folders) > 1 else folders[-1]
 
 
-def _resumed(game: str, layers: Sequence[Layer], folder: Path, seed: int | None) -> Run:
+def _resumed(game: str | Rules, layers: Sequence[Layer], folder: Path, seed: int | None) -> Run:
     run = Run.load(folder)
-    if run.rules.game != game:
-        raise InputError(f"{folder} is a run of {run.rules.game}, not {game}.")
+    if not is_of(run.rules, game):
+        raise InputError(f"{folder} is a run of {game_id(run.rules)}, not {game_id(game)}.")
     stored = Layer(str(folder / "run.json"), run.rules.model_dump(), run.recipe.model_dump(), from_file=True)
-    rules, recipe = resolve(game, [stored, *layers])
+    given = Layer("", game.model_dump() if isinstance(game, Rules) else {})
+    rules, recipe = resolve(game_id(run.rules), [stored, given, *layers])
     before = {**stored.rules, **stored.train, "seed": run.seed}
     after = {**rules.model_dump(), **recipe.model_dump(), "seed": run.seed if seed is None else seed}
     if changed := [name for name in before if before[name] != after[name]]:
@@ -202,3 +149,33 @@ def _resumed(game: str, layers: Sequence[Layer], folder: Path, seed: int | None)
 def training_command(game: str, layers: Sequence[Layer], seed: int) -> str:
     """A command that repeats the run, with no file of the user's in it."""
     return shlex.join(["ballyhoo", "train", game, *layer_words(layers), "--seed", str(seed)])
+
+
+def files_of(folder: Path) -> Files:
+    """A run folder's files by relative path, without its lock and drafts."""
+    paths = (path for path in sorted(folder.rglob("[!.]*")) if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def _execute_remotely(plan: RunPlan, files: Files) -> Files:
+    """On a worker: go on from these files in a scratch folder, and return all that it then holds."""
+    with _ONE_RUN, tempfile.TemporaryDirectory(prefix="ballyhoo-") as scratch:
+        _unpack(files, Path(scratch))
+        replace(plan, run=replace(plan.run, folder=Path(scratch))).execute(name=str(plan.run.folder))
+        return files_of(Path(scratch))
+
+
+def fetch(run: Run, files: Files) -> None:
+    """Write what a worker returned, if anything, into the run's own folder."""
+    if files:
+        with run.claim(resume=True):
+            _unpack(files, run.folder)
+
+
+def _unpack(files: Files, folder: Path) -> None:
+    # The evaluation marks a run as finished, so it goes last.
+    for name in sorted(files, key=lambda name: name == EVALUATION):
+        if PurePath(name).anchor or ".." in PurePath(name).parts:
+            raise InputError(f"A worker sent the file {brief(name)}, which is outside the run folder.")
+        (folder / name).parent.mkdir(exist_ok=True)
+        write_atomically(folder / name, files[name])

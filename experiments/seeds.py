@@ -1,25 +1,89 @@
-"""Training once for each of several seeds: what `ballyhoo train --seeds` does, for Python."""
+"""Runs that differ only in their seeds: training them, finding them, and their summary."""
 
-import json
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ballyhoo.configs.config_file import Layer
-from ballyhoo.envs.errors import InputError
-from ballyhoo.envs.files import write_atomically
-from ballyhoo.evaluation.workers import Workers
-from ballyhoo.grids import Seeds, seed_list
-from ballyhoo.naming import AgentSpec
-from ballyhoo.remote_runs import bring_home
-from ballyhoo.run_sets import TrainedSeeds, seed_runs
-from ballyhoo.runs import Plan, keyword_layers, plan_run, run_folder
-from ballyhoo.training.curves import draw_curve
-from ballyhoo.training.interruption import resumable
+from ballyhoo.configs.settings import layers_of, resolve
+from ballyhoo.core.errors import InputError
+from ballyhoo.core.files import File, user_path, write_json
+from ballyhoo.core.interruption import resumable
+from ballyhoo.envs.catalog import game_id
+from ballyhoo.evaluation.stats.seeds import Figures, across_seeds, figures_json
+from ballyhoo.evaluation.stats.tables import Cell, Table
+from ballyhoo.experiments.curves import draw_curve
+from ballyhoo.experiments.execution.workers import Workers
+from ballyhoo.experiments.runs import RunPlan, fetch
+from ballyhoo.experiments.sweeps.grids import Seeds, seed_list
 from ballyhoo.training.run_folder import Run, how_to_resume
+
+SUMMARY_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class TrainedSeeds:
+    """Finished runs of one recipe, each in `folder/seed-N`."""
+
+    folder: Path
+    runs: Sequence[Run]
+
+    @property
+    def figures(self) -> Figures:
+        """Each result against the baselines: its mean across the seeds, with an interval across them."""
+        return across_seeds([run.final_figures() for run in self.runs])
+
+    def table(self) -> Table:
+        rows: list[list[Cell]] = [[name, figure] for name, figure in self.figures.items()]
+        return Table(["figure", "mean across seeds [95%]"], rows, digits=4)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": SUMMARY_FORMAT,
+            **self.runs[0].rules.to_dict(changed_only=True),
+            "folder": str(self.folder),
+            "steps": self.runs[0].recipe.total_steps,
+            "games": self.runs[0].recipe.eval_games,
+            "seeds": [run.seed for run in self.runs],
+            "figures": figures_json(self.figures),
+            "runs": [
+                {"seed": run.seed, "folder": str(run.folder), "figures": figures_json(run.final_figures())}
+                for run in self.runs
+            ],
+        }
+
+
+def seed_runs(folder: Path) -> list[Run]:
+    """The runs in a folder's `seed-N` folders, by seed."""
+    return sorted((Run.load(path.parent) for path in folder.glob("seed-*/run.json")), key=lambda run: run.seed)
+
+
+def runs_in(folders: Iterable[File]) -> list[Run]:
+    """The runs in these run folders, folders of seeds or folders of training sweeps. Each counts once."""
+    runs: dict[Path, Run] = {}
+    for folder in map(user_path, folders):
+        paths = [path for pattern in ("run.json", "*/run.json", "runs/*/run.json") for path in folder.glob(pattern)]
+        if not paths:
+            raise InputError(f"There is no run in {folder}. Name a folder that `ballyhoo train` or `sweep` wrote.")
+        runs |= {path.parent.resolve(): Run.load(path.parent) for path in sorted(paths)}
+    if not runs:
+        raise InputError("Name at least one run folder.")
+    return list(runs.values())
+
+
+def matching(runs: Sequence[Run], preset: str | None, config: Path | None, assignments: Sequence[str]) -> list[Run]:
+    """The runs that already have all these settings."""
+
+    def matches(run: Run) -> bool:
+        game, own = game_id(run.rules), Layer("", run.rules.model_dump(), run.recipe.model_dump())
+        return resolve(game, [own, *layers_of(game, preset, config, assignments)]) == (run.rules, run.recipe)
+
+    if found := list(filter(matches, runs)):
+        return found
+    raise InputError("None of the runs has the settings that --preset, --config and --set give.")
 
 
 @dataclass(frozen=True)
@@ -27,9 +91,9 @@ class SeedsPlan:
     """Runs that differ only in their seeds, and whose input has all been checked."""
 
     folder: Path
-    plans: Sequence[Plan]
+    plans: Sequence[RunPlan]
 
-    def carry_out(self, workers: Workers, progress: Callable[[int], object] = lambda steps: None) -> TrainedSeeds:
+    def execute(self, workers: Workers, progress: Callable[[int], object] = lambda steps: None) -> TrainedSeeds:
         """Train the seeds that are not finished, and write the summary. `progress` hears the steps of all so far."""
         if (device := self.plans[0].device) != "cpu" and not workers.scheduler:
             from ballyhoo.training.session import check_device
@@ -45,7 +109,7 @@ class SeedsPlan:
                 progress(sum(map(_steps_done, runs)))
                 heard = time.monotonic()
 
-        go_on = how_to_resume(runs[0].rules.game, self.folder)
+        go_on = how_to_resume(game_id(runs[0].rules), self.folder)
         with resumable(f"Stopped, and saved in {self.folder}. {go_on}"), workers:
             # Every folder is described first, so that --resume needs to be told nothing more.
             for plan in plans:
@@ -54,9 +118,9 @@ class SeedsPlan:
             for number, files in workers.as_done((plan.task(workers, waiting) for plan in plans), waiting):
                 if isinstance(files, Exception):
                     raise files
-                bring_home(plans[number].run, files)
+                fetch(plans[number].run, files)
         trained = TrainedSeeds(self.folder, runs)
-        write_atomically(self.folder / "summary.json", json.dumps(trained.to_json(), indent=1) + "\n")
+        write_json(self.folder / "summary.json", trained.to_json())
         draw_curve(runs, self.folder)
         return trained
 
@@ -67,26 +131,15 @@ def _steps_done(run: Run) -> int:
     return 0
 
 
-def plan_seeds(
-    game: str,
-    layers: Sequence[Layer],
-    out: str | Path | None,
-    seeds: Seeds | None,
-    opponent: AgentSpec | None = None,
-    resume: bool = False,
-    device: str = "cpu",
-) -> SeedsPlan:
+def plan_seeds(folder: Path, seeds: Seeds | None, resume: bool, plan_in: Callable[[Path], RunPlan]) -> SeedsPlan:
     """Check everything about a run for each seed. To resume, the seeds are by default those already in the folder."""
-    folder = run_folder(game, out, resume)
     begun = {run.seed: run for run in seed_runs(folder)}
     if resume and not begun:
         raise InputError(f"{folder} has no seed-N run folders to resume.")
     if not resume and begun:
         raise InputError(f"{folder} already holds runs. Add --resume to go on with them, or choose another --out.")
     chosen = list(begun) if resume and seeds is None else seed_list(0 if seeds is None else seeds)
-    first = plan_run(
-        game, layers, next(iter(begun.values())).folder if resume else folder, None, opponent, resume, device
-    )
+    first = plan_in(next(iter(begun.values())).folder if resume else folder)
     stem, plans = first.run.command.rpartition(" --seed ")[0], []
     for seed in chosen:
         run = begun.get(seed) or replace(
@@ -98,27 +151,3 @@ def plan_seeds(
             raise InputError(f"{run.folder} has other settings than {first.run.folder}, so they cannot be summarised.")
         plans.append(replace(first, run=run, resume=True))
     return SeedsPlan(folder, plans)
-
-
-def train_seeds(
-    game: str,
-    seeds: Seeds | None = None,
-    out: str | Path | None = None,
-    *,
-    steps: int | str | None = None,
-    opponent: AgentSpec | None = None,
-    resume: bool = False,
-    device: str = "cpu",
-    jobs: int | None = 1,
-    scheduler: str | None = None,
-    recipe: Mapping[str, Any] | None = None,
-    preset: str | None = None,
-    config: str | Path | None = None,
-    **options: Any,
-) -> TrainedSeeds:
-    """As `train`, once for each of `seeds` such as `"0-4"` or `range(5)`, in `out/seed-N`.
-
-    `jobs` is the number of local processes, or None for one a core; `scheduler` is the address of a Dask cluster.
-    """
-    layers = keyword_layers(game, preset, config, options, recipe, steps)
-    return plan_seeds(game, layers, out, seeds, opponent, resume, device).carry_out(Workers(jobs, scheduler))

@@ -1,13 +1,16 @@
-"""What every game's exact solver offers, and the agent that follows one."""
+"""What every game's solver offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from functools import lru_cache
+from typing import Any, ClassVar
 
 import numpy as np
 
-from ballyhoo.agents.agent import Agent, best_legal, one_decision
+from ballyhoo.envs.adapters.spaces import best_legal, one_decision
+from ballyhoo.envs.catalog import load_game
+from ballyhoo.envs.game import Part
 from ballyhoo.envs.rules import Rules
 
 # One player's cards, as `reset` takes them: {"nouns": [[1, 2], [3], ...], "descriptors": [...]}.
@@ -77,17 +80,15 @@ class Solver(ABC):
         """A mistake in words."""
 
 
-class OptimalAgent(Agent):
-    """Takes the action that its solver values most."""
+@dataclass(frozen=True)
+class Solvers(Part):
+    """How a game builds its solver."""
 
-    def __init__(self, solver: Solver, rules: Rules, seed: int | None = None) -> None:
-        super().__init__(rules, seed)
-        self.solver = solver
-        self.note = solver.note
-        self.solves_deals = rules.has_deal
+    what = "solver"
+    exact: Callable[[Any], Solver]
 
-    def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        actions, live = np.zeros(len(masks), np.int64), np.flatnonzero(np.any(masks, axis=1))
-        observations, masks = np.asarray(observations)[live], np.asarray(masks)[live]
-        actions[live] = self.solver.best_actions(observations, self.solver.batch_values(observations, masks))
-        return actions
+
+@lru_cache(maxsize=3)
+def solver_for(rules: Rules) -> Solver:
+    """The exact solver for these rules, with what it has solved so far, or an `InputError` that says why not."""
+    return load_game(rules).part(Solvers).exact(rules)

@@ -2,30 +2,23 @@
 
 import os
 import warnings
-import zlib
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
 import filelock
-import numpy as np
-import safetensors.numpy
 
-from ballyhoo.envs.cache_folder import cache_folder
-from ballyhoo.envs.files import write_atomically
-
-Tables = dict[str, np.ndarray]
+from ballyhoo.core.files import cache_folder
+from ballyhoo.core.tensors import Tensors, read_tensors, write_tensors
 
 
-def cached_tables(key: str, solve: Callable[[], Tables]) -> Tables:
+def cached_tables(key: str, solve: Callable[[], Tensors]) -> Tensors:
     """The tables stored under `key`, or else those that `solve` gives. Of two processes, one solves and one waits."""
     path = cache_folder() / "solutions" / f"{key}.safetensors"
 
-    def read() -> Tables | None:
-        try:
-            tables = safetensors.numpy.load_file(path)
-            return tables if np.array_equal(tables.pop("checksum"), _checksum(key, tables)) else None
-        except (OSError, safetensors.SafetensorError, KeyError, TypeError, ValueError):
-            return None
+    def read() -> Tensors | None:
+        with suppress(OSError):
+            return read_tensors(path, key)
+        return None
 
     if (tables := read()) is not None:
         return tables
@@ -40,7 +33,7 @@ def cached_tables(key: str, solve: Callable[[], Tables]) -> Tables:
             warnings.warn(f"The cached solution {path} is damaged. Solving again.", stacklevel=2)
         tables = solve()
         try:
-            write_atomically(path, safetensors.numpy.save(tables | {"checksum": _checksum(key, tables)}))
+            write_tensors(path, tables, key)
         except OSError as error:
             warnings.warn(
                 f"Cannot keep the solution in {path.parent} ({error.strerror}), so it will be solved again next time. "
@@ -48,10 +41,3 @@ def cached_tables(key: str, solve: Callable[[], Tables]) -> Tables:
                 stacklevel=2,
             )
     return tables
-
-
-def _checksum(key: str, tables: Tables) -> np.ndarray:
-    total = zlib.crc32(key.encode())
-    for name, table in sorted(tables.items()):
-        total = zlib.crc32(table.data, zlib.crc32(f"{name}{table.dtype}{table.shape}".encode(), total))
-    return np.array([total], np.int64)

@@ -1,1 +1,1 @@
-"""Playing, watching and replaying games in a terminal."""
+"""A game among people. Only `terminal` draws and reads keys."""

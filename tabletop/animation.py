@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from ballyhoo.agents import progress
-from ballyhoo.envs.canvas import picture
-from ballyhoo.envs.files import write_atomically
-from ballyhoo.envs.narrator import Line
+from ballyhoo.core import progress
+from ballyhoo.core.files import write_atomically
+from ballyhoo.envs.rendering.canvas import picture
+from ballyhoo.envs.rendering.narrator import Line
 
 # A longer game is thinned evenly, since all frames are held in memory.
 MAX_FRAMES = 400

@@ -5,8 +5,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from ballyhoo.envs.errors import InputError
-from ballyhoo.envs.files import File, user_path
+from ballyhoo.core.errors import InputError
+from ballyhoo.core.files import File, user_path
 from ballyhoo.tabletop.record import read_document
 
 

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from ballyhoo.envs.batch import Batch
-from ballyhoo.envs.chance import DIE_ROLLED
-from ballyhoo.envs.options import Options, Whole
-from ballyhoo.envs.render import player_names
+from ballyhoo.core.options import Options, Whole
+from ballyhoo.envs.engine.batch import Batch
+from ballyhoo.envs.engine.chance import DIE_ROLLED
+from ballyhoo.envs.rendering.render import player_names
+from ballyhoo.envs.rendering.scene import Scene
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.scene import Scene
 
 
 class Move(Options):
@@ -36,14 +36,14 @@ class Decision:
         return np.flatnonzero(self.masks[0]).tolist()
 
 
-class Game:
+class Playthrough:
     """The game that `env.reset(seed, script)` starts."""
 
     def __init__(self, rules: Rules, seed: int, script: Mapping[str, Any] | None = None) -> None:
         self.rules = rules
         self.batch = Batch(rules, 1, seed, autoreset=False, on_illegal="raise", record_events=True)
         self.batch.reset(seed, script)
-        self.deal: dict[str, Any] = rules.part("view").dealt(self.scene())
+        self.deal: dict[str, Any] = self.scene().view.dealt(self.scene())
         self.moves: list[Move] = []
         self._length: int | None = None
 

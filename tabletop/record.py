@@ -9,13 +9,14 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator
 
-from ballyhoo.envs.chance import derive_seed
-from ballyhoo.envs.errors import InputError, as_list, brief, choose, whole_number
-from ballyhoo.envs.files import File, check_format, parse_json, read_text, user_path, write_atomically
-from ballyhoo.envs.options import Options
-from ballyhoo.envs.rules import Rules, stored_rules
-from ballyhoo.envs.wording import counted
-from ballyhoo.tabletop.game import Game, Move
+from ballyhoo.core.errors import InputError, as_list, brief, choose, whole_number
+from ballyhoo.core.files import File, check_format, parse_json, read_text, user_path, write_atomically
+from ballyhoo.core.options import Options
+from ballyhoo.core.wording import counted
+from ballyhoo.envs.catalog import rules_from_dict
+from ballyhoo.envs.engine.chance import derive_seed
+from ballyhoo.envs.rules import Rules
+from ballyhoo.tabletop.playthrough import Move, Playthrough
 
 FORMAT = 1
 KIND = "ballyhoo game record"
@@ -66,20 +67,26 @@ class GameRecord:
         """With `env.reset(options=...)`, these make `actions` play this game again."""
         return self.deal | {"rolls": [face for move in self.moves for face in move.dice]}
 
-    def start(self) -> Game:
+    def start(self) -> Playthrough:
         """This game before its first move.
 
         If the seed still gives these dice, it goes on giving them, so that quitting and resuming changes no roll.
         """
-        trial, steps = Game(self.rules, self.seed), zip(self.actions, self.moves, strict=True)
+        trial, steps = Playthrough(self.rules, self.seed), zip(self.actions, self.moves, strict=True)
         # Each move is legal as long as all before it have matched.
         if trial.deal == self.deal and all(trial.play(action) == move for action, move in steps):
-            return Game(self.rules, self.seed)
-        return Game(self.rules, derive_seed(self.seed, "resumed", len(self.moves)), self.reset_options)
+            return Playthrough(self.rules, self.seed)
+        return Playthrough(self.rules, derive_seed(self.seed, "resumed", len(self.moves)), self.reset_options)
 
     def to_text(self) -> str:
         """The JSON of the file, with a line for each move."""
-        head = {"kind": KIND, "format": FORMAT, **self.rules.stated(), "seed": self.seed, "finished": self.finished}
+        head = {
+            "kind": KIND,
+            "format": FORMAT,
+            **self.rules.to_dict(changed_only=True),
+            "seed": self.seed,
+            "finished": self.finished,
+        }
         head |= {"players": [player.model_dump() for player in self.players], "deal": self.deal}
         lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in head.items()]
         checked = zip(self.moves, _checks(self.rules, self.deal, self.moves), strict=True)
@@ -112,7 +119,7 @@ def read_document(path: File) -> dict[str, Any]:
 
 def _checks(rules: Rules, deal: dict[str, Any], moves: Sequence[Move]) -> Iterator[str]:
     """A running checksum, which shows up even an edit that leaves a possible game."""
-    total = zlib.crc32(json.dumps([rules.stated(), deal], sort_keys=True).encode())
+    total = zlib.crc32(json.dumps([rules.to_dict(changed_only=True), deal], sort_keys=True).encode())
     for move in moves:
         total = zlib.crc32(json.dumps([move.player, move.move, move.dice, move.money]).encode(), total)
         yield f"{total:08x}"
@@ -144,7 +151,7 @@ def _readable_moves(entries: list[Any]) -> tuple[list[Move], InputError | None]:
 
 
 def _replayed(document: dict[str, Any]) -> GameRecord:
-    rules, deal, finished = stored_rules(document), document.get("deal"), document.get("finished")
+    rules, deal, finished = rules_from_dict(document), document.get("deal"), document.get("finished")
     players, seed = _players(document, rules), whole_number("seed", document.get("seed"), 0, MAX_SEED)
     if not isinstance(deal, dict):
         raise InputError(f"Its deal should be an object, not {brief(deal)}.")
@@ -152,7 +159,7 @@ def _replayed(document: dict[str, Any]) -> GameRecord:
         raise InputError(f"finished should be true or false, not {brief(finished)}.")
     entries = as_list("moves", document.get("moves"))
     moves, unreadable = _readable_moves(entries)
-    game = Game(rules, seed, deal | {"rolls": [face for move in moves for face in move.dice]})
+    game = Playthrough(rules, seed, deal | {"rolls": [face for move in moves for face in move.dice]})
     if game.deal != deal:
         raise InputError("Its deal is not one that these rules can give.")
     try:
@@ -172,7 +179,7 @@ def _replayed(document: dict[str, Any]) -> GameRecord:
     return GameRecord(rules, players, seed, game.deal, tuple(game.moves), finished)
 
 
-def _repeat(game: Game, move: Move, names: Sequence[str]) -> None:
+def _repeat(game: Playthrough, move: Move, names: Sequence[str]) -> None:
     """Play a recorded move, or say what is wrong with it."""
     if game.over:
         raise InputError("the game was already over.")
@@ -180,7 +187,7 @@ def _repeat(game: Game, move: Move, names: Sequence[str]) -> None:
         raise InputError(f"it is by player {brief(move.player)}, but player {game.mover} was to move.")
     action = game.rules.action_names.index(choose("move", move.move, game.rules.action_names))
     if action not in game.decision().legal:
-        reason = game.rules.part("moves").why_not(game.scene(names), action)
+        reason = game.scene().view.why_not(game.scene(names), action)
         raise InputError(f"{brief(move.move)} was not legal: {reason}.")
     played = game.play(action)
     if played.dice != move.dice:

@@ -1,20 +1,18 @@
-"""Who sits where: from the names of people and agents to a full table."""
+"""Who sits where: from people and agents to a full table."""
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.agents.builtin import NAMES, available
-from ballyhoo.envs.chance import derive_seed
-from ballyhoo.envs.errors import InputError, brief, fold
+from ballyhoo.agents.builtin import available, builtin_names, usual_opponent
+from ballyhoo.agents.factory import AgentLoader, AgentSpec, names_code
+from ballyhoo.core.errors import InputError, brief, fold
+from ballyhoo.core.wording import YOU, counted
+from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.wording import YOU, counted
-from ballyhoo.naming import AgentSpec, entrant, names_code
-from ballyhoo.settings import make_rules, own_rules
 from ballyhoo.tabletop.record import MAX_NAME, GameRecord, Player
 
 # In a list of agents, this stands for another person.
@@ -38,32 +36,19 @@ def listed_agents(agents: Agents) -> list[AgentSpec]:
     return list(agents) if isinstance(agents, Sequence) and not isinstance(agents, str) else [agents]
 
 
-def brought_rules(game: str | Rules, agents: Sequence[AgentSpec]) -> Rules:
-    """`own_rules` for a table at which `human` may stand among the agents."""
-    return own_rules(game, *(agent for agent in agents if not _is_human(agent)))
-
-
-def table_rules(game: str | Rules, agents: Sequence[AgentSpec], seats: int, options: Mapping[str, Any]) -> Rules:
-    """The rules, with room for everyone if the game can grow and its number of players was left open."""
-    base = brought_rules(game, agents)
-    rules = make_rules(base, **options)
-    fixed = "players" in base.model_fields_set | rules.model_fields_set
-    if seats > rules.players and "players" in type(rules).model_fields and not fixed:
-        return make_rules(rules, players=seats)
-    return rules
-
-
 def house_agent(rules: Rules) -> str:
     """`pretrained`, if one can play these rules."""
-    return "pretrained" if available("pretrained", rules) else "heuristic"
+    return "pretrained" if available("pretrained", rules) else usual_opponent(rules)
 
 
-def seat(rules: Rules, people: Sequence[str | None], specs: Sequence[AgentSpec], seed: int) -> Seating:
+def seat(
+    rules: Rules, people: Sequence[str | None], specs: Sequence[AgentSpec], seed: int, load: AgentLoader
+) -> Seating:
     """People first, None being one with no name, and then the agents. A lone agent takes all the seats left."""
     free, notes = rules.players - len(people), []
     if not specs and free > 0:
         specs = [house_agent(rules)]
-        notes += ["No pretrained agent fits these rules, so heuristic stands in."] * (specs != ["pretrained"])
+        notes += [f"No pretrained agent fits these rules, so {specs[0]} stands in."] * (specs != ["pretrained"])
     if len(specs) == 1 and free > 1:
         specs = list(specs) * free
     if len(specs) != free:
@@ -75,17 +60,23 @@ def seat(rules: Rules, people: Sequence[str | None], specs: Sequence[AgentSpec],
     named = [_person(name) for name in people if name is not None]
     if len({fold(name) for name in named}) < len(named):
         raise InputError(f"Two people cannot share a name: {', '.join(named)}.")
-    built = [(None, None)] * len(people) + [_build(spec, rules, seed) for spec in specs]
+    built = [(None, None)] * len(people) + [_build(spec, rules, seed, load) for spec in specs]
     alone = sum(agent is None for _, agent in built) == 1
     wishes = [
-        _person(name) if name is not None else _title(label) if label else YOU if alone else f"Player {place + 1}"
+        _person(name)
+        if name is not None
+        else _title(label, rules)
+        if label
+        else YOU
+        if alone
+        else f"Player {place + 1}"
         for place, (name, (label, _)) in enumerate(zip([*people, *[None] * len(specs)], built, strict=True))
     ]
     players = tuple(Player(name=name, agent=label) for name, (label, _) in zip(_distinct(wishes), built, strict=True))
     return _seating(players, [agent for _, agent in built], notes)
 
 
-def reseat(record: GameRecord, specs: Sequence[AgentSpec]) -> Seating:
+def reseat(record: GameRecord, specs: Sequence[AgentSpec], load: AgentLoader) -> Seating:
     """The table of a record. `specs`, if given, take over its agents' seats, in order."""
     seats = [place for place, player in enumerate(record.players) if player.agent is not None]
     if len(specs) not in (0, len(seats), min(len(seats), 1)):
@@ -94,24 +85,26 @@ def reseat(record: GameRecord, specs: Sequence[AgentSpec]) -> Seating:
     built: list[Agent | None] = [None] * len(players)
     for turn, place in enumerate(seats):
         if specs:
-            label, built[place] = _build(specs[turn % len(specs)], record.rules, record.seed)
+            label, built[place] = _build(specs[turn % len(specs)], record.rules, record.seed, load)
             if label != players[place].agent:
-                players[place] = Player(name=_title(label) if label else f"Player {place + 1}", agent=label)
+                players[place] = Player(
+                    name=_title(label, record.rules) if label else f"Player {place + 1}", agent=label
+                )
         else:
-            built[place] = _recorded_agent(str(players[place].agent), record)
+            built[place] = _recorded_agent(str(players[place].agent), record, load)
     names = _distinct([player.name for player in players])
     renamed = (Player(name=name, agent=player.agent) for name, player in zip(names, players, strict=True))
     return _seating(tuple(renamed), built, [])
 
 
-def _recorded_agent(label: str, record: GameRecord) -> Agent | None:
+def _recorded_agent(label: str, record: GameRecord, load: AgentLoader) -> Agent | None:
     if names_code(label):
         raise InputError(
             f"The record's agent {brief(label)} would import code, which a file may never do. "
             f"If you trust it, name it yourself: --vs {label[:200]}"
         )
     try:
-        return _build(label, record.rules, record.seed)[1]
+        return _build(label, record.rules, record.seed, load)[1]
     except InputError as error:
         raise InputError(f"The record's agent cannot play. {error} Name another with --vs.") from None
 
@@ -123,15 +116,16 @@ def _seating(players: tuple[Player, ...], agents: Sequence[Agent | None], notes:
     return Seating(players, tuple(agents), tuple(dict.fromkeys([*notes, *told])))
 
 
-def _is_human(spec: AgentSpec) -> bool:
+def is_human(spec: AgentSpec) -> bool:
+    """Whether it stands for another person."""
     return isinstance(spec, str) and fold(spec) == HUMAN
 
 
-def _build(spec: AgentSpec, rules: Rules, seed: int) -> tuple[str | None, Agent | None]:
+def _build(spec: AgentSpec, rules: Rules, seed: int, load: AgentLoader) -> tuple[str | None, Agent | None]:
     """An agent, and what a record calls it."""
-    if _is_human(spec):
+    if is_human(spec):
         return None, None
-    entered = entrant(spec, rules)
+    entered = load(spec, rules)
     return entered.name, entered.make(rules, derive_seed(seed, "agent"))
 
 
@@ -142,9 +136,9 @@ def _person(name: str) -> str:
         raise InputError(f"A person's {error}") from None
 
 
-def _title(label: str) -> str:
+def _title(label: str, rules: Rules) -> str:
     """A short name for an agent, with room for a number."""
-    if label in NAMES:
+    if label in builtin_names(rules):
         return label.capitalize()
     path = PurePath(os.path.normpath(label))
     short = label.rpartition(":")[2] if names_code(label) else path.parent.name if path.stem == "policy" else path.stem

@@ -3,15 +3,15 @@
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
-from ballyhoo.envs.batch import Batch
-from ballyhoo.envs.chance import derive_seed
+from ballyhoo.envs.adapters.seat import ActorMaker, Seat
+from ballyhoo.envs.adapters.spaces import action_choice, observation_box
+from ballyhoo.envs.engine.batch import Batch
+from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.seat import ActorMaker, Seat
-from ballyhoo.envs.spaces import action_choice, observation_box
-from ballyhoo.training.native_env import NativeVecEnv
+from ballyhoo.training.sb3.vec_env import NativeVecEnv
 
 
-class Arena(NativeVecEnv):
+class MultiSeatVecEnv(NativeVecEnv):
     """A `VecEnv` in which the learner has `seats` players in each game, so a step's rewards are (N, seats).
 
     Its arrays may be overwritten by the next step. An illegal move raises.
@@ -32,7 +32,7 @@ class Arena(NativeVecEnv):
         """A rollout is about to start, in which that share of new games should get a free boost."""
 
 
-class GameArena(Arena):
+class GameArena(MultiSeatVecEnv):
     """What self-play and play against an opponent share. All that a checkpoint needs is in `batch.records`."""
 
     def __init__(self, batch: Batch, seed: int) -> None:
@@ -127,3 +127,6 @@ class Versus(GameArena):
         super().restore(state)
         self.seat.owed = state["owed"].copy()
         self._seen = self.seat.observe()
+
+
+Arena = MultiSeatVecEnv

@@ -1,16 +1,15 @@
 """Checkpoints: the learner and its games between two rollouts, in a safetensors file with a checksum."""
 
-import hashlib
 import json
 import warnings
 from pathlib import Path
 
 import numpy as np
-import safetensors.numpy
 import torch
 
-from ballyhoo.envs.errors import InputError
-from ballyhoo.envs.files import check_format, write_atomically
+from ballyhoo.core.errors import InputError
+from ballyhoo.core.files import check_format
+from ballyhoo.core.tensors import read_tensors, write_tensors
 from ballyhoo.training.arena import GameArena
 from ballyhoo.training.ppo import TurnPPO
 from ballyhoo.training.run_folder import Metrics
@@ -29,11 +28,10 @@ def save(folder: Path, model: TurnPPO, arena: GameArena, metrics: Metrics) -> No
     arrays |= {f"arena/{name}": value for name, value in arena.state().items()}
     progress = json.dumps({"format": FORMAT, "steps": model.num_timesteps, "metrics": metrics})
     arrays["progress"] = np.frombuffer(progress.encode(), np.uint8)
-    arrays["checksum"] = _checksum(arrays)
     newest, before = (folder / name for name in _FILES)
     if newest.exists():
         newest.replace(before)
-    write_atomically(newest, safetensors.numpy.save(arrays))
+    write_tensors(newest, arrays)
 
 
 def restore(folder: Path, model: TurnPPO, arena: GameArena) -> Metrics:
@@ -41,7 +39,7 @@ def restore(folder: Path, model: TurnPPO, arena: GameArena) -> Metrics:
     for path in (folder / name for name in _FILES):
         if not path.exists():
             continue
-        if (arrays := _read(path)) is None:
+        if (arrays := read_tensors(path)) is None:
             warnings.warn(f"{path} is damaged, so training goes on from an earlier point.", stacklevel=2)
             path.replace(path.with_suffix(".damaged"))
             continue
@@ -69,19 +67,3 @@ def _load(arrays: dict[str, np.ndarray], model: TurnPPO, arena: GameArena) -> No
         optimizer["state"].setdefault(int(parameter), {})[name] = torch.tensor(value)
     model.policy.optimizer.load_state_dict(optimizer)
     arena.restore(under("arena/"))
-
-
-def _checksum(arrays: dict[str, np.ndarray]) -> np.ndarray:
-    digest = hashlib.sha256()
-    for name, array in sorted(arrays.items()):
-        digest.update(f"{name}{array.dtype}{array.shape}".encode() + array.tobytes())
-    return np.frombuffer(digest.digest(), np.uint8)
-
-
-def _read(path: Path) -> dict[str, np.ndarray] | None:
-    try:
-        arrays = safetensors.numpy.load(path.read_bytes())
-        stated = arrays.pop("checksum")
-    except (safetensors.SafetensorError, KeyError):
-        return None
-    return arrays if np.array_equal(stated, _checksum(arrays)) else None

@@ -6,11 +6,11 @@ from collections.abc import Callable
 import numpy as np
 from stable_baselines3.common.callbacks import BaseCallback
 
-from ballyhoo.agents.entrant import Entrant
+from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.agents.learned import learned
 from ballyhoo.agents.policy import Policy
-from ballyhoo.envs.chance import derive_seed
-from ballyhoo.envs.errors import InputError
+from ballyhoo.core.errors import InputError
+from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.evaluation.match import Match, versus
 from ballyhoo.training import checkpoint
 from ballyhoo.training.arena import GameArena
@@ -25,7 +25,7 @@ Progress = Callable[[int, dict[str, float]], object]
 
 
 class Monitor(BaseCallback):
-    """Scores the policy against `yardstick` at POINTS even steps, on games that neither training nor `eval` sees."""
+    """Scores the policy against `eval_opponent` at POINTS even steps, on games that training and `eval` never see."""
 
     model: TurnPPO
 
@@ -33,7 +33,7 @@ class Monitor(BaseCallback):
         self,
         run: Run,
         arena: GameArena,
-        yardstick: Entrant,
+        eval_opponent: AgentFactory,
         deals: int | None,
         metrics: Metrics,
         signals: list[int],
@@ -42,7 +42,7 @@ class Monitor(BaseCallback):
         super().__init__()
         self.run, self.arena, self.metrics = run, arena, metrics
         self.stopped = False
-        self._yardstick, self._deals, self._signals, self._progress = yardstick, deals, signals, progress
+        self._eval_opponent, self._deals, self._signals, self._progress = eval_opponent, deals, signals, progress
         self._saved_at = time.monotonic()
         self._started_at = self._saved_at - (metrics[-1]["seconds"] if metrics else 0)
 
@@ -72,7 +72,7 @@ class Monitor(BaseCallback):
         steps, total = self.model.num_timesteps, self.run.recipe.total_steps
         if not self.metrics or steps * POINTS // total > self.metrics[-1]["steps"] * POINTS // total:
             rules = self.run.rules
-            lineup = versus(rules, learned("learner", self.policy(), rules), self._yardstick)
+            lineup = versus(rules, learned("learner", self.policy(), rules), self._eval_opponent)
             outcome = Match(rules, lineup, GAMES, derive_seed(self.run.seed, "monitor"), self._deals).play()
             scores = {"mean_money": outcome["money"].mean}
             if rules.players > 1:

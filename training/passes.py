@@ -7,7 +7,7 @@ the time of autograd, so the chain rule is written out. Other devices use autogr
 import numpy as np
 import torch
 
-from ballyhoo.envs.jit import compiled
+from ballyhoo.envs.engine.compiling import jit_cached
 from ballyhoo.training.network import Network
 
 
@@ -63,7 +63,7 @@ def passes_for(network: Network, rows: int) -> CpuPasses | AutogradPasses:
     return CpuPasses(network, rows) if network.device.type == "cpu" else AutogradPasses(network)
 
 
-@compiled()
+@jit_cached()
 def _add_bias(values: np.ndarray, bias: np.ndarray, floor: np.float32) -> None:
     for row in range(len(values)):
         for unit in range(len(bias)):
@@ -71,7 +71,7 @@ def _add_bias(values: np.ndarray, bias: np.ndarray, floor: np.float32) -> None:
             values[row, unit] = floor if value < floor else value
 
 
-@compiled()
+@jit_cached()
 def _through_relu(gradient: np.ndarray, activations: np.ndarray, bias_gradient: np.ndarray) -> None:
     for unit in range(len(bias_gradient)):
         bias_gradient[unit] = 0

@@ -9,18 +9,31 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.utils import LinearSchedule
 
-from ballyhoo.envs.chance import derive_seed
-from ballyhoo.training.arena import Arena
+from ballyhoo.configs.recipe import Recipe
+from ballyhoo.envs.engine.chance import derive_seed
+from ballyhoo.training.arena import MultiSeatVecEnv
 from ballyhoo.training.network import Network
 from ballyhoo.training.passes import passes_for
-from ballyhoo.training.ppo_math import LOSSES, loss_gradient, own_advantages, sample
-from ballyhoo.training.recipe import Recipe
-from ballyhoo.training.rollout import Rollout
+from ballyhoo.training.ppo_math import LOSSES, loss_gradient, per_player_gae, sample
 from ballyhoo.training.soap import Soap
 
 
+class Rollout:
+    """Arrays by (step, game). `values` and `movers` have one more step: the position after the last move."""
+
+    def __init__(self, steps: int, games: int, seats: int, observation_size: int, actions: int) -> None:
+        self.observations = np.zeros((steps, games, observation_size), np.float32)
+        self.masks = np.zeros((steps, games, actions), np.int8)
+        self.actions = np.zeros((steps, games), np.int64)
+        self.log_probs = np.zeros((steps, games), np.float32)
+        self.rewards = np.zeros((steps, games, seats), np.float32)
+        self.dones = np.zeros((steps, games), bool)
+        self.values = np.zeros((steps + 1, games), np.float32)
+        self.movers = np.zeros((steps + 1, games), np.int8)
+
+
 class TurnPPO(OnPolicyAlgorithm):
-    """One policy plays all of the learner's seats in an `Arena`.
+    """One policy plays all of the learner's seats in an `MultiSeatVecEnv`.
 
     All of a rollout's randomness comes from the seed and the rollout's number, so a run can be resumed exactly.
     """
@@ -30,7 +43,7 @@ class TurnPPO(OnPolicyAlgorithm):
 
     def __init__(
         self,
-        env: Arena,
+        env: MultiSeatVecEnv,
         recipe: Recipe | None = None,
         seed: int = 0,
         device: str = "cpu",
@@ -71,7 +84,9 @@ class TurnPPO(OnPolicyAlgorithm):
         size, actions = self.observation_space.shape[0], int(self.action_space.n)
         self.rollout_buffer = Rollout(self.n_steps, self.n_envs, self.seats, size, actions)
 
-    def collect_rollouts(self, env: Arena, callback: BaseCallback, rollout: Rollout, n_rollout_steps: int) -> bool:  # type: ignore[override]
+    def collect_rollouts(
+        self, env: MultiSeatVecEnv, callback: BaseCallback, rollout: Rollout, n_rollout_steps: int
+    ) -> bool:  # type: ignore[override]
         """Play `n_rollout_steps` decisions in every game. Returns False if a callback stopped it."""
         callback.on_rollout_start()
         number = self.num_timesteps // (n_rollout_steps * env.num_envs)
@@ -101,7 +116,7 @@ class TurnPPO(OnPolicyAlgorithm):
         self._update_learning_rate(optimizer)
         entropy_bonus = np.interp(self._current_progress_remaining, (0, 1), (recipe.final_entropy_bonus, self.ent_coef))
 
-        advantages, known = own_advantages(
+        advantages, known = per_player_gae(
             rollout.values, rollout.movers, rollout.rewards, rollout.dones, self.gamma, self.gae_lambda
         )
         returns = advantages + rollout.values[:-1]

@@ -7,13 +7,13 @@ from math import exp, log
 
 import numpy as np
 
-from ballyhoo.envs.jit import compiled, rule
+from ballyhoo.envs.engine.compiling import jit_cached, jit_inline
 
 # The sums that `loss_gradient` adds to.
 LOSSES = np.dtype([(name, "f8") for name in ("policy_loss", "value_loss", "entropy", "approx_kl", "clip_fraction")])
 
 
-@rule
+@jit_inline
 def _softmax(logits: np.ndarray, mask: np.ndarray, legal: np.ndarray, chances: np.ndarray) -> tuple[int, float]:
     """List the legal actions and their chances. Returns how many there are, and the log of the normaliser."""
     count = 0
@@ -31,7 +31,7 @@ def _softmax(logits: np.ndarray, mask: np.ndarray, legal: np.ndarray, chances: n
     return count, top + log(total)
 
 
-@compiled(allocates=True)
+@jit_cached(allocates=True)
 def sample(
     outputs: np.ndarray, masks: np.ndarray, draws: np.ndarray, actions: np.ndarray, log_probs: np.ndarray
 ) -> None:
@@ -47,8 +47,8 @@ def sample(
         log_probs[row] = outputs[row, legal[chosen]] - normaliser
 
 
-@compiled(allocates=True)
-def own_advantages(
+@jit_cached(allocates=True)
+def per_player_gae(
     values: np.ndarray, movers: np.ndarray, rewards: np.ndarray, dones: np.ndarray, gamma: float, gae_lambda: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Generalised advantages along each player's own decisions, and which of them are known.
@@ -83,7 +83,7 @@ def own_advantages(
     return advantages, known
 
 
-@compiled(allocates=True)
+@jit_cached(allocates=True)
 def loss_gradient(
     outputs: np.ndarray,
     known: np.ndarray,

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,15 +11,16 @@ from typing import Any
 
 import tomli_w
 
+from ballyhoo.agents.builtin import usual_opponent
 from ballyhoo.agents.policy import FILE_NAME
 from ballyhoo.configs import config_file
-from ballyhoo.envs.errors import InputError, brief, whole_number
-from ballyhoo.envs.files import check_format, parse_json, read_text, write_atomically
-from ballyhoo.envs.rules import Rules, stored_rules
-from ballyhoo.evaluation.seeds import Figures, evaluation_figures
-from ballyhoo.evaluation.versions import versions
-from ballyhoo.training.folder_lock import LOCK, locked
-from ballyhoo.training.recipe import Recipe
+from ballyhoo.configs.recipe import SELF_PLAY, Recipe
+from ballyhoo.core.errors import InputError, brief, fold, whole_number
+from ballyhoo.core.files import LOCK, check_format, locked, parse_json, read_text, write_atomically, write_json
+from ballyhoo.core.versions import versions
+from ballyhoo.envs.catalog import game_id, rules_from_dict
+from ballyhoo.envs.rules import Rules
+from ballyhoo.evaluation.stats.seeds import Figures, evaluation_figures
 
 FORMAT = 1
 EVALUATION = "evaluation.json"
@@ -47,6 +47,11 @@ class Run:
         return self.folder / FILE_NAME
 
     @property
+    def eval_opponent(self) -> str:
+        """The name of the agent against which progress is scored."""
+        return usual_opponent(self.rules) if fold(self.recipe.opponent) == SELF_PLAY else self.recipe.opponent
+
+    @property
     def finished(self) -> bool:
         """Whether it has trained to the end and been evaluated."""
         if not (self.policy_path.is_file() and (self.folder / EVALUATION).is_file()):
@@ -70,7 +75,9 @@ class Run:
             if not isinstance(document.get("train"), dict):
                 raise InputError(f"Its recipe should be a table, not {brief(document.get('train'))}.")
             recipe = Recipe.parse(document["train"])
-            return cls(folder, stored_rules(document), recipe, document.get("seed", -1), str(document.get("command")))
+            return cls(
+                folder, rules_from_dict(document), recipe, document.get("seed", -1), str(document.get("command"))
+            )
         except InputError as error:
             raise InputError(f"The run file {path} cannot be used. {error}") from None
 
@@ -129,12 +136,17 @@ class Run:
         return parse_json(read_text(self.folder / name, "file", _MAX_BYTES), f"The file {self.folder / name}")
 
     def _describe(self) -> None:
-        stored, recipe = self.rules.stored(), self.recipe.model_dump(mode="json")
+        stored, recipe = self.rules.to_dict(), self.recipe.model_dump(mode="json")
         if not self.exists(self.folder):
             document = {"format": FORMAT, **stored, "train": recipe, "seed": self.seed, "command": self.command}
-            write_atomically(self.folder / "run.json", json.dumps(document | {"versions": versions()}, indent=1) + "\n")
+            write_json(self.folder / "run.json", document | {"versions": versions()})
         if not (self.folder / "config.toml").exists():
-            config = {"format": config_file.FORMAT, "game": self.rules.game, "rules": stored["rules"], "train": recipe}
+            config = {
+                "format": config_file.FORMAT,
+                "game": game_id(self.rules),
+                "rules": stored["rules"],
+                "train": recipe,
+            }
             write_atomically(self.folder / "config.toml", tomli_w.dumps(config))
 
 

@@ -8,14 +8,14 @@ from stable_baselines3.common.callbacks import BaseCallback
 from threadpoolctl import threadpool_limits
 
 from ballyhoo.agents.builtin import builtin
-from ballyhoo.agents.entrant import Entrant
+from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.agents.policy import Policy
-from ballyhoo.envs.errors import InputError, brief
+from ballyhoo.core.errors import InputError, brief
+from ballyhoo.core.interruption import Interrupted, deferred_signals
+from ballyhoo.envs.catalog import game_id
 from ballyhoo.evaluation.evaluate import conditions
 from ballyhoo.training import checkpoint
 from ballyhoo.training.arena import GameArena, SelfPlay, Versus
-from ballyhoo.training.curves import draw_curve
-from ballyhoo.training.interruption import Interrupted, deferred_signals
 from ballyhoo.training.monitor import Monitor, Progress
 from ballyhoo.training.ppo import TurnPPO
 from ballyhoo.training.run_folder import Run, how_to_resume
@@ -33,7 +33,7 @@ def check_device(device: str) -> None:
 
 def train_run(
     run: Run,
-    opponent: Entrant | None = None,
+    opponent: AgentFactory | None = None,
     resume: bool = False,
     device: str = "cpu",
     progress: Progress = lambda steps, metrics: None,
@@ -42,9 +42,9 @@ def train_run(
     """Train by self-play, or against `opponent`, and fill the run's folder. Raises `Interrupted` after a signal."""
     check_device(device)
     rules, recipe = run.rules, run.recipe
-    yardstick = opponent or builtin(recipe.yardstick, rules)
-    deals, _ = conditions(rules, [yardstick], None)
-    go_on = how_to_resume(rules.game, run.folder)
+    eval_opponent = opponent or builtin(run.eval_opponent, rules)
+    deals, _ = conditions(rules, [eval_opponent], None)
+    go_on = how_to_resume(game_id(rules), run.folder)
     with deferred_signals() as signals, run.claim(resume), _threads(recipe.threads):
         arena: GameArena = (
             Versus(rules, recipe.num_games, run.seed, opponent.make, deals)
@@ -53,14 +53,13 @@ def train_run(
         )
         model = TurnPPO(arena, recipe, run.seed, device)
         metrics = checkpoint.restore(run.folder, model, arena)
-        monitor = Monitor(run, arena, yardstick, deals, metrics, signals, progress)
+        monitor = Monitor(run, arena, eval_opponent, deals, metrics, signals, progress)
         try:
             with tensorboard_log(run.folder / "tensorboard") as logger:
                 model.set_logger(logger)
                 remaining = recipe.total_steps - model.num_timesteps
                 model.learn(remaining, [monitor, *callbacks], log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
             run.write_metrics(metrics)
-            draw_curve([run], run.folder)
         except OSError as error:
             raise OSError(
                 error.errno, f"{error.strerror}. The last checkpoint is safe. {go_on}", error.filename

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ballyhoo.agents.agent import Agent, best_legal
+from ballyhoo.agents.agent import Agent
+from ballyhoo.envs.adapters.spaces import best_legal
 from ballyhoo.envs.circus_divas.rules import SIDES, Action, CircusDivasRules
 
 PRICE = np.array(SIDES, np.float32)
@@ -41,7 +42,7 @@ class Cautious(Hirer):
 
 
 class SeventyRule(Hirer):
-    """The $70 rule, a yardstick: hires the cheapest while under $70, or that share of another target."""
+    """The $70 rule, for comparison: hires the cheapest while under $70, or that share of another target."""
 
     def appeal(self, observations: np.ndarray) -> np.ndarray:
         return CHEAPEST_FIRST * (100 * self.read(observations, "money")[:, :1] < 70 * self.rules.target)

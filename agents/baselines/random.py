@@ -1,11 +1,13 @@
 """The agent that plays any legal move."""
 
+from functools import cached_property
+
 import numpy as np
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.envs.errors import InputError
-from ballyhoo.envs.jit import compiled, rule
-from ballyhoo.envs.writing import bit_table, word
+from ballyhoo.core.errors import InputError
+from ballyhoo.envs.engine.compiling import jit_cached, jit_inline
+from ballyhoo.envs.engine.intrinsics import bit_table, word
 
 # A mask is read as two halves of this many bits. For each half: how many of its bits are set, and those bits in order.
 _HALF = 12
@@ -17,16 +19,22 @@ _LOW_BITS, _GATHER = np.uint64(0x0101010101010101), np.uint64(0x0102040810204080
 class RandomAgent(Agent):
     """Chooses uniformly among the legal actions."""
 
+    @cached_property
+    def _actions(self) -> int:
+        return len(self.rules.action_names)
+
     def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         masks = np.ascontiguousarray(masks, np.int8)
-        if masks.ndim != 2 or not 8 <= masks.shape[1] <= 2 * _HALF:
-            raise InputError(f"Masks are shaped (N, {len(self.rules.action_names)}), not {masks.shape}.")
-        actions = np.empty(len(masks), np.int64)
-        _pick(masks, self.rng.random(len(masks)), actions)
+        if masks.shape[1:] != (self._actions,):
+            raise InputError(f"Masks are shaped (N, {self._actions}), not {masks.shape}.")
+        actions, draws = np.empty(len(masks), np.int64), self.rng.random(len(masks))
+        if not 8 <= self._actions <= 2 * _HALF:
+            return (masks.cumsum(axis=1) > (draws * masks.sum(axis=1))[:, None]).argmax(axis=1)
+        _pick(masks, draws, actions)
         return actions
 
 
-@rule
+@jit_inline
 def _bits(mask: np.ndarray) -> np.int64:
     """A mask as bits, read eight at a time. The last eight may overlap those before."""
     legal = np.int64(0)
@@ -35,7 +43,7 @@ def _bits(mask: np.ndarray) -> np.int64:
     return legal
 
 
-@compiled()
+@jit_cached()
 def _pick(masks: np.ndarray, draws: np.ndarray, actions: np.ndarray) -> None:
     # No branch depends on a mask, since the processor could not predict it.
     for row in range(len(masks)):

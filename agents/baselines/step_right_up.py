@@ -7,9 +7,9 @@ hire.
 import numpy as np
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.agents.decode import Decoder
-from ballyhoo.agents.step_right_up.odds import MOST_SHILLS, MOST_SPARE, SHAPE, worth_rolling
-from ballyhoo.envs.jit import Record, compiled, rule
+from ballyhoo.agents.baselines.selling_odds import MOST_SHILLS, MOST_SPARE, SHAPE, worth_rolling
+from ballyhoo.envs.adapters.spaces import check_shapes
+from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline
 from ballyhoo.envs.step_right_up.cards import FACES
 from ballyhoo.envs.step_right_up.rules import (
     EMPLOYEES,
@@ -35,7 +35,8 @@ class Seller(Agent):
 
     def __init__(self, rules: StepRightUpRules, seed: int | None = None) -> None:
         super().__init__(rules, seed)
-        self._decode = Decoder(rules)
+        features, self._offsets = rules.layout.features.values(), rules.layout.offsets()
+        self._units = np.repeat([f.unit for f in features], [f.size for f in features]).astype(np.float32)
         self._rolls = self.rolls_again()
         self._hires = np.zeros(MAX_HIRES + 1, bool)
         self._hires[: len(rules.hire_prices)] = self.will_pay(np.array(rules.hire_steps))
@@ -49,10 +50,12 @@ class Seller(Agent):
         return False
 
     def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        seen, masks = self._decode(observations, masks)
+        check_shapes(self.rules, observations, masks)
+        seen, masks = np.empty(np.shape(observations), np.int32), np.require(masks, np.int8, ("C", "W"))
+        _rescale(np.require(observations, np.float32, ("C", "W")), self._units, seen)
         actions, mix = np.empty(len(masks), np.int64), np.array(self.mix, float)
-        habits = self.best_first, self._rolls, self._hires, mix
-        _choose(seen, masks, self._decode.offsets, self.rules.rounds, *habits, actions)
+        settings = self.best_first, self._rolls, self._hires, mix
+        _choose(seen, masks, self._offsets, self.rules.rounds, *settings, actions)
         return actions
 
 
@@ -94,7 +97,14 @@ class Heuristic(Seller):
         return prices <= self.bargain * self.rules.payouts[3]
 
 
-@compiled()
+@jit_cached()
+def _rescale(observations: np.ndarray, units: np.ndarray, seen: np.ndarray) -> None:
+    for row in range(len(observations)):
+        for index in range(len(units)):
+            seen[row, index] = np.int32(np.rint(observations[row, index] * units[index]))
+
+
+@jit_cached()
 def _choose(
     all_seen: np.ndarray,
     masks: np.ndarray,
@@ -123,7 +133,7 @@ def _choose(
         actions[row] = action
 
 
-@rule
+@jit_inline
 def _faces(seen: np.ndarray, start: int) -> int:
     count = 0
     for face in range(FACES):
@@ -131,7 +141,7 @@ def _faces(seen: np.ndarray, start: int) -> int:
     return count
 
 
-@rule
+@jit_inline
 def _best_card(seen: np.ndarray, at: Record, mask: np.ndarray, rounds: int, best_first: bool) -> int:
     """By faces; then, among Descriptors, faces that are in others too, since those add no refunds."""
     best, chosen = -100, 0
@@ -145,7 +155,7 @@ def _best_card(seen: np.ndarray, at: Record, mask: np.ndarray, rounds: int, best
     return chosen
 
 
-@rule
+@jit_inline
 def _rolls_again(seen: np.ndarray, at: Record, rolls: np.ndarray) -> bool:
     noun, descriptor = min(_faces(seen, at.product), 2), min(_faces(seen, at.product + FACES), 2)
     spare = POLICE_FOR_JAIL - 1 - seen[at.police] + seen[at.goons_left]
@@ -153,12 +163,12 @@ def _rolls_again(seen: np.ndarray, at: Record, rolls: np.ndarray) -> bool:
     return rolls[noun, descriptor, _faces(seen, at.refund_faces), shills, _within(spare, MOST_SPARE), customers]
 
 
-@rule
+@jit_inline
 def _within(index: int, last: int) -> int:
     return min(max(index, 0), last)
 
 
-@rule
+@jit_inline
 def _best_shill(seen: np.ndarray, at: Record) -> int:
     """The move that is nearest to a match, or else that removes a refund."""
     best, chosen = 0, Move.DONE.value
@@ -169,7 +179,7 @@ def _best_shill(seen: np.ndarray, at: Record) -> int:
     return chosen
 
 
-@rule
+@jit_inline
 def _most_needed(seen: np.ndarray, at: Record, mix: np.ndarray) -> int:
     best, chosen = 0.0, 0
     for employee in range(_KINDS):

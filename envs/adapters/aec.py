@@ -7,12 +7,17 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from ballyhoo.envs.batch import Batch, OnIllegal
-from ballyhoo.envs.errors import InputError, fold, whole_number
-from ballyhoo.envs.record import Status
-from ballyhoo.envs.render import RENDER_FPS, RENDER_MODES, check_render_mode, player_names, render
+from ballyhoo.core.errors import InputError, fold, whole_number
+from ballyhoo.envs.adapters.spaces import action_choice, action_index, observation_box
+from ballyhoo.envs.engine.batch import Batch, OnIllegal
+from ballyhoo.envs.engine.record import Status
+from ballyhoo.envs.rendering.render import (
+    check_render_mode,
+    player_names,
+    render,
+    render_metadata,
+)
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.spaces import action_choice, action_index, observation_box
 
 _LIVE, _OVER = Status.LIVE.value, Status.OVER.value
 
@@ -36,12 +41,11 @@ class GameEnv(AECEnv):
     ) -> None:
         super().__init__()
         self.rules = rules
-        self.render_mode = check_render_mode(render_mode)
+        self.render_mode = check_render_mode(rules, render_mode)
         self.max_cycles = None if max_cycles is None else whole_number("max_cycles", max_cycles, 1)
         self.metadata = {
             "name": f"{fold(rules.game)}_v{rules.version}",
-            "render_modes": list(RENDER_MODES),
-            "render_fps": RENDER_FPS,
+            **render_metadata(rules),
             "is_parallelizable": False,
         }
         self.action_names = rules.action_names

@@ -1,27 +1,27 @@
 """The Gymnasium view of one seat of one game."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import gymnasium
 import numpy as np
 
-from ballyhoo.envs.batch import OnIllegal
-from ballyhoo.envs.render import RENDER_FPS, RENDER_MODES, check_render_mode, render
+from ballyhoo.envs.adapters.seat import SEAT, ActorMaker, Seat
+from ballyhoo.envs.adapters.spaces import action_choice, action_index, observation_box
+from ballyhoo.envs.engine.batch import OnIllegal
+from ballyhoo.envs.rendering.render import RENDER_FPS, RENDER_MODES, check_render_mode, render, render_metadata
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.seat import SEAT, ActorMaker, Seat
-from ballyhoo.envs.spaces import action_choice, action_index, observation_box
 
 
 class SeatEnv(gymnasium.Env[np.ndarray, Any]):
     """Play `player_0`, whose place in the turn order is random, with `opponent` in every other seat."""
 
-    metadata: ClassVar[dict[str, Any]] = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # type: ignore[misc]
+    metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(
         self, rules: Rules, opponent: ActorMaker, render_mode: str | None = None, on_illegal: OnIllegal = "forfeit"
     ) -> None:
-        self.rules = rules
-        self.render_mode = check_render_mode(render_mode)
+        self.rules, self.metadata = rules, render_metadata(rules)
+        self.render_mode = check_render_mode(rules, render_mode)
         self.action_names = rules.action_names
         self.observation_names = rules.observation_names
         self.observation_space = observation_box(rules)

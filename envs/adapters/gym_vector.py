@@ -6,12 +6,12 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ballyhoo.envs.batch import OnIllegal
-from ballyhoo.envs.errors import InputError, choose
-from ballyhoo.envs.render import RENDER_FPS, RENDER_MODES, check_render_mode, render
+from ballyhoo.core.errors import InputError, choose
+from ballyhoo.envs.adapters.seat import SEAT, ActorMaker, Seat
+from ballyhoo.envs.adapters.spaces import action_choice, observation_box
+from ballyhoo.envs.engine.batch import OnIllegal
+from ballyhoo.envs.rendering.render import check_render_mode, render, render_metadata
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.seat import SEAT, ActorMaker, Seat
-from ballyhoo.envs.spaces import action_choice, observation_box
 
 
 class SeatVectorEnv(VectorEnv):
@@ -35,8 +35,8 @@ class SeatVectorEnv(VectorEnv):
         self.seat = Seat(rules, num_envs, opponent, on_illegal=on_illegal, deals=deals)
         self.rules = rules
         self.num_envs = num_envs
-        self.render_mode = check_render_mode(render_mode)
-        self.metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS, "autoreset_mode": autoreset_mode}
+        self.render_mode = check_render_mode(rules, render_mode)
+        self.metadata = render_metadata(rules) | {"autoreset_mode": autoreset_mode}
         self.action_names = rules.action_names
         self.observation_names = rules.observation_names
         self.single_observation_space = observation_box(rules)

@@ -6,8 +6,8 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
-from ballyhoo.envs.aec import GameEnv
-from ballyhoo.envs.errors import InputError
+from ballyhoo.core.errors import InputError
+from ballyhoo.envs.adapters.aec import GameEnv
 
 
 class ParallelGameEnv(ParallelEnv):

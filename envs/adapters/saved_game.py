@@ -5,11 +5,12 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from ballyhoo.envs.aec import GameEnv
-from ballyhoo.envs.batch import Batch
-from ballyhoo.envs.errors import InputError, brief
-from ballyhoo.envs.options import Options, Real, Whole
-from ballyhoo.envs.position import Position, demand
+from ballyhoo.core.errors import InputError, brief
+from ballyhoo.core.options import Options, Real, Whole
+from ballyhoo.envs.adapters.aec import GameEnv
+from ballyhoo.envs.catalog import load_game
+from ballyhoo.envs.engine.batch import Batch
+from ballyhoo.envs.position import Position, Positions, demand
 
 FORMAT = 1
 Bits = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
@@ -33,7 +34,7 @@ class Unclaimed(Options):
 
 def position_of(batch: Batch, row: int = 0) -> Position:
     """One game's position."""
-    return batch.rules.part("position").POSITION.read(batch.records[row], batch.rules)
+    return load_game(batch.rules).part(Positions).model.read(batch.records[row], batch.rules)
 
 
 def saved_document(batch: Batch, unclaimed: list[float]) -> dict[str, Any]:
@@ -48,7 +49,7 @@ def saved_document(batch: Batch, unclaimed: list[float]) -> dict[str, Any]:
     )
     return {
         "format": FORMAT,
-        **batch.rules.stored(),
+        **batch.rules.to_dict(),
         "position": position_of(batch).model_dump(mode="json"),
         "chance": chance.model_dump(mode="json"),
         "unclaimed": {"rewards": unclaimed},
@@ -61,7 +62,7 @@ def load_document(document: dict[str, Any], env: GameEnv) -> None:
     for name in ("position", "chance", "unclaimed"):
         if not isinstance(document.get(name), dict):
             raise InputError(f"Its {name} should be a table, not {brief(document.get(name))}.")
-    position: Position = rules.part("position").POSITION.parse(document["position"])
+    position = load_game(rules).part(Positions).model.parse(document["position"])
     chance, unclaimed = Chance.parse(document["chance"]), Unclaimed.parse(document["unclaimed"])
     games: np.ndarray = np.zeros(1, batch.records.dtype)
     position.write(games[0], rules)

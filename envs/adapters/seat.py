@@ -6,9 +6,9 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ballyhoo.envs.batch import Batch, OnIllegal
-from ballyhoo.envs.chance import derive_seed, seed_or_fresh
-from ballyhoo.envs.errors import IllegalMoveError, InputError, brief
+from ballyhoo.core.errors import IllegalMoveError, InputError, brief
+from ballyhoo.envs.engine.batch import Batch, OnIllegal
+from ballyhoo.envs.engine.chance import derive_seed, seed_or_fresh
 from ballyhoo.envs.rules import Rules
 
 SEAT = 0
@@ -54,7 +54,7 @@ def legal_choices(actor: Actor, batch: Batch, rows: np.ndarray, name: str = "The
 class Seat:
     """`player_0`'s side of `num_games` games. A game that has ended stays so until it is reset.
 
-    If a game ends before this seat has moved, its lone legal action is `done`, which delivers the result.
+    If a game ends before this seat has moved, a lone legal action delivers the result: `done`, or else the first.
     """
 
     def __init__(
@@ -73,7 +73,7 @@ class Seat:
         if deals is None and num_games != 1:
             deals = usual_pool(self.opponent)
         self.batch = Batch(rules, num_games, seed, autoreset=False, on_illegal=on_illegal, deals=deals)
-        self._done_action = rules.action_names.index("done")
+        self._done_action = rules.action_names.index("done") if "done" in rules.action_names else 0
         self._all = np.arange(num_games)
         #: Reward that the seat has been paid but not yet told of.
         self.owed = np.zeros(num_games, np.float32)

@@ -4,10 +4,10 @@ from enum import IntEnum
 
 import numpy as np
 
-from ballyhoo.envs.chance import Tape, draw, note, roll
 from ballyhoo.envs.circus_divas.rules import SIDES, Action, Phase
-from ballyhoo.envs.jit import Record, rule
-from ballyhoo.envs.record import Status, game_record
+from ballyhoo.envs.engine.chance import Tape, draw, note, roll
+from ballyhoo.envs.engine.compiling import Record, jit_inline
+from ballyhoo.envs.engine.record import Status, game_record
 
 KINDS = len(SIDES)
 PRICE = np.array(SIDES)
@@ -15,7 +15,7 @@ BOTH = 0b11
 # The lowest bit in each set of kinds.
 _SMALLEST = np.array([max((kinds & -kinds).bit_length() - 1, 0) for kinds in range(1 << KINDS)], np.uint8)
 
-GAME = game_record(
+RECORD = game_record(
     2,
     [
         ("earned", "i4", (2,)),  # tonight
@@ -46,7 +46,7 @@ class Event(IntEnum):
     HIRES_FIRST = 10  # subject: 1 if a coin settled it
 
 
-@rule
+@jit_inline
 def start(game: Record, rules: Record) -> None:
     for die in range(KINDS):
         game.pool[die] = rules.dice_sets
@@ -58,7 +58,7 @@ def start(game: Record, rules: Record) -> None:
     game.phase = Phase.HIRING_FIRST
 
 
-@rule
+@jit_inline
 def legal(game: Record, rules: Record) -> int:
     """A bit for each legal action."""
     if game.phase == Phase.TANTRUM:
@@ -66,7 +66,7 @@ def legal(game: Record, rules: Record) -> int:
     return hireable(game) | 1 << Action.DONE.value
 
 
-@rule
+@jit_inline
 def act(game: Record, rules: Record, tape: Tape, action: int) -> None:
     """Take a legal action, then play on until someone has a choice."""
     if action == Action.CONSOLE:
@@ -90,7 +90,7 @@ def act(game: Record, rules: Record, tape: Tape, action: int) -> None:
         end_round(game, rules, tape)
 
 
-@rule
+@jit_inline
 def hireable(game: Record) -> int:
     """A bit for each kind of performer that is in the pool and that the mover can pay for."""
     kinds = 0
@@ -99,7 +99,7 @@ def hireable(game: Record) -> int:
     return kinds
 
 
-@rule
+@jit_inline
 def performers(game: Record, player: int) -> int:
     count = 0
     for die in range(KINDS):
@@ -107,7 +107,7 @@ def performers(game: Record, player: int) -> int:
     return count
 
 
-@rule
+@jit_inline
 def hire(game: Record, tape: Tape, die: int) -> None:
     game.pool[die] -= 1
     game.troupe[game.player, die] += 1
@@ -115,7 +115,7 @@ def hire(game: Record, tape: Tape, die: int) -> None:
     note(game, tape, Event.HIRED.value, die, PRICE[die])
 
 
-@rule
+@jit_inline
 def finish_hiring(game: Record, tape: Tape) -> bool:
     """Pass the turn. Returns whether the round goes on."""
     note(game, tape, Event.FINISHED_HIRING.value, 0, 0)
@@ -126,13 +126,13 @@ def finish_hiring(game: Record, tape: Tape) -> bool:
     return True
 
 
-@rule
+@jit_inline
 def earn(game: Record, dollars: int) -> None:
     game.money[game.player] += dollars
     game.earned[game.player] += dollars
 
 
-@rule
+@jit_inline
 def open_show(game: Record, tape: Tape) -> None:
     """The mover's show starts with the gate."""
     game.phase = Phase.SHOW
@@ -146,7 +146,7 @@ def open_show(game: Record, tape: Tape) -> None:
     note(game, tape, Event.GATE.value, 0, gate)
 
 
-@rule
+@jit_inline
 def perform(game: Record, tape: Tape) -> None:
     """Roll the performers, smallest die first, until the show is over or a tantrum needs a choice."""
     while True:
@@ -169,14 +169,14 @@ def perform(game: Record, tape: Tape) -> None:
         leave(game, tape, Event.WALKED_OUT.value)
 
 
-@rule
+@jit_inline
 def console(game: Record, tape: Tape) -> None:
     game.consoled = True
     game.phase = Phase.SHOW
     note(game, tape, Event.CONSOLED.value, game.die, 0)
 
 
-@rule
+@jit_inline
 def leave(game: Record, tape: Tape, how: int) -> None:
     """The performer on stage goes back to the pool."""
     game.troupe[game.player, game.die] -= 1
@@ -185,7 +185,7 @@ def leave(game: Record, tape: Tape, how: int) -> None:
     note(game, tape, how, game.die, 0)
 
 
-@rule
+@jit_inline
 def finish_show(game: Record, tape: Tape) -> bool:
     """The other circus performs, or the lower earner hires. Returns whether the round goes on."""
     if game.player == game.first:
@@ -204,7 +204,7 @@ def finish_show(game: Record, tape: Tape) -> bool:
     return True
 
 
-@rule
+@jit_inline
 def end_round(game: Record, rules: Record, tape: Tape) -> None:
     """End the game or begin the next round. The opening hires end here too, and can never end the game."""
     richest = max(game.money[0], game.money[1])

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ballyhoo.core.wording import counted, does
 from ballyhoo.envs.circus_divas import flavour
 from ballyhoo.envs.circus_divas.kernel import Event
 from ballyhoo.envs.circus_divas.rules import SIDES, CircusDivasRules, Phase
 from ballyhoo.envs.circus_divas.view import POOL, Performer
-from ballyhoo.envs.narrator import Narrator, Tone
-from ballyhoo.envs.wording import counted, does
+from ballyhoo.envs.rendering.narrator import Narrator, Tone
 
 _ACTS = dict(star for stars in flavour.STARS for star in stars)
 # Only a big die can bring the house down, or disappoint it.
@@ -155,6 +155,3 @@ class CircusNarrator(Narrator[CircusDivasRules]):
 def _opening(star: Performer) -> str:
     """A performer at the start of a sentence."""
     return str(star)[0].upper() + str(star)[1:]
-
-
-NARRATOR = CircusNarrator

@@ -4,14 +4,14 @@ import numpy as np
 
 from ballyhoo.envs.circus_divas.kernel import KINDS, PRICE
 from ballyhoo.envs.circus_divas.rules import CLOSE, FAR, Phase
-from ballyhoo.envs.jit import Record, rule
-from ballyhoo.envs.record import Status
-from ballyhoo.envs.writing import put, widen
+from ballyhoo.envs.engine.compiling import Record, jit_inline
+from ballyhoo.envs.engine.intrinsics import put, widen
+from ballyhoo.envs.engine.record import Status
 
 _SIXTEENTH = np.float32(1 / 16)
 
 
-@rule
+@jit_inline
 def observe(game: Record, rules: Record, at: Record, viewer: int, out: np.ndarray) -> None:
     """Fill `out`, which is all zeros; `at` says where each feature starts."""
     live = game.status == Status.LIVE

@@ -2,9 +2,9 @@
 
 from math import cos, radians, sin
 
-from ballyhoo.envs.canvas import FADED, GOLD, GREY, INK, MARGIN, SEAT_COLOURS, TOP, WHITE, WIDTH, Canvas
 from ballyhoo.envs.circus_divas.rules import DICE, SIDES, CircusDivasRules, Phase
 from ballyhoo.envs.circus_divas.view import POOL, CircusScene, Performer, performers
+from ballyhoo.envs.rendering.canvas import FADED, GOLD, GREY, INK, MARGIN, SEAT_COLOURS, TOP, WHITE, WIDTH, Canvas
 
 _ROW, _GAP, _COLUMN = 116, 10, 106
 _LEFT = MARGIN + 14

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
+from ballyhoo.core.options import Whole
 from ballyhoo.envs.circus_divas.rules import DICE, CircusDivasRules, Phase
-from ballyhoo.envs.options import Whole
 from ballyhoo.envs.position import Money, Position, demand
 
 Die = Literal["d4", "d6", "d8", "d10", "d12", "d20"]
@@ -57,6 +57,3 @@ class CircusPosition(Position):
             troupe, die = game["troupe"][self.to_move], DICE.index(self.tantrum)
             demand(troupe[die] > self.waiting, f"the mover has too few {self.tantrum}s for this tantrum")
             game["die"], game["to_come"] = die, sum(1 << kind for kind in range(die + 1, len(DICE)) if troupe[kind])
-
-
-POSITION = CircusPosition

@@ -1,7 +1,7 @@
 """The rules of Circus Divas in words, as a set of options makes them."""
 
+from ballyhoo.core.wording import counted, listed
 from ballyhoo.envs.circus_divas.rules import DICE, SIDES, CircusDivasRules
-from ballyhoo.envs.wording import counted, listed
 
 CREDIT = "Circus Divas is by Meltdown Games (meltdowngames.wordpress.com)."
 

@@ -6,8 +6,8 @@ from typing import ClassVar, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from ballyhoo.core.options import Whole
 from ballyhoo.envs.layout import Feature
-from ballyhoo.envs.options import Whole
 from ballyhoo.envs.rules import Rules
 
 # The performers' dice, smallest first. Each costs $1 a side.
@@ -98,6 +98,3 @@ class CircusDivasRules(Rules):
 
     def pack(self) -> np.ndarray:
         return np.array([(self.dice_sets, self.start_money, self.target, self.max_rounds)], _PACKED)
-
-
-RULES = CircusDivasRules

@@ -1,10 +1,10 @@
-"""Circus Divas as text."""
+"""Circus Divas as text: the table, and the moves on offer."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ballyhoo.envs.circus_divas.rules import DICE, CircusDivasRules, Phase
-from ballyhoo.envs.scene import Scene
-from ballyhoo.envs.wording import does
+from ballyhoo.core.wording import does
+from ballyhoo.envs.circus_divas.rules import DICE, SIDES, Action, CircusDivasRules, Phase
+from ballyhoo.envs.rendering.scene import Scene, View
 
 CircusScene = Scene[CircusDivasRules]
 # The owner of those who are for hire, after the two players.
@@ -32,13 +32,7 @@ def performers(scene: CircusScene, owner: int) -> list[Performer]:
     return [Performer(owner, die) for die, count in enumerate(counts) for _ in range(count)]
 
 
-def dealt(scene: CircusScene) -> dict[str, Any]:
-    """The `reset` options that give the deal of a game that has just begun."""
-    return {"first": int(scene.game["first"])}
-
-
 def stage(scene: CircusScene) -> str:
-    """How far the game has got."""
     now = f"Round {scene.game['round']}" if scene.game["round"] else "Opening hires"
     return f"{now}{' (extra show)' if scene.game['extra_show'] else ''}, first to ${scene.rules.target}"
 
@@ -54,13 +48,7 @@ def table_lines(scene: CircusScene) -> list[str]:
     return [*lines, f"For hire: {_billing(scene, POOL)}"]
 
 
-def turn_lines(scene: CircusScene) -> list[str]:
-    """The part of the table that changes between one player's decisions, beyond what is narrated."""
-    return []
-
-
 def pending(scene: CircusScene) -> str:
-    """The decision at hand."""
     mover = scene.names[scene.mover]
     if scene.game["phase"] == Phase.TANTRUM:
         return f"A {DICE[scene.game['die']]} is having a tantrum. {mover} must choose."
@@ -74,3 +62,34 @@ def _billing(scene: CircusScene, owner: int) -> str:
         return ", ".join(map(str, troupe))
     counts = [sum(performer.die == die for performer in troupe) for die in range(len(DICE))]
     return " ".join(die if n == 1 else f"{n}x{die}" for die, n in zip(DICE, counts, strict=True) if n) or "nobody"
+
+
+def describe(scene: CircusScene, action: int) -> str:
+    if action == Action.DONE:
+        return f"keep your ${scene.money(scene.mover)}"
+    die = scene.game["die"]
+    if action == Action.CONSOLE:
+        return f"keep the {DICE[die]}; anyone else who rolls a 1 tonight walks out"
+    if action == Action.RELEASE:
+        return f"send the {DICE[die]} to the pool, where anyone can hire it for ${SIDES[die]}"
+    return " ".join([f"${SIDES[action]:<2}", *nicknames(scene, action)[1:]]).strip()
+
+
+def nicknames(scene: CircusScene, action: int) -> list[str]:
+    if action >= Action.DONE:
+        return [("pass", "keep", "fire")[action - Action.DONE]]
+    names = [star.name for star in performers(scene, POOL) if star.die == action and star.name]
+    return [DICE[action], *names[:1]]
+
+
+def why_not(scene: CircusScene, action: int) -> str:
+    if scene.game["phase"] == Phase.TANTRUM:
+        return "the tantrum comes first, so console or release"
+    if action > Action.DONE:
+        return "nobody is having a tantrum"
+    if not scene.game["pool"][action]:
+        return f"there is no {DICE[action]} in the pool"
+    return f"a {DICE[action]} costs ${SIDES[action]}, and there is only ${scene.money(scene.mover)} to spend"
+
+
+VIEW = View(stage, table_lines, pending=pending, describe=describe, nicknames=nicknames, why_not=why_not)

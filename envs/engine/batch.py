@@ -6,15 +6,16 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+from numba.core.errors import NumbaError
 from numpy.typing import ArrayLike
 
-from ballyhoo.envs.chance import EVENT, derive_seed, seed_or_fresh
-from ballyhoo.envs.errors import IllegalMoveError, IllegalMoveWarning, InputError, brief, choose, whole_number
-from ballyhoo.envs.loops import SETUP, Loops, find_faults, loops_for
-from ballyhoo.envs.record import NOBODY, Status
+from ballyhoo.core.errors import IllegalMoveError, IllegalMoveWarning, InputError, brief, choose, whole_number
+from ballyhoo.core.threads import in_slices
+from ballyhoo.envs.engine.chance import EVENT, derive_seed, seed_or_fresh
+from ballyhoo.envs.engine.loops import SETUP, Loops, find_faults, loops_for, not_compiled
+from ballyhoo.envs.engine.record import NOBODY, Status
+from ballyhoo.envs.engine.script import read_script
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.script import read_script
-from ballyhoo.envs.threads import in_slices
 
 MAX_GAMES = 1_048_576
 MAX_THREADS = 256
@@ -61,8 +62,8 @@ class Batch:
         self.threads = whole_number("threads", threads, 1, MAX_THREADS)
         if record_events and count > 1:
             raise InputError("Only a batch of one game can record events.")
-        self._loops = loops_for(rules.game)
-        self._untaped = loops_for(rules.game, rules) if specialise else self._loops
+        self._loops = loops_for(rules)
+        self._untaped = loops_for(rules, specialise) if specialise else self._loops
         self._packed, self._offsets = rules.pack(), rules.layout.offsets()
         pool = 0 if deals is None else whole_number("deals", deals, 1, 2**31)
         self._setup = np.array([(0, pool, rules.pays_money, autoreset)], SETUP)
@@ -77,7 +78,10 @@ class Batch:
         self._rewards = np.zeros((count, rules.players), np.float32)
         self._ends = np.zeros(count, np.uint8)
         self._final_money = np.zeros((count, rules.players), np.int32)
-        self.reset(seed_or_fresh(seed))
+        try:
+            self.reset(seed_or_fresh(seed))
+        except NumbaError as error:
+            raise not_compiled(rules, error) from None
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the cached views, which in a copy would no longer be views."""
@@ -254,10 +258,13 @@ class Batch:
             self._run(self._untaped, rows, actions)
 
     def _run(self, loops: Loops, rows: np.ndarray, actions: np.ndarray) -> None:
-        loops.step(
-            self.records, self._packed, self._setup, self._offsets, self._rolls, self._events,
-            self._observations, self._masks, self._rewards, self._ends, self._final_money, rows, actions,
-        )  # fmt: skip
+        try:
+            loops.step(
+                self.records, self._packed, self._setup, self._offsets, self._rolls, self._events,
+                self._observations, self._masks, self._rewards, self._ends, self._final_money, rows, actions,
+            )  # fmt: skip
+        except NumbaError as error:
+            raise not_compiled(self.rules, error) from None
 
     def _advance_on_tape(self, rows: np.ndarray, actions: np.ndarray) -> None:
         """Step, but undo it if the script is wrong, and do it again if its events did not fit."""

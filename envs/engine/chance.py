@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ballyhoo.envs.errors import whole_number
-from ballyhoo.envs.jit import Record, rule
+from ballyhoo.core.errors import whole_number
+from ballyhoo.envs.engine.compiling import Record, jit_inline
 
 EVENT = np.dtype([("kind", "i4"), ("player", "i4"), ("subject", "i4"), ("amount", "i4")], align=True)
 # The kind of event that every game has: `subject` is the die's sides and `amount` its face.
@@ -37,24 +37,24 @@ def seed_or_fresh(seed: int | None) -> int:
     return secrets.randbits(63) if seed is None else whole_number("seed", seed, 0)
 
 
-@rule
+@jit_inline
 def _mix(bits: np.uint64) -> np.uint64:
     bits = (bits ^ (bits >> np.uint64(30))) * _MIX_A
     bits = (bits ^ (bits >> np.uint64(27))) * _MIX_B
     return bits ^ (bits >> np.uint64(31))
 
 
-@rule
+@jit_inline
 def _below(state: np.uint64, count: int) -> int:
     return int(np.int64(((_mix(state) >> np.uint64(32)) * np.uint64(count)) >> np.uint64(32)))
 
 
-@rule
+@jit_inline
 def _stream(key: int, stream: int, episode: int) -> np.uint64:
     return _mix(_mix(np.uint64(key) + np.uint64(stream) * _GAMMA) + np.uint64(episode) * _GAMMA)
 
 
-@rule
+@jit_inline
 def open_streams(game: Record, key: int, deals: int) -> None:
     """Start the streams of the game's episode. With `deals` above 0, the deal is one of a pool of that many."""
     game.dice_stream = _stream(key, game.stream, game.episode)
@@ -64,14 +64,14 @@ def open_streams(game: Record, key: int, deals: int) -> None:
         game.deal_stream = _stream(~key, game.stream, game.episode)
 
 
-@rule
+@jit_inline
 def draw(game: Record, count: int) -> int:
     """A number from 0 to `count` - 1, from the deal's stream."""
     game.deal_stream += _GAMMA
     return _below(game.deal_stream, count)
 
 
-@rule
+@jit_inline
 def note(game: Record, tape: Tape, kind: int, subject: int, amount: int) -> None:
     """Record something that the player to move did or suffered."""
     if len(tape.events):
@@ -84,7 +84,7 @@ def note(game: Record, tape: Tape, kind: int, subject: int, amount: int) -> None
         game.events += 1
 
 
-@rule
+@jit_inline
 def roll(game: Record, tape: Tape, sides: int) -> int:
     """Roll a die: the next scripted face if there is one, or else from the dice stream."""
     if len(tape.rolls) and game.scripted:

@@ -1,4 +1,4 @@
-"""Quick ways for a kernel to fill or read a vector. Building observations takes as long as playing the game."""
+"""Quick ways for a kernel to fill a vector. Building observations takes as long as playing the game."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils, imputils
 from numba.extending import intrinsic
 
-from ballyhoo.envs.jit import rule
+from ballyhoo.envs.engine.compiling import jit_inline
 
 _INT = ir.IntType(32)
 _MOST_LANES, _CACHE_LINE = 6, 64
@@ -19,7 +19,7 @@ def bit_table(width: int, dtype: type) -> np.ndarray:
     return (np.arange(1 << width)[:, None] >> np.arange(width) & 1).astype(dtype)
 
 
-@rule
+@jit_inline
 def put(out: np.ndarray, index: int, value: float) -> None:
     """`out[index] = value`, without numba's test for a negative index."""
     out[np.uintp(index)] = value

@@ -1,22 +1,20 @@
-"""The compiled loops over a batch of games. Finished games, forfeits and rewards are handled here, for every game.
-
-A game supplies `start`, `legal` and `act` in its `kernel` module, and `observe` in its `observation` module.
-"""
+"""The compiled loops over a batch of games. Finished games, forfeits and rewards are handled here, for every game."""
 
 from collections.abc import Callable
 from functools import cache
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from ballyhoo.envs.catalog import rules_class
-from ballyhoo.envs.chance import Tape, derive_seed, open_streams
-from ballyhoo.envs.errors import fold
-from ballyhoo.envs.jit import Record, compiled, rule
-from ballyhoo.envs.record import NOBODY, Status
+from ballyhoo.core.errors import InputError
+from ballyhoo.envs.catalog import game_id, load_game
+from ballyhoo.envs.engine.chance import Tape, open_streams
+from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline
+from ballyhoo.envs.engine.intrinsics import bit_table, front, paste, prefetch
+from ballyhoo.envs.engine.kernel_cache import digest
+from ballyhoo.envs.engine.record import NOBODY, Status
+from ballyhoo.envs.game import Game, check_rules
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.writing import bit_table, front, paste, prefetch
 
 _EIGHT_BITS = bit_table(8, np.int8)
 _FLOAT_BYTES = 4
@@ -27,7 +25,7 @@ _AHEAD = np.uintp(4)
 SETUP = np.dtype([("key", "i8"), ("deals", "i8"), ("pays_money", "?"), ("autoreset", "?")], align=True)
 
 
-@rule
+@jit_inline
 def _forfeit(game: Record, players: int, pays_money: bool) -> None:
     game.status = Status.OVER
     game.forfeited = game.player
@@ -36,7 +34,7 @@ def _forfeit(game: Record, players: int, pays_money: bool) -> None:
         game.money[game.player] = min(game.money[game.player], 0)
 
 
-@rule
+@jit_inline
 def _pay_result(game: Record, rewards: np.ndarray) -> None:
     """(n x share - 1) / (n - 1) for each of n players. It sums to zero, except that a forfeit costs a whole 1."""
     players, winners = len(rewards), 0
@@ -50,14 +48,18 @@ def _pay_result(game: Record, rewards: np.ndarray) -> None:
             rewards[player] = 1 / winners if won else -1
 
 
-@rule
+@jit_inline
 def _spread(legal: int, mask: np.ndarray) -> None:
-    """Write a mask from its bits, eight at a time. The last eight may overlap those before."""
+    """Write a mask from its bits, eight at a time where it can. The last eight may overlap those before."""
+    if not 8 <= len(mask) <= 24:
+        for action in range(len(mask)):
+            mask[action] = legal >> action & 1
+        return
     for start in (0, min(8, len(mask) - 8), len(mask) - 8):
         paste(mask, start, _EIGHT_BITS[np.uint8(legal >> start)])
 
 
-@compiled()
+@jit_cached()
 def find_faults(rows: np.ndarray, actions: np.ndarray, masks: np.ndarray, games: np.ndarray) -> tuple[int, int, int]:
     """The first place in `rows` with a bad row, an action outside the space, and an illegal move; each -1 if none."""
     illegal = previous = -1
@@ -79,30 +81,24 @@ class Loops:
     With `fixed` rules, `step` is compiled for those alone and without a tape, so that every option is a constant.
     """
 
-    def __init__(self, name: str, fixed: Rules | None) -> None:
-        self._arguments = name, fixed
-        # Numba can cache a function that closes over modules, though not one that closes over other kernels.
-        kernel: Any = import_module(f"ballyhoo.envs.{fold(name)}.kernel")
-        observation: Any = import_module(f"ballyhoo.envs.{fold(name)}.observation")
-        self.record: np.dtype = kernel.GAME
-        record_size = self.record.itemsize
-        known = fixed or rules_class(name)()
-        is_fixed, fixed_rules, fixed_offsets = fixed is not None, known.pack(), known.layout.offsets()
+    def __init__(self, definition: Game, fixed: Rules | None) -> None:
+        known, kernel, is_fixed = fixed or definition.rules(), definition.kernel, fixed is not None
+        self._arguments, self.record = (known, is_fixed), kernel.record
+        deal, legal, act, observe = kernel.start, kernel.legal, kernel.act, kernel.observe
+        record_size, fixed_rules, fixed_offsets = self.record.itemsize, known.pack(), known.layout.offsets()
         fixed_facts = known.players, known.layout.size, len(known.action_names), known.pays_money
-        # The constants are in the name, since numba must tell machine code apart by name alone.
-        constants = derive_seed(f"{is_fixed}{known.model_dump_json()}")
 
         def loop(function: Callable[..., Any]) -> Callable[..., Any]:
-            suffix = f"_{constants:x}" if function.__name__ == "step" else ""
-            function.__qualname__ = f"{fold(name)}_{function.__name__}{suffix}"
-            return compiled(kernel.__name__, observation.__name__)(function)
+            # Numba must tell machine code apart by name alone.
+            function.__qualname__ = f"{function.__name__}_{digest(function)}"
+            return jit_cached()(function)
 
         @loop
         def start(games: np.ndarray, rules: np.ndarray, setups: np.ndarray, rows: np.ndarray) -> None:
             """Deal each game's next episode."""
             for row in rows:
                 _next_episode(games[row], setups[0])
-                kernel.start(games[row], rules[0])
+                deal(games[row], rules[0])
 
         @loop
         def look(
@@ -118,9 +114,9 @@ class Loops:
             for row in rows:
                 game = games[row]
                 seat = game.player if viewer == NOBODY else viewer
-                observation.observe(game, rules[0], offsets[0], seat, _cleared(observations[row]))
+                observe(game, rules[0], offsets[0], seat, _cleared(observations[row]))
                 moves = game.status == Status.LIVE and seat == game.player
-                _spread(kernel.legal(game, rules[0]) if moves else 0, masks[row])
+                _spread(legal(game, rules[0]) if moves else 0, masks[row])
 
         @loop
         def step(
@@ -160,7 +156,7 @@ class Loops:
                 for player in range(players):
                     reward[player] = -game.money[player] * pays_money
                 if mask[np.uintp(actions[place])]:
-                    kernel.act(game, options, tape, actions[place])
+                    act(game, options, tape, actions[place])
                 else:
                     _forfeit(game, players, pays_money)
                 if pays_money:
@@ -174,9 +170,9 @@ class Loops:
                         _pay_result(game, reward)
                     if setup.autoreset and not game.misroll:
                         _next_episode(game, setup)
-                        kernel.start(game, options)
-                observation.observe(game, options, at, game.player, seen)
-                _spread(kernel.legal(game, options) if game.status == Status.LIVE else 0, mask)
+                        deal(game, options)
+                observe(game, options, at, game.player, seen)
+                _spread(legal(game, options) if game.status == Status.LIVE else 0, mask)
 
         self.start, self.look, self.step = start, look, step
 
@@ -184,7 +180,7 @@ class Loops:
         return loops_for, self._arguments
 
 
-@rule
+@jit_inline
 def _next_episode(game: Record, setup: Record) -> None:
     game.episode += 1
     open_streams(game, setup.key, setup.deals)
@@ -193,14 +189,22 @@ def _next_episode(game: Record, setup: Record) -> None:
     game.winners = game.scripted = game.misroll = game.round = 0
 
 
-@rule
+@jit_inline
 def _cleared(vector: np.ndarray) -> np.ndarray:
     for index in range(len(vector)):
         vector[index] = 0
     return vector
 
 
-@cache
-def loops_for(game: str, fixed: Rules | None = None) -> Loops:
+_loops = cache(Loops)
+
+
+def loops_for(rules: Rules, specialise: bool = False) -> Loops:
     """The loops of a game, compiled or loaded from the cache when first called."""
-    return Loops(game, fixed)
+    check_rules(game := load_game(rules), rules)
+    return _loops(game, rules if specialise else None)
+
+
+def not_compiled(rules: Rules, error: Exception) -> InputError:
+    """What to tell the author of a kernel that numba refuses."""
+    return InputError(f"The kernel of {game_id(rules)} does not compile. {error}")

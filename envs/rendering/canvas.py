@@ -1,14 +1,18 @@
-"""Drawing, in the style of an old poster. Needs the `plots` extra."""
+"""Drawing, in the style of an old poster. It imports the `plots` extra only to draw, since every game loads it."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import matplotlib
-from PIL import Image, ImageDraw, ImageFont
+from ballyhoo.envs.catalog import load_game
+from ballyhoo.envs.game import Part
+from ballyhoo.envs.rendering.scene import Scene
 
-from ballyhoo.envs.scene import Scene
+if TYPE_CHECKING:
+    from PIL import Image, ImageFont
 
 PAPER, CARD, FADED, INK, GREY = "#f3e7cd", "#fffaf0", "#e2d5b8", "#2b2118", "#776a58"
 RED, GOLD, GREEN, BLUE, WHITE = "#b5302a", "#e3a92b", "#2f7a4b", "#27588f", "#ffffff"
@@ -28,7 +32,10 @@ _PIPS = {1: (4,), 2: (2, 6), 3: (2, 4, 6), 4: (0, 2, 6, 8), 5: (0, 2, 4, 6, 8), 
 
 
 @cache
-def _font(style: str, size: int) -> ImageFont.FreeTypeFont:
+def _font(style: str, size: int) -> "ImageFont.FreeTypeFont":
+    import matplotlib
+    from PIL import ImageFont
+
     path = Path(matplotlib.get_data_path(), "fonts", "ttf", _FONTS[style])
     return ImageFont.truetype(path, size * _ZOOM, layout_engine=ImageFont.Layout.BASIC)
 
@@ -37,10 +44,12 @@ class Canvas:
     """A sheet WIDTH pixels across. Positions are in pixels from its top left."""
 
     def __init__(self, height: int) -> None:
+        from PIL import Image, ImageDraw
+
         self._sheet = Image.new("RGB", (WIDTH * _ZOOM, height * _ZOOM), PAPER)
         self._pen = ImageDraw.Draw(self._sheet)
 
-    def image(self) -> Image.Image:
+    def image(self) -> "Image.Image":
         return self._sheet.reduce(_ZOOM)
 
     def box(self, x: float, y: float, width: float, height: float, fill: str, edge: str = "", radius: int = 8) -> None:
@@ -78,16 +87,25 @@ class Canvas:
         self.text(MARGIN + 14, y + 19, 140, scene.names[player], 17, colour, "bold")
 
 
-def picture(scene: Scene, caption: str = "") -> Image.Image:
+@dataclass(frozen=True)
+class Pictures(Part):
+    """The height in pixels that a game needs below the banner, and how it draws there."""
+
+    what = "pictures"
+    height: Callable[[Any], int]
+    draw: Callable[[Canvas, Scene], None]
+
+
+def picture(scene: Scene, caption: str = "") -> "Image.Image":
     """The table as the scene's viewer sees it. Its size depends only on the rules, and suits video encoders."""
-    artist = scene.rules.part("picture")
+    artist = load_game(scene.rules).part(Pictures)
     height = -(-(TOP + artist.height(scene.rules) + _CAPTION) // 16) * 16
     canvas = Canvas(height)
     canvas.box(0, 0, WIDTH, _BANNER - 10, RED, radius=0)
     for place, x in enumerate(range(0, WIDTH, 32)):
         canvas.polygon([(x, _BANNER - 10), (x + 32, _BANNER - 10), (x + 16, _BANNER + 4)], (RED, GOLD)[place % 2])
     canvas.text(MARGIN, 22, 380, scene.rules.title.upper(), 26, CARD, "poster")
-    canvas.text(WIDTH - MARGIN, 22, 460, scene.rules.part("view").stage(scene), 17, CARD, "bold", "r")
+    canvas.text(WIDTH - MARGIN, 22, 460, scene.view.stage(scene), 17, CARD, "bold", "r")
     artist.draw(canvas, scene)
     canvas.box(0, height - _CAPTION + 8, WIDTH, _CAPTION, INK, radius=0)
     lines = textwrap.wrap(caption or scene.status(), _CAPTION_LETTERS, max_lines=2, placeholder=" ...")

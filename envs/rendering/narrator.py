@@ -1,7 +1,6 @@
 """What every game's narrator has in common: it turns the engine's events into lines of a story."""
 
 import random
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
@@ -9,9 +8,10 @@ from typing import Any, ClassVar, Generic
 
 import numpy as np
 
-from ballyhoo.envs.chance import DIE_ROLLED, derive_seed
-from ballyhoo.envs.scene import GameRules, Scene
-from ballyhoo.envs.wording import does
+from ballyhoo.core.wording import dice_text, does
+from ballyhoo.envs.engine.chance import DIE_ROLLED, derive_seed
+from ballyhoo.envs.game import Part
+from ballyhoo.envs.rendering.scene import GameRules, Scene
 
 
 class Tone(Enum):
@@ -32,14 +32,14 @@ class Line:
     scene: Scene
 
 
-class Narrator(ABC, Generic[GameRules]):
+class Narrator(Generic[GameRules]):
     """Follows one game on its own copy of the record, so that it can show the table between two decisions.
 
-    A subclass has a method `on_<event>(subject, amount)` for each of its kernel's events. Flavour comes from the
-    narrator's own generator; `plain` leaves it out.
+    By itself it reports each move and its dice. A subclass has a method `on_<event>(subject, amount)` for each of its
+    kernel's events. Flavour comes from the narrator's own generator; `plain` leaves it out.
     """
 
-    events: ClassVar[type[IntEnum]]
+    events: ClassVar[type[IntEnum] | None] = None
 
     def __init__(self, game: np.void, rules: GameRules, names: Sequence[str], seed: int, plain: bool = False) -> None:
         self.rules, self.names, self.plain = rules, names, plain
@@ -52,15 +52,14 @@ class Narrator(ABC, Generic[GameRules]):
         self._unsaid: dict[Sequence[str], list[str]] = {}
         self._lines: list[Line] = []
 
-    @abstractmethod
     def begin(self) -> None:
         """Say how the game starts."""
+        self.say(f"{self.does('start')}", Tone.HEADING)
 
-    @abstractmethod
     def end(self) -> None:
         """Say how the game ended."""
+        self.say(f"{self.scene().result()} {'. '.join(self.scene().view.table_lines(self.scene()))}.", Tone.RESULT)
 
-    @abstractmethod
     def props(self) -> Any:
         """An immutable `Scene.props` for this moment."""
 
@@ -70,20 +69,28 @@ class Narrator(ABC, Generic[GameRules]):
         self.begin()
         return self._lines
 
-    def tell(self, events: np.ndarray, after: np.void) -> list[Line]:
-        """The lines for one step, given its events and the record that it left."""
+    def tell(self, events: np.ndarray, after: np.void, move: str = "") -> list[Line]:
+        """The lines for one step, given its events, the record that it left and the name of its move."""
         self._lines, self.after = [], _copy(after)
         for kind, player, subject, amount in events[["kind", "player", "subject", "amount"]].tolist():
             if kind == DIE_ROLLED:
                 self.faces.append(amount)
-                continue
-            self.game["player"] = player
-            getattr(self, f"on_{self.events(kind).name.lower()}")(subject, amount)
-            self.faces = []
+            elif self.events:
+                self.game["player"] = player
+                getattr(self, f"on_{self.events(kind).name.lower()}")(subject, amount)
+                self.faces = []
+        if not self.events:
+            self._report(move)
         self.game = self.after
         if not self.scene().live:
             self.end()
         return self._lines
+
+    def _report(self, move: str) -> None:
+        self.say(f"{self.does('choose')} {move}{': ' * bool(self.faces)}{dice_text(self.faces)}.")
+        self.faces, mover, self.game = [], self.player, self.after
+        if self.player != mover and self.scene().live:
+            self.say(f"{self.does('be')} next", Tone.HEADING)
 
     def scene(self) -> Scene[GameRules]:
         """The table now, for an onlooker."""
@@ -112,6 +119,13 @@ class Narrator(ABC, Generic[GameRules]):
         if not self.plain and self.rng.random() < chance:
             saying = self.pick(sayings).format(**words)
             self.say(f'{speaker}: "{saying}"' if speaker else saying, Tone.FLAVOUR)
+
+
+@dataclass(frozen=True)
+class Narration(Part):
+    """Who tells a game's story."""
+
+    narrator: type[Narrator] = Narrator
 
 
 def _copy(game: np.void) -> np.void:

@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ballyhoo.envs.errors import choose, require_extra
+from ballyhoo.core.errors import choose, require_extra
+from ballyhoo.envs.catalog import load_game
+from ballyhoo.envs.rendering.canvas import Pictures, picture
+from ballyhoo.envs.rendering.scene import Scene
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.scene import Scene
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
@@ -17,22 +19,29 @@ def player_names(rules: Rules) -> list[str]:
     return [f"player_{player}" for player in range(rules.players)]
 
 
-def require_pictures(purpose: str) -> None:
+def require_pictures(rules: Rules, purpose: str) -> None:
     """Refuse unless pictures can be drawn: Pillow draws them, in the fonts that come with matplotlib."""
+    load_game(rules).part(Pictures)
     require_extra("plots", purpose, "PIL", "matplotlib")
 
 
-def check_render_mode(mode: str | None) -> str | None:
+def render_metadata(rules: Rules) -> dict[str, Any]:
+    """What an environment's `metadata` says of rendering."""
+    modes = [mode for mode in RENDER_MODES if mode != "rgb_array" or load_game(rules).has(Pictures)]
+    return {"render_modes": modes, "render_fps": RENDER_FPS}
+
+
+def check_render_mode(rules: Rules, mode: str | None) -> str | None:
     """The mode, if it is None or one of RENDER_MODES that this installation can draw."""
     mode = None if mode is None else choose("render_mode", mode, RENDER_MODES)
     if mode == "rgb_array":
-        require_pictures("The render mode rgb_array")
+        require_pictures(rules, "The render mode rgb_array")
     return mode
 
 
 def table_text(scene: Scene) -> str:
     """The table as the scene's viewer sees it, and then the decision at hand or the result."""
-    view = scene.rules.part("view")
+    view = scene.view
     return "\n".join(
         [
             f"{scene.rules.title}. {view.stage(scene)}.",
@@ -48,8 +57,6 @@ def render(game: np.void, rules: Rules, viewer: int | None, mode: str | None) ->
         return None
     scene = Scene(game, rules, player_names(rules), viewer)
     if mode == "rgb_array":
-        from ballyhoo.envs.canvas import picture
-
         return np.array(picture(scene))
     if mode == "ansi":
         return table_text(scene)

@@ -1,14 +1,15 @@
 """The cards of Step Right Up. Compiled code holds a set of faces as bits: bit 0 for a 1, up to bit 4 for a 5."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
-from ballyhoo.envs.errors import brief, fold
-from ballyhoo.envs.options import Listed, Options, Whole
+from ballyhoo.core.errors import InputError, as_list, brief, fold
+from ballyhoo.core.options import Listed, Options, Whole
 
 FACES = 5
 
@@ -81,3 +82,30 @@ DESCRIPTORS = _deck(
     "Sharpener Untangler Inflator Muffler Pickler Magnetiser Repellent Whitener Detector Varnish "
     "Reliever Strengthener Polisher Softener Tonic Warmer Restorer Lengthener Soother Elixir"
 )
+
+
+# The card number of a scripted card that its deck does not have.
+STRANGER = 255
+
+
+def script_hands(games: np.ndarray, hands: Any, decks: Sequence[Sequence[Card]], players: int, rounds: int) -> None:
+    """Give every game these hands. A card is its faces, or `{"word", "faces"}` to pick among a deck's twins."""
+    hands = as_list("hands (one for each player)", hands, players)
+    for deck, key in enumerate(("nouns", "descriptors")):
+        unused = dict(enumerate(decks[deck]))
+        for player, hand in enumerate(hands):
+            if not isinstance(hand, Mapping) or key not in hand:
+                raise InputError(
+                    f'hands[{player}] must be {{"nouns": [...], "descriptors": [...]}}, not {brief(hand)}.'
+                )
+            for slot, given in enumerate(as_list(f"hands[{player}][{key!r}]", hand[key], rounds)):
+                named = isinstance(given, Mapping)
+                try:
+                    card = Card.parse(given if named else {"word": "?", "faces": given})
+                except InputError as error:
+                    raise InputError(f"hands[{player}][{key!r}][{slot}]: {error}") from None
+                twins = (n for n, twin in unused.items() if (twin == card if named else twin.faces == card.faces))
+                number = next(twins, STRANGER)
+                unused.pop(number, None)
+                games["card"][:, player, deck, slot] = number
+                games["hand"][:, player, deck, slot] = face_bits(card.faces)

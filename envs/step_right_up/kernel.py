@@ -4,9 +4,9 @@ from enum import IntEnum
 
 import numpy as np
 
-from ballyhoo.envs.chance import Tape, draw, note, roll
-from ballyhoo.envs.jit import Record, rule
-from ballyhoo.envs.record import Status, game_record
+from ballyhoo.envs.engine.chance import Tape, draw, note, roll
+from ballyhoo.envs.engine.compiling import Record, jit_inline
+from ballyhoo.envs.engine.record import Status, game_record
 from ballyhoo.envs.step_right_up.cards import FACES
 from ballyhoo.envs.step_right_up.rules import (
     DICE,
@@ -24,7 +24,7 @@ NOUN, DESCRIPTOR = Deck.NOUN.value, Deck.DESCRIPTOR.value
 GOON, LAWYER, SHILL = Staff.GOON.value, Staff.LAWYER.value, Staff.SHILL.value
 SIX = 5  # its place in `dice`
 
-GAME = game_record(
+RECORD = game_record(
     MAX_PLAYERS,
     [
         ("phase", "u1"),
@@ -61,7 +61,7 @@ class Event(IntEnum):
     ROUND_ENDED = 13  # amount: the round's number, from 1
 
 
-@rule
+@jit_inline
 def start(game: Record, rules: Record) -> None:
     for player in range(rules.players):
         game.money[player] = rules.start_coins
@@ -75,7 +75,7 @@ def start(game: Record, rules: Record) -> None:
     game.phase = Phase.NOUN
 
 
-@rule
+@jit_inline
 def deal(game: Record, rules: Record, deck: int) -> None:
     """Deal without replacement, by drawing again when a card is already out."""
     for player in range(rules.players):
@@ -88,7 +88,7 @@ def deal(game: Record, rules: Record, deck: int) -> None:
             game.played[player, deck, slot] = 0
 
 
-@rule
+@jit_inline
 def is_dealt(game: Record, rules: Record, deck: int, card: int, player: int, slot: int) -> bool:
     """Whether the card is in any slot that was filled before this one."""
     found = False
@@ -98,7 +98,7 @@ def is_dealt(game: Record, rules: Record, deck: int, card: int, player: int, slo
     return found
 
 
-@rule
+@jit_inline
 def legal(game: Record, rules: Record) -> int:
     """A bit for each legal action."""
     # Working out every phase's answer is quicker than a branch that the processor cannot predict.
@@ -111,7 +111,7 @@ def legal(game: Record, rules: Record) -> int:
     return cards * (phase <= Phase.DESCRIPTOR) | moves << 2 * rules.rounds
 
 
-@rule
+@jit_inline
 def act(game: Record, rules: Record, tape: Tape, action: int) -> None:
     """Take a legal action, then each action that is the only legal one, until someone has a choice."""
     while action >= 0:
@@ -119,7 +119,7 @@ def act(game: Record, rules: Record, tape: Tape, action: int) -> None:
         action = forced(game, rules) if game.status == Status.LIVE else -1
 
 
-@rule
+@jit_inline
 def forced(game: Record, rules: Record) -> int:
     """The only legal action, or -1 if there is a choice."""
     slots = 2 * rules.rounds
@@ -139,7 +139,7 @@ def forced(game: Record, rules: Record) -> int:
     return -1
 
 
-@rule
+@jit_inline
 def take(game: Record, rules: Record, tape: Tape, action: int) -> None:
     move = action - 2 * rules.rounds
     if game.phase == Phase.NOUN:
@@ -173,7 +173,7 @@ def take(game: Record, rules: Record, tape: Tape, action: int) -> None:
     end_turn(game, rules, tape)
 
 
-@rule
+@jit_inline
 def slots_left(game: Record, rules: Record, deck: int) -> int:
     slots = 0
     for slot in range(rules.rounds):
@@ -181,7 +181,7 @@ def slots_left(game: Record, rules: Record, deck: int) -> int:
     return slots
 
 
-@rule
+@jit_inline
 def showing(game: Record, faces: int) -> int:
     """How many of the dice just rolled show one of these faces."""
     count = 0
@@ -190,31 +190,31 @@ def showing(game: Record, faces: int) -> int:
     return count
 
 
-@rule
+@jit_inline
 def customers(game: Record) -> int:
     """Customers, counting a Pitch roll's dice as they now show."""
     return game.customers + showing(game, game.product[NOUN]) * (game.phase == Phase.PITCH)
 
 
-@rule
+@jit_inline
 def police(game: Record) -> int:
     """Sixes that no goon cancelled."""
     return max(game.dice[SIX] - game.staff[game.player, GOON], 0)
 
 
-@rule
+@jit_inline
 def can_roll(game: Record) -> bool:
     most = DICE - DICE_A_PITCH - game.dice[SIX]
     # There is nearly always room even if the whole roll matched, which saves counting it.
     return game.customers + DICE_A_PITCH <= most or customers(game) <= most
 
 
-@rule
+@jit_inline
 def can_hire(game: Record, rules: Record) -> bool:
     return game.hired < rules.hire_limit and game.money[game.player] >= rules.hire_step[game.hired]
 
 
-@rule
+@jit_inline
 def shill_moves(game: Record) -> int:
     """A bit for each shill move that is open, counted as in Move."""
     if not game.shills_left:
@@ -225,7 +225,7 @@ def shill_moves(game: Record) -> int:
     return (faces & 0b1111) << Move.RAISE.value | (faces >> 1) << Move.LOWER.value
 
 
-@rule
+@jit_inline
 def shill_faces(move: int) -> tuple[int, int]:
     """The places in `dice` that a shill move takes a die from and to."""
     if move < Move.LOWER:
@@ -233,20 +233,20 @@ def shill_faces(move: int) -> tuple[int, int]:
     return move - Move.LOWER.value + 1, move - Move.LOWER.value
 
 
-@rule
+@jit_inline
 def refunds(game: Record) -> int:
     """Refunds in the Sale that no lawyer cancels."""
     return max(showing(game, game.refund_faces[game.player]) - game.staff[game.player, LAWYER], 0)
 
 
-@rule
+@jit_inline
 def play_card(game: Record, tape: Tape, deck: int, slot: int) -> None:
     game.product[deck] = game.played[game.player, deck, slot] = game.hand[game.player, deck, slot]
     game.hand[game.player, deck, slot] = 0
     note(game, tape, Event.PLAYED_NOUN.value + deck, slot, game.product[deck])
 
 
-@rule
+@jit_inline
 def set_aside(game: Record) -> None:
     """Noun matches become customers, and the other dice go back to the supply."""
     game.customers = customers(game)
@@ -254,7 +254,7 @@ def set_aside(game: Record) -> None:
         game.dice[face] = 0
 
 
-@rule
+@jit_inline
 def roll_pitch(game: Record, tape: Tape) -> None:
     game.phase = Phase.PITCH
     for _ in range(DICE_A_PITCH):
@@ -262,7 +262,7 @@ def roll_pitch(game: Record, tape: Tape) -> None:
     note(game, tape, Event.PITCHED.value, customers(game), game.dice[SIX])
 
 
-@rule
+@jit_inline
 def roll_sale(game: Record, tape: Tape) -> None:
     game.phase = Phase.SALE
     note(game, tape, Event.STOPPED.value, game.customers, 0)
@@ -271,7 +271,7 @@ def roll_sale(game: Record, tape: Tape) -> None:
     note(game, tape, Event.SALE_ROLLED.value, game.customers, game.dice[SIX])
 
 
-@rule
+@jit_inline
 def shill(game: Record, tape: Tape, move: int) -> None:
     before, after = shill_faces(move)
     game.dice[before] -= 1
@@ -280,7 +280,7 @@ def shill(game: Record, tape: Tape, move: int) -> None:
     note(game, tape, Event.SHILLED.value, before + 1, after + 1)
 
 
-@rule
+@jit_inline
 def sell(game: Record, rules: Record, tape: Tape) -> None:
     matches = showing(game, game.product[DESCRIPTOR])
     change = rules.payout[matches] - refunds(game)
@@ -292,21 +292,21 @@ def sell(game: Record, rules: Record, tape: Tape) -> None:
     note(game, tape, Event.BANKED.value, 0, change)
 
 
-@rule
+@jit_inline
 def clear_table(game: Record) -> None:
     game.product[NOUN] = game.product[DESCRIPTOR] = game.customers = game.shills_left = 0
     for face in range(FACES + 1):
         game.dice[face] = 0
 
 
-@rule
+@jit_inline
 def pass_turn(game: Record, rules: Record) -> bool:
     """Move on to the next player. Returns whether everyone has now had a turn."""
     game.player = game.player + 1 if game.player + 1 < rules.players else 0
     return game.player == game.first
 
 
-@rule
+@jit_inline
 def end_turn(game: Record, rules: Record, tape: Tape) -> None:
     clear_table(game)
     game.phase = Phase.NOUN
@@ -329,12 +329,12 @@ def end_turn(game: Record, rules: Record, tape: Tape) -> None:
             game.refund_faces[player] = everyones
 
 
-@rule
+@jit_inline
 def dismiss(game: Record, player: int) -> None:
     game.staff[player, GOON] = game.staff[player, LAWYER] = game.staff[player, SHILL] = 0
 
 
-@rule
+@jit_inline
 def hire(game: Record, rules: Record, tape: Tape, employee: int) -> None:
     price = rules.hire_step[game.hired]
     game.money[game.player] -= price
@@ -343,7 +343,7 @@ def hire(game: Record, rules: Record, tape: Tape, employee: int) -> None:
     note(game, tape, Event.HIRED.value, employee, price)
 
 
-@rule
+@jit_inline
 def finish_hiring(game: Record, rules: Record, tape: Tape) -> None:
     note(game, tape, Event.FINISHED_HIRING.value, 0, 0)
     game.hired = 0
@@ -352,7 +352,7 @@ def finish_hiring(game: Record, rules: Record, tape: Tape) -> None:
         game.phase = Phase.NOUN
 
 
-@rule
+@jit_inline
 def end_game(game: Record, rules: Record) -> None:
     game.status = Status.OVER
     most = game.money[0]

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ballyhoo.envs.narrator import Narrator, Tone
+from ballyhoo.core.wording import counted, dice_text, does
+from ballyhoo.envs.rendering.narrator import Narrator, Tone
 from ballyhoo.envs.step_right_up import flavour, view
 from ballyhoo.envs.step_right_up.cards import FACES, faces_text
 from ballyhoo.envs.step_right_up.kernel import Event
@@ -17,7 +18,6 @@ from ballyhoo.envs.step_right_up.rules import (
     Staff,
     StepRightUpRules,
 )
-from ballyhoo.envs.wording import counted, dice_text, does
 
 _BIG_SALE = 3
 
@@ -190,6 +190,3 @@ class SellingNarrator(Narrator[StepRightUpRules]):
     def _patter(self, sayings: Sequence[str], speaker: str = "", chance: float = 1) -> None:
         noun, descriptor = self._words
         self.quip(sayings, speaker, chance, noun=noun, descriptor=descriptor, product=f"{noun} {descriptor}")
-
-
-NARRATOR = SellingNarrator

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ballyhoo.envs.jit import Record, rule, unrolled
-from ballyhoo.envs.record import Status
+from ballyhoo.envs.engine.compiling import Record, jit_inline, jit_unrolled
+from ballyhoo.envs.engine.intrinsics import bit_table, paste, put, widen
+from ballyhoo.envs.engine.record import Status
 from ballyhoo.envs.step_right_up.cards import FACES
 from ballyhoo.envs.step_right_up.kernel import (
     DESCRIPTOR,
@@ -16,7 +17,6 @@ from ballyhoo.envs.step_right_up.kernel import (
     showing,
 )
 from ballyhoo.envs.step_right_up.rules import CLOSE, DICE, EMPLOYEES, Move, Phase
-from ballyhoo.envs.writing import bit_table, paste, put, widen
 
 _KINDS = len(EMPLOYEES)
 _HALF, _QUARTER, _EIGHTH = (np.float32(1 / unit) for unit in (2, 4, 8))
@@ -26,7 +26,7 @@ _COUNT = _SHOWN.sum(axis=1)
 _HALF_COUNT, _IS_PAIR = _COUNT / 2, (_COUNT == 2).astype(np.float32)
 
 
-@unrolled
+@jit_unrolled
 def observe(game: Record, rules: Record, at: Record, viewer: int, out: np.ndarray) -> None:
     """Fill `out`, which is all zeros; `at` says where each feature starts."""
     put(out, at.round + game.round, 1)
@@ -42,19 +42,19 @@ def observe(game: Record, rules: Record, at: Record, viewer: int, out: np.ndarra
             _dice(game, rules, at, out)
 
 
-@rule
+@jit_inline
 def _faces(faces: int, out: np.ndarray, start: int) -> None:
     paste(out, start, _SHOWN[faces])
 
 
-@unrolled
+@jit_unrolled
 def _hand(game: Record, rules: Record, player: int, out: np.ndarray, start: int) -> None:
     for slot in range(rules.rounds):
         for deck in range(2):
             _faces(game.hand[np.uint8(player), deck, slot], out, start + (deck * rules.rounds + slot) * FACES)
 
 
-@unrolled
+@jit_unrolled
 def _hand_summary(game: Record, rules: Record, at: Record, viewer: int, out: np.ndarray) -> None:
     me = np.uint8(viewer)
     spent = game.refund_faces[me] | game.product[DESCRIPTOR] * (me == game.player)
@@ -77,7 +77,7 @@ def _hand_summary(game: Record, rules: Record, at: Record, viewer: int, out: np.
         put(out, at.pairs + deck, pairs)
 
 
-@unrolled
+@jit_unrolled
 def _players(game: Record, rules: Record, at: Record, viewer: int, out: np.ndarray) -> None:
     players, rounds = rules.players, rules.rounds
     richest_rival = game.money[viewer] if players == 1 else -DICE * rounds
@@ -101,7 +101,7 @@ def _players(game: Record, rules: Record, at: Record, viewer: int, out: np.ndarr
     out[at.place] = viewer - game.first + players * (viewer < game.first)
 
 
-@rule
+@jit_inline
 def _dice(game: Record, rules: Record, at: Record, out: np.ndarray) -> None:
     sale, crowd = game.phase == Phase.SALE, customers(game)
     refund_faces = game.refund_faces[game.player]
@@ -129,7 +129,7 @@ def _dice(game: Record, rules: Record, at: Record, out: np.ndarray) -> None:
                 put(out, at.shill_refund + move, ((refund_faces >> after & 1) - (refund_faces >> before & 1)) * sale)
 
 
-@rule
+@jit_inline
 def _progress(wanted: int, before: int, after: int, shills: int) -> float:
     if wanted >> before & 1:
         return 0.0 if wanted >> after & 1 else -1.0

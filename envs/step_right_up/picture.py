@@ -1,6 +1,6 @@
 """Step Right Up as a picture: the mover's stall, and below it a row for each seller in turn order."""
 
-from ballyhoo.envs.canvas import (
+from ballyhoo.envs.rendering.canvas import (
     BLUE,
     CARD,
     FADED,

@@ -5,11 +5,10 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from ballyhoo.envs.options import Options, Whole
+from ballyhoo.core.options import Options, Whole
 from ballyhoo.envs.position import Position, demand
-from ballyhoo.envs.scene import Scene
-from ballyhoo.envs.step_right_up.cards import FACES, Card, face_bits, faces_of
-from ballyhoo.envs.step_right_up.hands import STRANGER
+from ballyhoo.envs.rendering.scene import Scene
+from ballyhoo.envs.step_right_up.cards import FACES, STRANGER, Card, face_bits, faces_of
 from ballyhoo.envs.step_right_up.rules import (
     DICE,
     DICE_A_PITCH,
@@ -147,6 +146,3 @@ class SellingPosition(Position):
             players, slots = np.nonzero(hidden)
             games["card"][:, players, deck, slots] = drawn
             games["hand"][:, players, deck, slots] = rules.pack()["deck"][0, deck][drawn]
-
-
-POSITION = SellingPosition

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from ballyhoo.core.wording import counted, listed
 from ballyhoo.envs.step_right_up.cards import Card
 from ballyhoo.envs.step_right_up.rules import DICE, DICE_A_PITCH, POLICE_FOR_JAIL, StepRightUpRules
-from ballyhoo.envs.wording import counted, listed
 
 CREDIT = "Step Right Up is a design sketch by Daniel Solis (danielsolisblog.blogspot.com, July 2012)."
 

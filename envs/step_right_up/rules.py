@@ -8,12 +8,11 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
-from ballyhoo.envs.errors import fold
+from ballyhoo.core.errors import fold
+from ballyhoo.core.options import AnyCase, Listed, Whole
 from ballyhoo.envs.layout import Feature
-from ballyhoo.envs.options import AnyCase, Listed, Whole
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.step_right_up.cards import DESCRIPTORS, FACES, NOUNS, Card, face_bits
-from ballyhoo.envs.step_right_up.hands import script_hands
+from ballyhoo.envs.step_right_up.cards import DESCRIPTORS, FACES, NOUNS, Card, face_bits, script_hands
 
 DICE = 13
 DICE_A_PITCH = 3
@@ -266,6 +265,3 @@ class StepRightUpRules(Rules):
         shape = (len(games), self.players)
         for employee, most in ((Staff.GOON, 2), (Staff.LAWYER, 1), (Staff.SHILL, 5)):
             games["staff"][:, : self.players, employee] = rng.integers(0, most + 1, shape)
-
-
-RULES = StepRightUpRules

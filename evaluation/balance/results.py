@@ -4,13 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ballyhoo.agents.builtin import game_module
 from ballyhoo.envs.rules import Rules
+from ballyhoo.evaluation.balance.strongest import Chosen
+from ballyhoo.evaluation.balance.worth import Worth, choices_of
 from ballyhoo.evaluation.match import Outcome
-from ballyhoo.evaluation.strongest import Chosen
-from ballyhoo.evaluation.tables import Cell, Table
-from ballyhoo.evaluation.tally import Estimate, estimates_json
-from ballyhoo.evaluation.worth import Worth
+from ballyhoo.evaluation.stats.tables import Cell, Table
+from ballyhoo.evaluation.stats.tally import Estimate, estimates_json
 
 # Below the first of these an effect hardly matters, and above the second it matters a lot. In score, or as a share of
 # the money with which a player ends.
@@ -151,7 +150,7 @@ class Balance:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            **self.rules.stated(),
+            **self.rules.to_dict(changed_only=True),
             "agent": self.agent.entrant.name,
             "agent_reason": self.agent.reason,
             "games": self.outcome["rounds"].count,
@@ -200,7 +199,7 @@ class Balance:
     def _main_choice(self) -> str:
         if not self.choices:
             return ""
-        named = [worth for worth in self.choices if worth.name == game_module(self.rules, "choices").HEADLINE]
+        named = [worth for worth in self.choices if worth.name == choices_of(self.rules).headline]
         worth = max(named or self.choices, key=lambda worth: self.loss(worth).mean)
         start = f"{worth.name.capitalize()} {self.size(worth)}" if named else f"The choice worth most is {worth.name}"
         return f"{start}: a player who is forbidden it loses {self.loss(worth).text()} in {self.unit_name}."

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ballyhoo.agents.builtin import game_module
-from ballyhoo.agents.entrant import Entrant
-from ballyhoo.envs.batch import Batch
-from ballyhoo.envs.chance import derive_seed
+from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.envs.adapters.seat import legal_choices
+from ballyhoo.envs.engine.batch import Batch
+from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.seat import legal_choices
+from ballyhoo.evaluation.balance.worth import choices_of
 from ballyhoo.evaluation.match import BLOCKS, CHUNK, Measure, Outcome, tallied
 
 _REPEATS = 2
@@ -15,7 +15,7 @@ _REPEATS = 2
 _LATE = 2 / 3
 
 
-def self_play(rules: Rules, entrant: Entrant, games: int, seed: int, deals: int | None, chunk: int) -> Outcome:
+def self_play(rules: Rules, entrant: AgentFactory, games: int, seed: int, deals: int | None, chunk: int) -> Outcome:
     """Play one part. Each deal is played twice with each player first, and every game has dice of its own.
 
     So the seats hold the same hands, and whatever a deal's two halves have in common is the deal's doing.
@@ -36,7 +36,7 @@ def self_play(rules: Rules, entrant: Entrant, games: int, seed: int, deals: int 
     behind = late_money < late_money.max(axis=1, keepdims=True)
     results = shares if players > 1 else batch.money
     measures: dict[str, Measure] = {
-        "rounds": batch.records["round"] + 1 - game_module(rules, "choices").FIRST_ROUND,
+        "rounds": batch.records["round"] + 1 - choices_of(rules).first_round,
         "decisions": decisions,
         "money": batch.money.mean(axis=1),
         "draw": ~alone & ~batch.truncated,
@@ -48,7 +48,7 @@ def self_play(rules: Rules, entrant: Entrant, games: int, seed: int, deals: int 
     return Outcome(tallied(measures, numbers // group, deals or BLOCKS))
 
 
-def _play_out(batch: Batch, entrant: Entrant, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def _play_out(batch: Batch, entrant: AgentFactory, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Each game's count of decisions, and everyone's money at the first decision of the round that is `_LATE` in it."""
     agent, rows = entrant.make(batch.rules, seed), np.arange(batch.num_games)
     decisions, rounds, history = np.zeros(len(rows)), np.full(len(rows), -1), []

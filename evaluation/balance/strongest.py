@@ -2,27 +2,29 @@
 
 from dataclasses import dataclass
 
-from ballyhoo.agents.builtin import BASELINES, available, solver_for
-from ballyhoo.agents.entrant import Entrant
+from ballyhoo.agents.builtin import available, baselines
+from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import CHUNK, Match, versus
 from ballyhoo.evaluation.tournament import tournament
-from ballyhoo.evaluation.workers import Workers
+from ballyhoo.solvers.solver import solver_for
 
 
 @dataclass(frozen=True)
 class Chosen:
     """An agent, and words to follow its name that say why it was chosen."""
 
-    entrant: Entrant
+    entrant: AgentFactory
     reason: str
     asked: bool = False
 
 
 def strongest_quick(rules: Rules, games: int, seed: int) -> Chosen:
     """The winner of a short tournament among the agents that need not solve anything."""
-    entrants = {name: entrant for name in (*BASELINES, "pretrained") if (entrant := available(name, rules))}
-    played = tournament(rules, list(entrants.values()), min(games, CHUNK // 2), seed, None, Workers())
+    entrants = {name: entrant for name in (*baselines(rules), "pretrained") if (entrant := available(name, rules))}
+    if len(entrants) == 1:
+        return Chosen(entrants["random"], "which is the only baseline")
+    played = tournament(rules, list(entrants.values()), min(games, CHUNK // 2), seed, None)
     winner, *others = played.standings
     return Chosen(entrants[winner], f"which came first in a short tournament with {', '.join(others)}")
 

@@ -2,26 +2,27 @@
 
 from collections.abc import Callable
 
-from ballyhoo.agents import progress
-from ballyhoo.agents.builtin import available, builtin, solver_for
-from ballyhoo.agents.entrant import Entrant
-from ballyhoo.envs.errors import whole_number
+from ballyhoo.agents.builtin import available, builtin
+from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.core import progress
+from ballyhoo.core.errors import whole_number
+from ballyhoo.envs.adapters.seat import usual_pool
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.seat import usual_pool
-from ballyhoo.evaluation.balance_results import Balance
+from ballyhoo.evaluation.balance.results import Balance
+from ballyhoo.evaluation.balance.self_play import self_play
+from ballyhoo.evaluation.balance.strongest import Chosen, proven_best, strongest, strongest_quick
+from ballyhoo.evaluation.balance.worth import choices_of, worth_of_cards, worth_of_choices
 from ballyhoo.evaluation.evaluate import conditions
 from ballyhoo.evaluation.match import MAX_DEALS, Match, chunks_of, combine
-from ballyhoo.evaluation.self_play import self_play
 from ballyhoo.evaluation.solve import solved
-from ballyhoo.evaluation.strongest import Chosen, proven_best, strongest, strongest_quick
-from ballyhoo.evaluation.worth import decks_of, worth_of_cards, worth_of_choices
+from ballyhoo.solvers.solver import solver_for
 
 MIN_GAMES, MAX_GAMES = 100, 10**8
 # Regret has no luck in it, so it needs fewer games. A card is in few hands, so it needs more.
 _EXACT_SHARE, _CARD_MULTIPLE = 0.15, 3
 
 
-def balance(rules: Rules, agent: Entrant | None, games: int, seed: int = 0, deals: int | None = None) -> Balance:
+def balance(rules: Rules, agent: AgentFactory | None, games: int, seed: int = 0, deals: int | None = None) -> Balance:
     """Study the game as `agent` plays it or, with none, the strongest built-in agent.
 
     `deals` is the size of the pool wherever the solver plays; other agents get fresh deals.
@@ -34,6 +35,7 @@ def balance(rules: Rules, agent: Entrant | None, games: int, seed: int = 0, deal
     whole_number("seed", seed, 0)
     if pool is not None:
         whole_number("deals", pool, 1, MAX_DEALS)
+    decks = choices_of(rules).decks(rules)
     with progress.task("Studying the game", 4) as update:
         chosen, quick = _agents(rules, agent, games, seed, pool)
         update(completed=1)
@@ -45,11 +47,9 @@ def balance(rules: Rules, agent: Entrant | None, games: int, seed: int = 0, deal
         judged = Match(rules, [judge] * rules.players, round(games * _EXACT_SHARE) if exact else games, seed, pool)
         choices, choices_method = worth_of_choices(judged, bool(exact))
         update(completed=3)
-        dealt = (
-            Match(rules, [quick().entrant] * rules.players, games * _CARD_MULTIPLE, seed) if decks_of(rules) else None
-        )
+        dealt = Match(rules, [quick().entrant] * rules.players, games * _CARD_MULTIPLE, seed) if decks else None
         cards = worth_of_cards(dealt) if dealt else []
-    if rules.has_deal and len(decks_of(rules)) < 2:
+    if rules.has_deal and len(decks) < 2:
         notes.append("A deck that is dealt out in full has no card to swap in, so its cards' worth is not measured.")
     return Balance(
         rules,
@@ -69,7 +69,7 @@ def balance(rules: Rules, agent: Entrant | None, games: int, seed: int = 0, deal
 
 
 def _agents(
-    rules: Rules, agent: Entrant | None, games: int, seed: int, deals: int | None
+    rules: Rules, agent: AgentFactory | None, games: int, seed: int, deals: int | None
 ) -> tuple[Chosen, Callable[[], Chosen]]:
     """The agent for the study, and a way to get the best one that can play many fresh deals."""
     if agent and not usual_pool(agent.make(rules, 0)):

@@ -1,21 +1,24 @@
 """What a choice or a card is worth: take it from one player, and play the same games again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ballyhoo.agents.agent import Agent, best_legal
-from ballyhoo.agents.builtin import game_module, solver_for
-from ballyhoo.agents.entrant import AgentMaker, Entrant
-from ballyhoo.envs.batch import Batch
-from ballyhoo.envs.chance import derive_seed
+from ballyhoo.agents.agent import Agent
+from ballyhoo.agents.factory import AgentFactory, AgentMaker
+from ballyhoo.envs.adapters.spaces import best_legal
+from ballyhoo.envs.catalog import load_game
+from ballyhoo.envs.engine.batch import Batch
+from ballyhoo.envs.engine.chance import derive_seed
+from ballyhoo.envs.game import Part
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import Match, Measure, Outcome, Watcher, results, versus
 from ballyhoo.evaluation.regret import RegretWatcher
-from ballyhoo.evaluation.tally import Estimate, across, estimates_json
+from ballyhoo.evaluation.stats.tally import Estimate, across, estimates_json
+from ballyhoo.solvers.solver import solver_for
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,32 @@ class Worth:
             **({"words": list(self.words)} if self.words else {}),
             **estimates_json(figures),
         }
+
+
+Decks = dict[int, dict[int, tuple[str, list[str]]]]
+
+
+@dataclass(frozen=True)
+class Choices(Part):
+    """What a balance study can take away from a player."""
+
+    #: Given the rules: each choice, with the actions that make it.
+    actions: Callable[[Any], dict[str, list[str]]] = lambda rules: {}
+    #: A record's `round` during the first round.
+    first_round: int = 0
+    #: The choice, if any, that the finding speaks of.
+    headline: str = ""
+    #: Given the solver and games just dealt: for each choice, what a ban on it costs a player in each game.
+    solve_without: Callable[[Any, np.ndarray], dict[str, np.ndarray]] | None = None
+    #: Given the rules: for each deck with a card to spare and each kind of card, its name and its cards' words.
+    decks: Callable[[Any], Decks] = lambda rules: {}
+    #: `(rules, games, seats, deck, rng)` changes a card of each seat for one left in the deck. Returns the kinds lost.
+    take_card: Callable[..., np.ndarray] | None = None
+
+
+def choices_of(rules: Rules) -> Choices:
+    """The part of the game of these rules."""
+    return load_game(rules).part(Choices)
 
 
 class Forbidden(Agent):
@@ -68,7 +97,7 @@ class _Uses(Watcher):
         rules = self.batch.rules
         return {
             f"used.{name}": self._taken @ np.isin(rules.action_names, actions)
-            for name, actions in choices_of(rules).items()
+            for name, actions in choices_of(rules).actions(rules).items()
         }
 
 
@@ -79,7 +108,9 @@ class _CardSwap(Watcher):
         super().__init__(batch, seats)
         games, self._deck = batch.records.copy(), deck
         rng = np.random.default_rng(derive_seed(seed, "cards", deck, int(games["stream"][0])))
-        self._lost = game_module(batch.rules, "choices").take_card(batch.rules, games, seats, deck, rng)
+        take_card = choices_of(batch.rules).take_card
+        assert take_card, "a game with decks must say how to take a card"
+        self._lost = take_card(batch.rules, games, seats, deck, rng)
         if really:
             batch.put(np.arange(batch.num_games), games)
 
@@ -87,19 +118,9 @@ class _CardSwap(Watcher):
         ends = results(self.batch, self.seats)
         return {
             f"{name}.{figure}": (np.asarray(ends[figure]) * (self._lost == kind), self._lost == kind)
-            for kind, (name, _) in decks_of(self.batch.rules)[self._deck].items()
+            for kind, (name, _) in choices_of(self.batch.rules).decks(self.batch.rules)[self._deck].items()
             for figure in ("score", "money")
         }
-
-
-def choices_of(rules: Rules) -> dict[str, list[str]]:
-    """Each choice that can be forbidden, with its actions."""
-    return game_module(rules, "choices").choices(rules)
-
-
-def decks_of(rules: Rules) -> dict[int, dict[int, tuple[str, list[str]]]]:
-    """The kinds of card that can be taken away, by deck."""
-    return game_module(rules, "choices").decks(rules) if rules.has_deal else {}
 
 
 def worth_of_choices(match: Match, solved: bool) -> tuple[list[Worth], str]:
@@ -109,11 +130,11 @@ def worth_of_choices(match: Match, solved: bool) -> tuple[list[Worth], str]:
     loss is the subject's regret, which has no luck in it.
     """
     rules, agent = match.rules, match.lineup[0]
-    if not (choices := choices_of(rules)):
+    if not (choices := choices_of(rules).actions(rules)):
         return [], ""
     free = replace(match, watchers=[_Uses]).play()
     used = {name: free[f"used.{name}"].share() for name in choices}
-    if solved and (solve_without := getattr(game_module(rules, "choices"), "solve_without", None)):
+    if solved and (solve_without := choices_of(rules).solve_without):
         dealt = Batch(rules, match.deals or match.games, derive_seed(match.seed, "match"), deals=match.deals)
         losses = solve_without(solver_for(rules), dealt.records)
         method = (
@@ -122,7 +143,7 @@ def worth_of_choices(match: Match, solved: bool) -> tuple[list[Worth], str]:
         return [Worth(name, None, across(lost.tolist()), used[name]) for name, lost in losses.items()], method
     worths, exact = [], solver_for(rules).objective if solved else ""
     for name, actions in choices.items():
-        lineup = versus(rules, Entrant(agent.name, partial(Forbidden, agent.make, actions)), agent)
+        lineup = versus(rules, AgentFactory(agent.name, partial(Forbidden, agent.make, actions)), agent)
         bound = replace(match, lineup=lineup, watchers=[RegretWatcher] if solved else []).play()
         score, money = (
             (bound["regret"] if figure == exact else free[figure].minus(bound[figure])).estimate()
@@ -138,7 +159,7 @@ def worth_of_choices(match: Match, solved: bool) -> tuple[list[Worth], str]:
 
 def worth_of_cards(match: Match) -> list[Worth]:
     """What the subject of a self-play match loses when a card in its hand is changed for one from the deck."""
-    rules, decks = match.rules, decks_of(match.rules)
+    rules, decks = match.rules, choices_of(match.rules).decks(match.rules)
     if not decks:
         return []
 

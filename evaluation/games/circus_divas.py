@@ -1,16 +1,17 @@
-"""How a circus is run: whom it hires, when it stops, and whom it consoles."""
+"""Circus Divas for reports and balance studies: how a circus is run, and what it can be forbidden."""
 
 from typing import ClassVar
 
 import numpy as np
 
-from ballyhoo.agents.habits import Habits, Topic
 from ballyhoo.envs.circus_divas.rules import DICE, Action, CircusDivasRules, Phase
+from ballyhoo.evaluation.balance.worth import Choices
+from ballyhoo.evaluation.play_statistics import PlayStatistics, Topic
 
 _BANDS = ("0-19", "20-39", "40-59", "60-79", "80-99", "100+")
 
 
-class CircusHabits(Habits):
+class CircusStatistics(PlayStatistics):
     rules: CircusDivasRules
     topics: ClassVar = {
         "hires": Topic("Whom they hire", "Hires a game", DICE),
@@ -35,4 +36,8 @@ class CircusHabits(Habits):
         self.once_a_game("tantrums")
 
 
-HABITS = CircusHabits
+def choices(rules: CircusDivasRules) -> dict[str, list[str]]:
+    return {**{f"the {die}": [f"hire {die}"] for die in DICE}, "consoling": ["console"], "releasing": ["release"]}
+
+
+CHOICES = Choices(choices, first_round=1)

@@ -1,6 +1,6 @@
 """The report of a balance study."""
 
-from ballyhoo.evaluation.balance_results import Balance
+from ballyhoo.evaluation.balance.results import Balance
 from ballyhoo.evaluation.reports.charts import Dots
 from ballyhoo.evaluation.reports.page import Page, Section
 

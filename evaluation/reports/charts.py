@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ballyhoo.evaluation.tables import Table, one_line
-from ballyhoo.evaluation.tally import Estimate
+from ballyhoo.evaluation.stats.tables import Table, one_line
+from ballyhoo.evaluation.stats.tally import Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -3,10 +3,10 @@
 from itertools import permutations
 
 from ballyhoo.evaluation.evaluate import Evaluation
-from ballyhoo.evaluation.profiles import Profiles, profiles
+from ballyhoo.evaluation.play_statistics import Profiles, profiles
 from ballyhoo.evaluation.reports.charts import Bars, Chart, Dots, Grid
 from ballyhoo.evaluation.reports.page import Page, Section
-from ballyhoo.evaluation.tables import Cell, Table
+from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.tournament import Tournament
 
 
@@ -17,7 +17,7 @@ def standings_chart(played: Tournament, title: str = "Standings") -> Dots:
 
 
 def tournament_page(played: Tournament, command: str, regret: bool = True) -> Page:
-    """It plays a few more games with each agent, to see its habits and its regret."""
+    """It plays a few more games with each agent, to see its statistics and its regret."""
     rules, names = played.rules, list(played.standings)
     cells = {pair: played.result(*pair) for pair in permutations(names, 2)}
     axis = f"Row's extra {rules.money_name}" if played.solitaire else "Row's score against column"
@@ -32,7 +32,7 @@ def tournament_page(played: Tournament, command: str, regret: bool = True) -> Pa
 
 
 def evaluation_page(evaluation: Evaluation, command: str, regret: bool = True) -> Page:
-    """It plays a few more games with each agent, to see its habits and its regret."""
+    """It plays a few more games with each agent, to see its statistics and its regret."""
     rules, results = evaluation.rules, evaluation.results
     figures = {result.opponent: result.score or result.margin for result in results}
     axis, level = ("Score", 1 / rules.players) if rules.players > 1 else (f"Extra {rules.money_name}", 0)
@@ -56,13 +56,13 @@ def evaluation_page(evaluation: Evaluation, command: str, regret: bool = True) -
 
 
 def _differences(seen: Profiles) -> list[Section]:
-    habits: list[Chart] = [
-        Bars(topic.title, topic.unit, topic.labels, seen.habits[key], topic.scale)
+    statistics: list[Chart] = [
+        Bars(topic.title, topic.unit, topic.labels, seen.statistics[key], topic.scale)
         if len(topic.labels) > 1
-        else Dots(topic.title, topic.unit, {name: one[topic.labels[0]] for name, one in seen.habits[key].items()})
+        else Dots(topic.title, topic.unit, {name: one[topic.labels[0]] for name, one in seen.statistics[key].items()})
         for key, topic in seen.topics.items()
     ]
-    sections = [Section("How they play", seen.habits_sample, charts=habits)]
+    sections = [Section("How they play", seen.statistics_sample, charts=statistics)] * bool(statistics)
     if not seen.regrets:
         return [*sections, Section("Where they go wrong", seen.regrets_sample)]
     first = next(iter(seen.regrets.values()))

@@ -7,9 +7,9 @@ from typing import Any
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.reports.charts import Lines
 from ballyhoo.evaluation.reports.page import Page, Section
-from ballyhoo.evaluation.seeds import Figures, across_seeds
-from ballyhoo.evaluation.tables import Cell, Table
-from ballyhoo.evaluation.tally import Estimate, across
+from ballyhoo.evaluation.stats.seeds import Figures, across_seeds
+from ballyhoo.evaluation.stats.tables import Cell, Table
+from ballyhoo.evaluation.stats.tally import Estimate, across
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Learning:
             "groups": [
                 {
                     "name": group.name,
-                    **group.rules.stated(),
+                    **group.rules.to_dict(changed_only=True),
                     "seeds": list(group.curves),
                     "measure": group.measure,
                     "curve": [{"steps": steps, "mean": at.mean, "ci95": at.ci95} for steps, at in group.mean.items()],

@@ -9,12 +9,13 @@ from importlib.resources import files
 from pathlib import Path
 
 from ballyhoo.configs.config_file import toml_value
-from ballyhoo.envs.errors import InputError, printable, require_extra
-from ballyhoo.envs.files import write_atomically
+from ballyhoo.core.errors import InputError, printable, require_extra
+from ballyhoo.core.files import write_atomically
+from ballyhoo.core.versions import software, versions
+from ballyhoo.envs.catalog import game_id
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.reports.charts import Chart
-from ballyhoo.evaluation.tables import Table
-from ballyhoo.evaluation.versions import software, versions
+from ballyhoo.evaluation.stats.tables import Table
 
 _MEDIA = {"svg": "image/svg+xml", "png": "image/png"}
 
@@ -111,5 +112,5 @@ def _data_link(kind: str, picture: bytes) -> str:
 
 
 def _toml(rules: Rules) -> str:
-    options = (f"{name} = {toml_value(value)}" for name, value in rules.stored()["rules"].items())
-    return "\n".join([f'game = "{rules.game}"', "", "[rules]", *options])
+    options = (f"{name} = {toml_value(value)}" for name, value in rules.to_dict()["rules"].items())
+    return "\n".join([f'game = "{game_id(rules)}"', "", "[rules]", *options])

@@ -9,7 +9,7 @@ from matplotlib import style
 from matplotlib.figure import Figure
 
 from ballyhoo.evaluation.reports.charts import Chart, label
-from ballyhoo.evaluation.tables import one_line
+from ballyhoo.evaluation.stats.tables import one_line
 
 # In inches. A phone gets a narrow drawing, since a wide one shrunk to fit could not be read.
 WIDE, NARROW = 7.0, 3.7

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit, ndtri, stdtrit
 
-from ballyhoo.envs.chance import derive_seed
-from ballyhoo.evaluation.tally import Estimate, Tally
+from ballyhoo.envs.engine.chance import derive_seed
+from ballyhoo.evaluation.stats.tally import Estimate, Tally
 
 AVERAGE = 1500.0
 RESAMPLES = 1000

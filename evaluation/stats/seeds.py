@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from math import inf
 from typing import Any
 
-from ballyhoo.envs.errors import InputError
-from ballyhoo.evaluation.tally import Estimate, across
+from ballyhoo.core.errors import InputError
+from ballyhoo.evaluation.stats.tally import Estimate, across
 
 Figures = dict[str, Estimate]
 
 
-def stored_estimate(mean: Any, interval: Any) -> Estimate:
+def estimate_from_json(mean: Any, interval: Any) -> Estimate:
     """An estimate from the mean and the `ci95` of a JSON document."""
     low, high = interval or (-inf, inf)
     return Estimate(float(mean), float(low), float(high))
@@ -22,10 +22,10 @@ def evaluation_figures(document: Mapping[str, Any], source: str = "The evaluatio
     try:
         for match in document["matches"]:
             if match["score"] is not None:
-                figures[f"score vs {match['opponent']}"] = stored_estimate(match["score"], match["ci95"])
+                figures[f"score vs {match['opponent']}"] = estimate_from_json(match["score"], match["ci95"])
             else:
-                figures["mean money"] = stored_estimate(match["mean_money"], match["money_ci95"])
-                margin = stored_estimate(match["money_margin"], match["money_margin_ci95"])
+                figures["mean money"] = estimate_from_json(match["mean_money"], match["money_ci95"])
+                margin = estimate_from_json(match["money_margin"], match["money_margin_ci95"])
                 figures[f"margin over {match['opponent']}"] = margin
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{source} is damaged ({error!r}). Delete it, and it will be made again.") from None

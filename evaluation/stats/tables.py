@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isfinite
 
-from ballyhoo.envs.errors import printable
-from ballyhoo.evaluation.ratings import Rating
-from ballyhoo.evaluation.tally import Estimate
+from ballyhoo.core.errors import printable
+from ballyhoo.evaluation.stats.ratings import Rating
+from ballyhoo.evaluation.stats.tally import Estimate
 
 Cell = str | int | float | Estimate | None
 

@@ -10,8 +10,8 @@ from distributed import Client
 from distributed.comm import connect
 from distributed.protocol.pickle import dumps
 
-from ballyhoo.envs.errors import InputError, brief
-from ballyhoo.evaluation.tasks import Task, Value, packed, run_packed
+from ballyhoo.core.errors import InputError, brief
+from ballyhoo.experiments.execution.tasks import Task, Value, packed, run_packed
 
 CONNECT_SECONDS = 4
 

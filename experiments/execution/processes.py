@@ -8,7 +8,7 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import suppress
 from typing import Any
 
-from ballyhoo.evaluation.tasks import Task, Value, packed, run_packed
+from ballyhoo.experiments.execution.tasks import Task, Value, packed, run_packed
 
 
 class _Process:

@@ -4,10 +4,9 @@ import pickle
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
-
 from ballyhoo.agents.faults import blame
-from ballyhoo.envs.errors import InputError
+from ballyhoo.core.errors import InputError
+from ballyhoo.core.threads import on_one_thread
 
 Value = TypeVar("Value")
 Task = Callable[[], Value]
@@ -33,10 +32,9 @@ def run_packed(parcel: bytes) -> Any:
 
 
 def run_alone(task: Task[Value]) -> Value:
-    """Run a task on one thread, since the last digit of a matrix product can depend on how it is shared out."""
-    with threadpool_limits(1, "blas"):
-        try:
-            return task()
-        except Exception as error:
-            blame(error)
-            raise
+    """Run a task as a worker does, noting the line of a user's agent that fails."""
+    try:
+        return on_one_thread(task)
+    except Exception as error:
+        blame(error)
+        raise

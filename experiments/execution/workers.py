@@ -7,10 +7,10 @@ from functools import partial
 from itertools import islice
 from typing import Protocol, Self
 
-from ballyhoo.envs.errors import InputError, require_extra, whole_number
-from ballyhoo.envs.threads import cores
-from ballyhoo.evaluation.processes import Processes
-from ballyhoo.evaluation.tasks import Task, Value, run_alone
+from ballyhoo.core.errors import InputError, require_extra, whole_number
+from ballyhoo.core.threads import cores
+from ballyhoo.experiments.execution.processes import Processes
+from ballyhoo.experiments.execution.tasks import Task, Value, run_alone
 
 MAX_JOBS = 256
 # A task that takes its process down this often is the cause, and not a bystander.
@@ -53,7 +53,7 @@ class Workers:
 
     def __enter__(self) -> Self:
         if self.scheduler is not None:
-            from ballyhoo.evaluation.cluster import Cluster
+            from ballyhoo.experiments.execution.cluster import Cluster
 
             self._pool = Cluster(self.scheduler)
         elif not self.here:

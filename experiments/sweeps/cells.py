@@ -14,14 +14,14 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-import ballyhoo
 from ballyhoo.agents.agent import Agent
-from ballyhoo.agents.entrant import Entrant
+from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.agents.policy import Policy
-from ballyhoo.envs.errors import InputError
-from ballyhoo.envs.files import check_format, parse_json, read_text, write_atomically
+from ballyhoo.core.errors import InputError
+from ballyhoo.core.files import check_format, parse_json, read_text, write_json
+from ballyhoo.core.versions import VERSION
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.seeds import Figures, figures_json, stored_estimate
+from ballyhoo.evaluation.stats.seeds import Figures, estimate_from_json, figures_json
 
 FORMAT = 1
 _MAX_BYTES = 16 * 2**20
@@ -43,10 +43,10 @@ class Work:
 
 def key_of(identity: dict[str, Any]) -> str:
     """A cell's file name, without its suffix."""
-    return hashlib.sha256(json.dumps([ballyhoo.__version__, identity], sort_keys=True).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps([VERSION, identity], sort_keys=True).encode()).hexdigest()[:16]
 
 
-def fingerprint(entrant: Entrant | None) -> list[str] | None:
+def fingerprint(entrant: AgentFactory | None) -> list[str] | None:
     """An agent's name, with a digest of its weights, source and settings, so that a changed agent plays again."""
     if entrant is None:
         return None
@@ -73,8 +73,7 @@ def _substance(part: Any) -> Iterator[bytes]:
 
 def save_cell(path: Path, identity: dict[str, Any], found: Found) -> None:
     """Keep a finished cell."""
-    document = {"format": FORMAT, "identity": identity, "figures": figures_json(found[0]), "result": found[1]}
-    write_atomically(path, json.dumps(document, indent=1, allow_nan=False) + "\n")
+    write_json(path, {"format": FORMAT, "identity": identity, "figures": figures_json(found[0]), "result": found[1]})
 
 
 def load_cell(path: Path) -> Found | None:
@@ -87,7 +86,9 @@ def load_cell(path: Path) -> Found | None:
     if "format" in document:
         check_format(document["format"], FORMAT, source)
         with suppress(KeyError, TypeError, ValueError, AttributeError):
-            figures = {name: stored_estimate(each["mean"], each["ci95"]) for name, each in document["figures"].items()}
+            figures = {
+                name: estimate_from_json(each["mean"], each["ci95"]) for name, each in document["figures"].items()
+            }
             return figures, dict(document["result"])
     warnings.warn(f"{source} is damaged, so its cell will be run again.", stacklevel=2)
     return None

@@ -7,10 +7,10 @@ from math import prod
 from typing import Any
 
 from ballyhoo.configs.config_file import Layer, assignment_layer, plain_value, preset_layer, value_text
-from ballyhoo.envs.catalog import rules_class
-from ballyhoo.envs.errors import InputError, as_list, brief, choose, fold, whole_number
-from ballyhoo.envs.options import read_count
-from ballyhoo.training.recipe import Recipe
+from ballyhoo.configs.recipe import Recipe
+from ballyhoo.core.errors import InputError, as_list, brief, choose, fold, whole_number
+from ballyhoo.core.options import read_count
+from ballyhoo.envs.catalog import load_game
 
 MAX_CELLS = 10_000
 PRESET = "preset"
@@ -103,7 +103,7 @@ def _axis_name(game: str, given: str) -> str:
         return f"train.{choose('training setting', name, Recipe.model_fields)}"
     if fold(name) in ("seed", "seeds"):
         raise InputError("Give a sweep's seeds with --seeds, as in --seeds 0-4.")
-    return choose("option", name, [*rules_class(game).model_fields, PRESET])
+    return choose("option", name, [*load_game(game).rules.model_fields, PRESET])
 
 
 def _value(text: str) -> Any:

@@ -6,22 +6,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ballyhoo.agents.builtin import NAMES, available
-from ballyhoo.agents.entrant import Entrant
+from ballyhoo.agents.builtin import available, builtin_names
+from ballyhoo.agents.factory import AgentFactory, AgentLoader, AgentSpec
 from ballyhoo.configs.config_file import Layer
-from ballyhoo.envs.errors import InputError, whole_number
+from ballyhoo.configs.settings import resolve, resolve_rules
+from ballyhoo.core.errors import InputError, whole_number
+from ballyhoo.envs.catalog import game_id
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.balance import MIN_GAMES, balance
-from ballyhoo.evaluation.evaluate import DEFAULT_GAMES, evaluate
+from ballyhoo.evaluation.balance.study import MIN_GAMES, balance
+from ballyhoo.evaluation.evaluate import DEFAULT_GAMES, evaluate, opponents_of
 from ballyhoo.evaluation.match import MAX_DEALS, MAX_GAMES
-from ballyhoo.evaluation.seeds import evaluation_figures
-from ballyhoo.evaluation.workers import Workers
-from ballyhoo.experiments import opponents_of
-from ballyhoo.naming import AgentSpec, entrant
-from ballyhoo.remote_runs import Files, bring_home
-from ballyhoo.runs import Plan, require_training, rival_of, training_command
-from ballyhoo.settings import own_rules, resolve, resolve_rules
-from ballyhoo.sweep_cells import Found, Work, fingerprint, key_of
+from ballyhoo.evaluation.stats.seeds import evaluation_figures
+from ballyhoo.experiments.execution.workers import Workers
+from ballyhoo.experiments.runs import Files, RunPlan, fetch, require_training, rival_of, training_command
+from ballyhoo.experiments.sweeps.cells import Found, Work, fingerprint, key_of
 from ballyhoo.training.run_folder import Run
 
 TASKS = ("train", "eval", "balance")
@@ -33,12 +31,18 @@ _MINOR = ("decisions", "truncations")
 class Job:
     """What is the same in every cell."""
 
-    game: str
+    #: The game's defaults, or the rules that a stored policy brings with it.
+    rules: Rules
     task: str
     agent: AgentSpec | None
     vs: Sequence[AgentSpec] | str | None
     games: int | None
     deals: int | None
+    load: AgentLoader
+
+    @property
+    def game(self) -> str:
+        return game_id(self.rules)
 
     def __post_init__(self) -> None:
         unused = {"train": ("agent", "vs", "games", "deals"), "balance": ("vs",)}.get(self.task, ())
@@ -54,52 +58,48 @@ class Job:
         if self.deals is not None:
             whole_number("deals", self.deals, 1, MAX_DEALS)
 
-    def own_layers(self) -> list[Layer]:
-        """The rules that a stored policy brings with it."""
-        return [] if self.agent is None else [Layer("", own_rules(self.game, self.agent).changed())]
-
     def work(self, layers: Sequence[Layer], seeds: Sequence[int], folder: Path, workers: Workers) -> list[Work]:
         """The cells of one point of the grid, one for each seed. Raises `InputError` if its settings cannot be run."""
         if self.task == "train":
             return self._training(layers, seeds, folder, workers)
         rules, games = resolve_rules(self.game, layers), self.games or DEFAULT_GAMES
-        agent = None if self.agent is None else entrant(self.agent, rules)
+        agent = None if self.agent is None else self.load(self.agent, rules)
         if agent and self.task == "eval":
-            others: list[Any] = [entrant(spec, rules) for spec in opponents_of(self.vs, regret=False)]
+            others: list[Any] = [self.load(spec, rules) for spec in opponents_of(rules, self.vs, regret=False)]
             run: Any = partial(_evaluated, rules, agent, others, games, self.deals)
         else:
             # Which agent is the strongest depends on all the built-in ones.
-            others = [] if agent else [available(name, rules) for name in NAMES]
+            others = [] if agent else [available(name, rules) for name in builtin_names(rules)]
             run = partial(_balanced, rules, agent, games, self.deals)
         agents = [fingerprint(each) for each in (agent, *others)]
-        identity = {"task": self.task, **rules.stored(), "agents": agents, "games": games, "deals": self.deals}
+        identity = {"task": self.task, **rules.to_dict(), "agents": agents, "games": games, "deals": self.deals}
         return [Work(identity | {"seed": seed}, partial(partial, run, seed), lambda found: found) for seed in seeds]
 
     def _training(self, layers: Sequence[Layer], seeds: Sequence[int], folder: Path, workers: Workers) -> list[Work]:
         rules, recipe = resolve(self.game, layers)
-        rival, works = rival_of(rules, recipe.opponent), []
-        settings = {"task": self.task, **rules.stored(), "train": recipe.model_dump(mode="json")}
+        rival, works = rival_of(rules, recipe.opponent, self.load), []
+        settings = {"task": self.task, **rules.to_dict(), "train": recipe.model_dump(mode="json")}
         for seed in seeds:
             identity = settings | {"agents": [fingerprint(rival)], "seed": seed}
             command = training_command(self.game, layers, seed)
-            plan = Plan(Run(folder / "runs" / key_of(identity), rules, recipe, seed, command), rival, True, "cpu")
+            plan = RunPlan(Run(folder / "runs" / key_of(identity), rules, recipe, seed, command), rival, True, "cpu")
             works.append(Work(identity, partial(plan.task, workers), partial(_trained, plan.run)))
         return works
 
 
 def _trained(run: Run, files: Files) -> Found:
-    bring_home(run, files)
+    fetch(run, files)
     return run.final_figures(), {"folder": str(run.folder), **run.read_evaluation()}
 
 
 def _evaluated(
-    rules: Rules, agent: Entrant, opponents: Sequence[Entrant], games: int, deals: int | None, seed: int
+    rules: Rules, agent: AgentFactory, opponents: Sequence[AgentFactory], games: int, deals: int | None, seed: int
 ) -> Found:
     document = evaluate(rules, agent, opponents, games, seed, deals).to_json()
     return evaluation_figures(document), document
 
 
-def _balanced(rules: Rules, agent: Entrant | None, games: int, deals: int | None, seed: int) -> Found:
+def _balanced(rules: Rules, agent: AgentFactory | None, games: int, deals: int | None, seed: int) -> Found:
     study = balance(rules, agent, games, seed, deals)
     figures = {"score of seat 1": study.seats[0]} if study.seats else {}
     figures |= {name.replace("_", " "): figure for name, figure in study.figures.items() if name not in _MINOR}

@@ -3,8 +3,8 @@
 from ballyhoo.configs.config_file import settings_text, value_text
 from ballyhoo.evaluation.reports.charts import Chart, Dots, Lines
 from ballyhoo.evaluation.reports.page import Page, Section
-from ballyhoo.evaluation.sweep_results import Sweep
-from ballyhoo.evaluation.tally import Estimate
+from ballyhoo.evaluation.stats.tally import Estimate
+from ballyhoo.experiments.sweeps.results import Sweep
 
 _MOST_CHARTS, _MOST_LINES, _MOST_ROWS = 16, 14, 60
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from ballyhoo.configs.config_file import settings_text, value_text
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.seeds import Figures, across_seeds, figures_json
-from ballyhoo.evaluation.tables import Cell, Table
+from ballyhoo.evaluation.stats.seeds import Figures, across_seeds, figures_json
+from ballyhoo.evaluation.stats.tables import Cell, Table
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class Sweep:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            **self.rules.stated(),
+            **self.rules.to_dict(changed_only=True),
             "task": self.task,
             "folder": str(self.folder),
             "seeds": list(self.seeds),

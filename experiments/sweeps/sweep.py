@@ -1,4 +1,4 @@
-"""Run a task over a grid of settings and seeds: what `ballyhoo sweep` does, for Python."""
+"""Run the cells of a sweep that its folder lacks."""
 
 import shlex
 from collections.abc import Callable, Sequence
@@ -7,21 +7,19 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ballyhoo.command_lines import layer_words, option_words
-from ballyhoo.configs.config_file import Layer, toml_value
-from ballyhoo.envs.errors import InputError
-from ballyhoo.envs.files import user_path, write_atomically
+from ballyhoo.configs.config_file import Layer, layer_words, option_words, toml_value
+from ballyhoo.configs.settings import resolve_rules
+from ballyhoo.core.errors import InputError
+from ballyhoo.core.files import locked, user_path, write_atomically
+from ballyhoo.core.interruption import resumable
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.reports.sweep import sweep_page
-from ballyhoo.evaluation.sweep_results import CellResult, Sweep
-from ballyhoo.evaluation.workers import Workers
-from ballyhoo.grids import Axes, Seeds, grid_points, point_layers
-from ballyhoo.runs import RUNS
-from ballyhoo.settings import make_rules, resolve_rules
-from ballyhoo.sweep_cells import Work, key_of, load_cell, save_cell
-from ballyhoo.sweep_tasks import Job
-from ballyhoo.training.folder_lock import locked
-from ballyhoo.training.interruption import resumable
+from ballyhoo.experiments.execution.workers import Workers
+from ballyhoo.experiments.runs import RUNS
+from ballyhoo.experiments.sweeps.cells import Work, key_of, load_cell, save_cell
+from ballyhoo.experiments.sweeps.grids import Axes, Seeds, grid_points, point_layers
+from ballyhoo.experiments.sweeps.jobs import Job
+from ballyhoo.experiments.sweeps.report import sweep_page
+from ballyhoo.experiments.sweeps.results import CellResult, Sweep
 
 TABLE, REPORT = "table.csv", "report.html"
 
@@ -47,7 +45,7 @@ def run_sweep(
     results: dict[int, CellResult] = {}
     # Settings that are spelt differently can come to the same cell, which then runs once.
     wanted: dict[str, tuple[Work, list[int]]] = {}
-    own = job.own_layers()
+    own = [Layer("", job.rules.changed())]
     for place, point in enumerate(points):
         numbers = range(place * len(seeds), (place + 1) * len(seeds))
         try:
@@ -96,7 +94,7 @@ def _shared_rules(game: str, layers: Sequence[Layer]) -> Rules:
         return resolve_rules(game, layers)
     except InputError:
         # They may be valid only with the grid's values, as a `start_money` above the default target is.
-        return make_rules(game)
+        return resolve_rules(game, [])
 
 
 def _claimed(folder: Path) -> AbstractContextManager[None]:

@@ -1,1 +1,1 @@
-"""Agents for Circus Divas."""
+"""The exact solution of Circus Divas."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ballyhoo.agents.circus_divas.troupes import DIGITS, KINDS, NIGHT, OWNERSHIPS, PRICE, TROUPES
-from ballyhoo.envs.jit import compiled, rule
-from ballyhoo.envs.threads import in_threads
+from ballyhoo.core.threads import in_threads
+from ballyhoo.envs.engine.compiling import jit_cached, jit_inline
+from ballyhoo.solvers.circus_divas.troupes import DIGITS, KINDS, NIGHT, OWNERSHIPS, PRICE, TROUPES
 
 OPENER, OTHER = 0, 1
 
@@ -28,7 +28,7 @@ class HiringTables:
         list(in_threads(hires_last, (OPENER, OTHER)))
 
 
-@rule
+@jit_inline
 def round_end(start: np.ndarray, level: np.ndarray, ownership: int, openers: int, others: int) -> float:
     """The value once both have hired."""
     if max(openers, others) < start.shape[1]:
@@ -36,7 +36,7 @@ def round_end(start: np.ndarray, level: np.ndarray, ownership: int, openers: int
     return level[ownership] if openers == others else 1.0 * (openers > others)
 
 
-@compiled()
+@jit_cached()
 def _fill_ends(start: np.ndarray, level: np.ndarray, table: np.ndarray) -> None:
     for ownership in range(OWNERSHIPS):
         for openers in range(table.shape[1]):
@@ -44,7 +44,7 @@ def _fill_ends(start: np.ndarray, level: np.ndarray, table: np.ndarray) -> None:
                 table[ownership, openers, others] = round_end(start, level, ownership, openers, others)
 
 
-@compiled(fastmath=True)
+@jit_cached(fastmath=True)
 def _add_hires(table: np.ndarray, who: int) -> None:
     """Turn the values of saying `done` into those of hiring as well as possible. Fuller troupes come first."""
     size = table.shape[1]

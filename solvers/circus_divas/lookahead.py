@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ballyhoo.agents.circus_divas.hiring import OPENER, OTHER, round_end
-from ballyhoo.agents.circus_divas.troupes import DIGITS, GATE, KINDS, NIGHT, OWNERSHIPS, PRICE, TOTAL, TROUPES
 from ballyhoo.envs.circus_divas.rules import Action, Phase
-from ballyhoo.envs.jit import Record, compiled, rule
+from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline
+from ballyhoo.solvers.circus_divas.hiring import OPENER, OTHER, round_end
+from ballyhoo.solvers.circus_divas.troupes import DIGITS, GATE, KINDS, NIGHT, OWNERSHIPS, PRICE, TOTAL, TROUPES
 
 # Pairs are the opener's and then the other's.
 POSITION = np.dtype(
@@ -22,7 +22,7 @@ POSITION = np.dtype(
 )
 
 
-@compiled(allocates=True)
+@jit_cached(allocates=True)
 def action_values(
     positions: np.ndarray, start: np.ndarray, level: np.ndarray, first: np.ndarray, second: np.ndarray, out: np.ndarray
 ) -> None:
@@ -41,7 +41,7 @@ def action_values(
                 values[action] = 1 - values[action]
 
 
-@compiled(allocates=True)
+@jit_cached(allocates=True)
 def extra_show_values() -> np.ndarray:
     """By ownership, the value of being level at the target. It depends on nothing else."""
     level, no_hiring = np.full(OWNERSHIPS, 0.5), np.zeros((2, 1, 1, 1), np.float32)
@@ -61,7 +61,7 @@ def extra_show_values() -> np.ndarray:
     return level
 
 
-@rule
+@jit_inline
 def _hiring_values(
     position: Record, start: np.ndarray, level: np.ndarray, first: np.ndarray, second: np.ndarray, values: np.ndarray
 ) -> None:
@@ -78,7 +78,7 @@ def _hiring_values(
             values[die] = table[mover, after, openers - PRICE[die] * (1 - mover), others - PRICE[die] * mover]
 
 
-@rule
+@jit_inline
 def _rest_of_night(
     position: Record, troupe: int, consoled: int, level: np.ndarray, first: np.ndarray, scratch: np.ndarray
 ) -> float:
@@ -98,7 +98,7 @@ def _rest_of_night(
     return _roll_back(ends, to_roll, consoled, 1.0)
 
 
-@rule
+@jit_inline
 def _others_show(
     position: Record,
     opener: int,
@@ -130,7 +130,7 @@ def _others_show(
     return _roll_back(ends, to_roll, consoled, -1.0)
 
 
-@rule
+@jit_inline
 def _roll_back(ends: np.ndarray, to_roll: int, consoled: int, side: float) -> float:
     """The value of rolling these dice, given `ends[those who stay, consoled, dollars rolled]`, which it overwrites."""
     for die in range(KINDS - 1, -1, -1):

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ballyhoo.agents.circus_divas.hiring import OPENER, OTHER
-from ballyhoo.agents.circus_divas.troupes import DIGITS, GATE, KINDS, NIGHT, OWNERSHIPS, PRICE, TOTAL, TROUPES
-from ballyhoo.envs.jit import compiled, rule
-from ballyhoo.envs.threads import cores, in_threads
+from ballyhoo.core.threads import cores, in_threads
+from ballyhoo.envs.engine.compiling import jit_cached, jit_inline
+from ballyhoo.solvers.circus_divas.hiring import OPENER, OTHER
+from ballyhoo.solvers.circus_divas.troupes import DIGITS, GATE, KINDS, NIGHT, OWNERSHIPS, PRICE, TOTAL, TROUPES
 
 # The sweep goes down through the opener's dollars, and needs results from at most a night's earnings above.
 _RING = NIGHT + 1
@@ -44,7 +44,7 @@ class Sweeper:
         list(in_threads(lambda worker: show(*arguments, worker, self._scratch[worker]), range(self._workers)))
 
 
-@rule
+@jit_inline
 def _is_turn_of(worker: int, workers: int, troupe: int) -> bool:
     return _DEALT[troupe] % workers == worker
 
@@ -53,7 +53,7 @@ def _is_turn_of(worker: int, workers: int, troupe: int) -> bool:
 _DEALT = np.argsort(np.argsort(GATE, kind="stable"))
 
 
-@compiled(fastmath=True)
+@jit_cached(fastmath=True)
 def _others_show(
     dollars: int,
     first: np.ndarray,
@@ -92,12 +92,12 @@ def _others_show(
                     out[others] = values[others]
 
 
-@rule
+@jit_inline
 def _lead_row(lead: int, to_come: int) -> int:
     return min(max(lead, -1), to_come + 1) + 1
 
 
-@rule
+@jit_inline
 def _after_both_shows(
     first: np.ndarray, ownership: int, dollars: int, other: int, target: int, out: np.ndarray
 ) -> None:
@@ -109,7 +109,7 @@ def _after_both_shows(
             out[consoled, 2, others] = ahead[others]
 
 
-@rule
+@jit_inline
 def _other_rolls(die: int, other: int, most_lead: int, target: int, scratch: np.ndarray) -> None:
     """Step the other circus's values back over one die."""
     sides, later = PRICE[die], TOTAL[other >> die + 1 << die + 1]
@@ -157,7 +157,7 @@ def _other_rolls(die: int, other: int, most_lead: int, target: int, scratch: np.
         )
 
 
-@rule
+@jit_inline
 def _fold(
     sums: np.ndarray,
     consoled_sums: np.ndarray,
@@ -177,7 +177,7 @@ def _fold(
         consoled_out[others] = chance * (consoled_sums[others] + if_walked_out[others])
 
 
-@compiled(fastmath=True)
+@jit_cached(fastmath=True)
 def _openers_show(
     dollars: int,
     start: np.ndarray,
@@ -216,7 +216,7 @@ def _openers_show(
                     ]
 
 
-@rule
+@jit_inline
 def _opener_rolls(die: int, opener: int, most_earned: int, target: int, scratch: np.ndarray) -> None:
     """Step the opener's values back over one die."""
     sides = PRICE[die]

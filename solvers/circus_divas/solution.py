@@ -5,16 +5,17 @@ from math import log
 
 import numpy as np
 
-from ballyhoo.agents import progress
-from ballyhoo.agents.circus_divas.hiring import HiringTables
-from ballyhoo.agents.circus_divas.lookahead import action_values, extra_show_values
-from ballyhoo.agents.circus_divas.shows import Sweeper
-from ballyhoo.agents.circus_divas.troupes import OWNERSHIPS
-from ballyhoo.agents.table_cache import Tables, cached_tables
-from ballyhoo.envs.catalog import GAMES
-from ballyhoo.envs.threads import cores, in_slices
+from ballyhoo.core import progress
+from ballyhoo.core.tensors import Tensors
+from ballyhoo.core.threads import cores, in_slices
+from ballyhoo.envs.circus_divas.rules import CircusDivasRules
+from ballyhoo.solvers.circus_divas.hiring import HiringTables
+from ballyhoo.solvers.circus_divas.lookahead import action_values, extra_show_values
+from ballyhoo.solvers.circus_divas.shows import Sweeper
+from ballyhoo.solvers.circus_divas.troupes import OWNERSHIPS
+from ballyhoo.solvers.table_cache import cached_tables
 
-FORMAT = 1
+FORMAT = 2
 # Sweeps stop when no value moves by more than this. The tables are float32, so little more is to be had.
 TOLERANCE = 5e-7
 _NO_PERFORMERS = 0
@@ -24,7 +25,7 @@ class Solution:
     """The opener's score under perfect play from every position, with no round limit. Endless play is a draw."""
 
     def __init__(self, target: int) -> None:
-        key = f"circus-divas-v{GAMES['circus-divas']}-target{target}-format{FORMAT}"
+        key = f"circus-divas-v{CircusDivasRules.version}-target{target}-format{FORMAT}"
         tables = cached_tables(key, lambda: _iterate(target))
         #: By ownership, the opener's dollars and the other's, at the start of a round.
         self.start = tables["start"]
@@ -48,7 +49,7 @@ def solution(target: int) -> Solution:
     return Solution(target)
 
 
-def _iterate(target: int) -> Tables:
+def _iterate(target: int) -> Tensors:
     with progress.task("Solving Circus Divas", 1) as update:
         level, hiring, sweeper = extra_show_values(), HiringTables(target), Sweeper(target)
         start, before = np.full((2, OWNERSHIPS, target, target), 0.5, np.float32)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ballyhoo.agents.circus_divas.hiring import OTHER
-from ballyhoo.agents.circus_divas.lookahead import POSITION
-from ballyhoo.agents.circus_divas.solution import solution
-from ballyhoo.agents.circus_divas.troupes import DIGITS, KINDS, NIGHT, PRICE, TOTAL
-from ballyhoo.agents.solver import NOT_A_DECISION, Hand, Openings, Solver
+from ballyhoo.core.errors import InputError
 from ballyhoo.envs.circus_divas.rules import DICE, Action, CircusDivasRules, Phase
-from ballyhoo.envs.errors import InputError
+from ballyhoo.solvers.circus_divas.hiring import OTHER
+from ballyhoo.solvers.circus_divas.lookahead import POSITION
+from ballyhoo.solvers.circus_divas.solution import solution
+from ballyhoo.solvers.circus_divas.troupes import DIGITS, KINDS, NIGHT, PRICE, TOTAL
+from ballyhoo.solvers.solver import NOT_A_DECISION, Hand, Openings, Solver
 
 MAX_TARGET = 200
 # The solution has no round limit. A troupe earns over $3 a night, so this many rounds beyond the target leave the
@@ -94,6 +94,3 @@ class CircusDivasSolver(Solver):
         if not (possible & (layout.read(observations, "my_move") == 1)).all():
             raise InputError(NOT_A_DECISION)
         return positions
-
-
-SOLVER = CircusDivasSolver

@@ -1,1 +1,1 @@
-"""Agents for Step Right Up."""
+"""The values of Step Right Up."""

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from ballyhoo.agents.step_right_up.pitches import match_costs
-from ballyhoo.agents.step_right_up.plan import AFTER, STAFF_NUMBER, START, cell
-from ballyhoo.agents.step_right_up.rounds import best_hiring
-from ballyhoo.agents.step_right_up.sales import BASE, MOVES, Handfuls, add_a_shill, takings
-from ballyhoo.agents.step_right_up.turn import Turn, load_lane, profit_after, solve_turn, state
-from ballyhoo.envs.jit import Record, compiled, piece, rule
+from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline, jit_outline
 from ballyhoo.envs.step_right_up.cards import FACES
 from ballyhoo.envs.step_right_up.kernel import DESCRIPTOR, GOON, LAWYER, NOUN, SHILL
 from ballyhoo.envs.step_right_up.rules import DICE, DICE_A_PITCH, MAX_ROUNDS, Move, Phase
+from ballyhoo.solvers.step_right_up.pitches import match_costs
+from ballyhoo.solvers.step_right_up.plan import AFTER, STAFF_NUMBER, START, cell
+from ballyhoo.solvers.step_right_up.rounds import best_hiring
+from ballyhoo.solvers.step_right_up.sales import BASE, MOVES, Handfuls, add_a_shill, takings
+from ballyhoo.solvers.step_right_up.turn import Turn, load_lane, profit_after, solve_turn, state
 
 POSITION = np.dtype(
     [
@@ -25,7 +25,7 @@ POSITION = np.dtype(
 )
 
 
-@compiled(allocates=True)
+@jit_cached(allocates=True)
 def action_values(
     positions: np.ndarray,
     plans: np.ndarray,
@@ -55,17 +55,17 @@ def action_values(
             _cards(position, plan, after, values, rolls, odds, turn, out[row])
 
 
-@rule
+@jit_inline
 def _slots(position: Record) -> tuple[int, int]:
     return position.slots[NOUN], position.slots[DESCRIPTOR]
 
 
-@rule
+@jit_inline
 def _staff(position: Record) -> tuple[int, int, int]:
     return position.staff[GOON], position.staff[LAWYER], position.staff[SHILL]
 
 
-@rule
+@jit_inline
 def _handful(position: Record, dice: Handfuls) -> int:
     code = 0
     for face in range(FACES):
@@ -73,7 +73,7 @@ def _handful(position: Record, dice: Handfuls) -> int:
     return dice.number[code]
 
 
-@piece
+@jit_outline
 def _turn(
     position: Record,
     plan: Record,
@@ -96,7 +96,7 @@ def _turn(
     return turn.roll[state(goons, shills, 0, 0, shills), 0]
 
 
-@rule
+@jit_inline
 def _set_aside(position: Record) -> int:
     """In the Pitch, the customers from earlier rolls; otherwise 0."""
     aside = position.customers
@@ -105,7 +105,7 @@ def _set_aside(position: Record) -> int:
     return aside * (position.phase == Phase.PITCH)
 
 
-@rule
+@jit_inline
 def _cards(
     position: Record,
     plan: Record,
@@ -132,7 +132,7 @@ def _cards(
         out[noun] = most
 
 
-@rule
+@jit_inline
 def _pitch(position: Record, dice: Handfuls, turn: Turn, cost: np.ndarray, moves: np.ndarray) -> None:
     goons, left, noun = position.staff[GOON], position.shills_left, position.product[NOUN]
     here, aside = state(goons, left, position.customers, position.sixes, left), _set_aside(position)
@@ -150,7 +150,7 @@ def _pitch(position: Record, dice: Handfuls, turn: Turn, cost: np.ndarray, moves
         moves[Move.RAISE.value + move] = most
 
 
-@rule
+@jit_inline
 def _sale(
     position: Record,
     plan: Record,
@@ -177,7 +177,7 @@ def _sale(
         moves[Move.RAISE.value + move] = profit_after(plan, after, values, place, position.coins, net)
 
 
-@rule
+@jit_inline
 def _hiring(position: Record, plan: Record, start: Record, values: np.ndarray, moves: np.ndarray) -> None:
     (goons, lawyers, shills), (nouns, descriptors) = _staff(position), _slots(position)
     moves[Move.DONE.value] = values[

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ballyhoo.core.wording import counted
 from ballyhoo.envs.step_right_up.cards import FACES, faces_text
 from ballyhoo.envs.step_right_up.rules import EMPLOYEES, Deck, Phase, Staff, StepRightUpRules
-from ballyhoo.envs.wording import counted
 
 _VERBS = {
     "roll": ("rolled again", "rolling again"),

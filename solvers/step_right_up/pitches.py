@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from ballyhoo.envs.jit import compiled, rule
+from ballyhoo.envs.engine.compiling import jit_cached, jit_inline
 from ballyhoo.envs.step_right_up.cards import FACES
 from ballyhoo.envs.step_right_up.rules import DICE_A_PITCH
 
@@ -19,7 +19,7 @@ MOST_ROLLS = 56
 ROLL = np.dtype([("chance", "f8"), ("sixes", "i4"), ("cost", "i4", (DICE_A_PITCH + 1,))], align=True)
 
 
-@rule
+@jit_inline
 def match_costs(counts: np.ndarray, noun: int, cost: np.ndarray) -> None:
     """Fill `cost[matches]` with the fewest shills that make exactly that many of these dice match the Noun."""
     for matches in range(len(cost)):
@@ -37,7 +37,7 @@ def match_costs(counts: np.ndarray, noun: int, cost: np.ndarray) -> None:
             cost[0] += to_miss
 
 
-@compiled()
+@jit_cached()
 def _costs(counts: np.ndarray, noun: int, costs: np.ndarray) -> None:
     for roll in range(len(counts)):
         match_costs(counts[roll], noun, costs[roll])

@@ -10,7 +10,7 @@ from math import comb
 
 import numpy as np
 
-from ballyhoo.envs.jit import Record, rule
+from ballyhoo.envs.engine.compiling import Record, jit_inline
 from ballyhoo.envs.step_right_up.rules import DICE, MAX_HIRES, MAX_ROUNDS, StepRightUpRules
 
 START, AFTER = 0, 1
@@ -37,7 +37,7 @@ PLAN = np.dtype(
 )
 
 
-@rule
+@jit_inline
 def cell(shelf: Record, nouns: int, descriptors: int, staff: int, coins: int) -> int:
     """The place of a value in a solved hand. A shelf on which staff do not matter has one entry for them all."""
     cards = _RANK[nouns] * shelf.slot_sets + _RANK[descriptors]

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from ballyhoo.agents.step_right_up.plan import AFTER, SLOTS, STAFF_NUMBER, STAFFS, START, cell
-from ballyhoo.agents.step_right_up.turn import Turn, load_lane, solve_turn, state
-from ballyhoo.envs.jit import Record, compiled, piece, rule
+from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline, jit_outline
 from ballyhoo.envs.step_right_up.kernel import DESCRIPTOR, GOON, LAWYER, NOUN, SHILL
+from ballyhoo.solvers.step_right_up.plan import AFTER, SLOTS, STAFF_NUMBER, STAFFS, START, cell
+from ballyhoo.solvers.step_right_up.turn import Turn, load_lane, solve_turn, state
 
 LANES = 96
 
 
-@rule
+@jit_inline
 def refund_faces(hand: np.ndarray, descriptors: int) -> int:
     """The faces of the Descriptors that are not in the slots left."""
     faces = 0
@@ -19,7 +19,7 @@ def refund_faces(hand: np.ndarray, descriptors: int) -> int:
     return faces
 
 
-@piece
+@jit_outline
 def best_hiring(
     plan: Record,
     start: Record,
@@ -43,7 +43,7 @@ def best_hiring(
     return best
 
 
-@compiled(allocates=True)
+@jit_cached(allocates=True)
 def solve_hand(
     plans: np.ndarray,
     shelves: np.ndarray,
@@ -79,7 +79,7 @@ def solve_hand(
     return values[cell(shelves[0, START], every_slot, every_slot, 0, plan.start_coins)]
 
 
-@rule
+@jit_inline
 def _turns(
     plan: Record,
     shelves: np.ndarray,
@@ -117,7 +117,7 @@ def _turns(
         _settle(kinds, start, staff, held == 1, turn, cases, lanes, values)
 
 
-@rule
+@jit_inline
 def _settle(
     rolls: np.ndarray,
     start: Record,
@@ -139,7 +139,7 @@ def _settle(
             values[place] = max(values[place], opening[lane])
 
 
-@rule
+@jit_inline
 def _hirings(plan: Record, after: Record, start: Record, held: int, values: np.ndarray) -> None:
     for nouns in range(1 << plan.rounds):
         for descriptors in range(1 << plan.rounds):

@@ -2,12 +2,12 @@
 
 from functools import cache
 from itertools import combinations_with_replacement
+from math import factorial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import factorial
 
-from ballyhoo.envs.jit import Record, compiled, rule
+from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline
 from ballyhoo.envs.step_right_up.cards import FACES
 from ballyhoo.envs.step_right_up.rules import DICE, SHILL_MOVES
 
@@ -36,11 +36,12 @@ def handfuls() -> Handfuls:
     number[codes] = np.arange(len(rolls))
     moves = [(face, face + 1) for face in range(FACES - 1)] + [(face, face - 1) for face in range(1, FACES)]
     shilled = [number[codes + (digits[after] - digits[before]) * (counts[:, before] > 0)] for before, after in moves]
-    chance = factorial(sizes) / factorial(counts).prod(axis=1) / float(FACES) ** sizes
+    orders = np.array([float(factorial(size)) for size in range(DICE + 1)])
+    chance = orders[sizes] / orders[counts].prod(axis=1) / float(FACES) ** sizes
     return Handfuls(counts, chance, np.stack(shilled, axis=1), np.searchsorted(sizes, np.arange(DICE + 2)), number)
 
 
-@rule
+@jit_inline
 def takings(plan: Record, counts: np.ndarray, descriptor: int, refund_faces: int, lawyers: int) -> int:
     """Earnings less refunds, as the dice show."""
     matches = refunds = 0
@@ -50,7 +51,7 @@ def takings(plan: Record, counts: np.ndarray, descriptor: int, refund_faces: int
     return plan.payout[matches] - max(refunds - lawyers, 0)
 
 
-@rule
+@jit_inline
 def add_a_shill(shilled: np.ndarray, low: int, high: int, best: np.ndarray, spare: np.ndarray) -> None:
     """Update the best takings of the handfuls from `low` to `high`, given one more shill."""
     for handful in range(low, high):
@@ -62,7 +63,7 @@ def add_a_shill(shilled: np.ndarray, low: int, high: int, best: np.ndarray, spar
         best[handful] = spare[handful]
 
 
-@compiled(allocates=True)
+@jit_cached(allocates=True)
 def sale_odds(plans: np.ndarray, dice: Handfuls, descriptor: int, refund_faces: int, odds: np.ndarray) -> None:
     """Fill `odds[lawyers, shills, dice that are not sixes, place in plan.nets]`, for any staff that can be hired."""
     plan, total = plans[0], len(dice.counts)

@@ -6,16 +6,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from ballyhoo.agents import progress
-from ballyhoo.agents.step_right_up.lookahead import action_values
-from ballyhoo.agents.step_right_up.pitches import pitch_rolls
-from ballyhoo.agents.step_right_up.plan import make_plan, reachable
-from ballyhoo.agents.step_right_up.rounds import LANES, solve_hand
-from ballyhoo.agents.step_right_up.sales import handfuls, sale_odds
-from ballyhoo.agents.step_right_up.turn import new_turn
+from ballyhoo.core import progress
+from ballyhoo.core.threads import cores, in_slices, in_threads
 from ballyhoo.envs.step_right_up.cards import FACES
 from ballyhoo.envs.step_right_up.rules import DICE, Deck, StepRightUpRules
-from ballyhoo.envs.threads import cores, in_slices, in_threads
+from ballyhoo.solvers.step_right_up.lookahead import action_values
+from ballyhoo.solvers.step_right_up.pitches import pitch_rolls
+from ballyhoo.solvers.step_right_up.plan import make_plan, reachable
+from ballyhoo.solvers.step_right_up.rounds import LANES, solve_hand
+from ballyhoo.solvers.step_right_up.sales import handfuls, sale_odds
+from ballyhoo.solvers.step_right_up.turn import new_turn
 
 Result = TypeVar("Result")
 

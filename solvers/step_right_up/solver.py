@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ballyhoo.agents.solver import NOT_A_DECISION, Hand, Openings, Solver
-from ballyhoo.agents.step_right_up.lookahead import POSITION
-from ballyhoo.agents.step_right_up.mistakes import describe_mistake
-from ballyhoo.agents.step_right_up.plan import START, make_plan
-from ballyhoo.agents.step_right_up.solution import Solution
-from ballyhoo.envs.batch import Batch
-from ballyhoo.envs.chance import derive_seed
-from ballyhoo.envs.errors import InputError
+from ballyhoo.core.errors import InputError
+from ballyhoo.envs.engine.batch import Batch
+from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.step_right_up.cards import FACES, faces_text
 from ballyhoo.envs.step_right_up.rules import DICE, DICE_A_PITCH, Deck, Move, Phase, Staff, StepRightUpRules
+from ballyhoo.solvers.solver import NOT_A_DECISION, Hand, Openings, Solver
+from ballyhoo.solvers.step_right_up.lookahead import POSITION
+from ballyhoo.solvers.step_right_up.mistakes import describe_mistake
+from ballyhoo.solvers.step_right_up.plan import START, make_plan
+from ballyhoo.solvers.step_right_up.solution import Solution
 
 MAX_VALUES = 50_000_000
 _BITS = 1 << np.arange(FACES)
@@ -138,6 +138,3 @@ class StepRightUpSolver(Solver):
             ~pitching | (positions["customers"] - matching + showing + positions["sixes"] <= DICE),
         ]
         return np.logical_and.reduce(checks)
-
-
-SOLVER = StepRightUpSolver

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ballyhoo.agents.step_right_up.pitches import IMPOSSIBLE, MOST_ROLLS, USEFUL_SHILLS
-from ballyhoo.agents.step_right_up.plan import MOST_STAFF, STAFF_NUMBER, cell
-from ballyhoo.envs.jit import Record, piece, rule
+from ballyhoo.envs.engine.compiling import Record, jit_inline, jit_outline
 from ballyhoo.envs.step_right_up.rules import DICE, DICE_A_PITCH, POLICE_FOR_JAIL
+from ballyhoo.solvers.step_right_up.pitches import IMPOSSIBLE, MOST_ROLLS, USEFUL_SHILLS
+from ballyhoo.solvers.step_right_up.plan import MOST_STAFF, STAFF_NUMBER, cell
 
 _STATES = (DICE + 1) * (DICE + 1) * (MOST_STAFF + 1)
 # By dice and sixes.
@@ -39,12 +39,12 @@ def new_turn(lanes: int) -> Turn:
     return Turn(stop, roll, best, sale, np.empty(lanes), choices, np.empty((3, lanes)), np.empty(7 * (DICE + 1)))
 
 
-@rule
+@jit_inline
 def state(goons: int, shills: int, customers: int, sixes: int, shills_left: int) -> int:
     return (customers * min(goons + POLICE_FOR_JAIL, DICE + 1) + sixes) * (shills + 1) + shills_left
 
 
-@rule
+@jit_inline
 def profit_after(
     plan: Record, after: Record, values: np.ndarray, place: tuple[int, int, int], coins: int, net: int
 ) -> float:
@@ -53,7 +53,7 @@ def profit_after(
     return banked - coins + np.float64(values[cell(after, place[0], place[1], place[2], banked)])
 
 
-@piece
+@jit_outline
 def load_lane(
     plan: Record,
     after: Record,
@@ -79,7 +79,7 @@ def load_lane(
             turn.sale[left, dice, lane] = total
 
 
-@piece
+@jit_outline
 def solve_turn(rolls: np.ndarray, goons: int, shills: int, turn: Turn, lanes: int, least: tuple[int, int]) -> None:
     """Value every state with at `least` these customers and sixes. `rolls` is the Noun's kinds, by shills left."""
     jail_at = goons + POLICE_FOR_JAIL
@@ -95,7 +95,7 @@ def solve_turn(rolls: np.ndarray, goons: int, shills: int, turn: Turn, lanes: in
                     _raise_to(roll, best, lanes)
 
 
-@rule
+@jit_inline
 def _stop(turn: Turn, customers: int, to_jail: int, left: int, out: np.ndarray, lanes: int) -> None:
     free = 0.0
     _fill(0.0, out, lanes)
@@ -105,7 +105,7 @@ def _stop(turn: Turn, customers: int, to_jail: int, left: int, out: np.ndarray, 
     _add(1 - free, turn.jail, out, lanes)
 
 
-@rule
+@jit_inline
 def _roll(
     rolls: np.ndarray,
     goons: int,
@@ -156,30 +156,30 @@ def _roll(
             out[lane] = value
 
 
-@rule
+@jit_inline
 def _is_idle(roll: Record) -> bool:
     return roll.sixes == 0 and roll.cost[0] == 0
 
 
-@rule
+@jit_inline
 def _fill(value: float, out: np.ndarray, lanes: int) -> None:
     for lane in range(lanes):
         out[lane] = value
 
 
-@rule
+@jit_inline
 def _copy(values: np.ndarray, out: np.ndarray, lanes: int) -> None:
     for lane in range(lanes):
         out[lane] = values[lane]
 
 
-@rule
+@jit_inline
 def _add(weight: float, values: np.ndarray, out: np.ndarray, lanes: int) -> None:
     for lane in range(lanes):
         out[lane] += weight * values[lane]
 
 
-@rule
+@jit_inline
 def _raise_to(values: np.ndarray, out: np.ndarray, lanes: int) -> None:
     for lane in range(lanes):
         out[lane] = values[lane] if values[lane] > out[lane] else out[lane]

@@ -1,23 +1,25 @@
 """Build environments and agents from names."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from gymnasium.vector import AutoresetMode
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.envs.aec import GameEnv
-from ballyhoo.envs.batch import MAX_GAMES, Batch, OnIllegal
-from ballyhoo.envs.chance import seed_or_fresh
-from ballyhoo.envs.errors import InputError, brief, require_extra, whole_number
-from ballyhoo.envs.gym_env import SeatEnv
-from ballyhoo.envs.gym_vector import SeatVectorEnv
-from ballyhoo.envs.parallel import ParallelGameEnv
+from ballyhoo.agents.factory import AgentSpec
+from ballyhoo.agents.policy import Policy
+from ballyhoo.api.specs import agent_factory, make_rules, sb3_policy
+from ballyhoo.core.errors import InputError, brief, require_extra, whole_number
+from ballyhoo.envs.adapters.aec import GameEnv
+from ballyhoo.envs.adapters.gym_env import SeatEnv
+from ballyhoo.envs.adapters.gym_vector import SeatVectorEnv
+from ballyhoo.envs.adapters.parallel import ParallelGameEnv
+from ballyhoo.envs.engine.batch import MAX_GAMES, Batch, OnIllegal
+from ballyhoo.envs.engine.chance import seed_or_fresh
 from ballyhoo.envs.rules import Rules
-from ballyhoo.naming import AgentSpec, entrant
-from ballyhoo.settings import make_rules
 
 if TYPE_CHECKING:
-    from ballyhoo.training.vec_env import SeatVecEnv
+    from ballyhoo.training.sb3.vec_env import SeatVecEnv
 
 
 def env(
@@ -47,7 +49,7 @@ def gym_env(
 ) -> SeatEnv:
     """A Gymnasium environment for `player_0`, with `opponent` in every other seat."""
     rules = make_rules(game, **options)
-    return SeatEnv(rules, entrant(opponent, rules).make, render_mode, on_illegal)
+    return SeatEnv(rules, agent_factory(opponent, rules).make, render_mode, on_illegal)
 
 
 # `gymnasium.make` reads the render modes off its entry point, to offer `rgb_array_list` and the like.
@@ -67,7 +69,9 @@ def vector_env(
 ) -> SeatVectorEnv:
     """A native Gymnasium vector environment for `player_0`."""
     rules = make_rules(game, **options)
-    return SeatVectorEnv(rules, num_envs, entrant(opponent, rules).make, render_mode, on_illegal, autoreset_mode, deals)
+    return SeatVectorEnv(
+        rules, num_envs, agent_factory(opponent, rules).make, render_mode, on_illegal, autoreset_mode, deals
+    )
 
 
 def sb3_env(
@@ -83,10 +87,10 @@ def sb3_env(
 ) -> "SeatVecEnv":
     """A Stable-Baselines3 `VecEnv` for `player_0`. Needs the `train` extra."""
     require_extra("train", "An SB3 VecEnv", "torch", "stable_baselines3")
-    from ballyhoo.training.vec_env import SeatVecEnv
+    from ballyhoo.training.sb3.vec_env import SeatVecEnv
 
     rules = make_rules(game, **options)
-    return SeatVecEnv(rules, num_envs, entrant(opponent, rules).make, seed, render_mode, on_illegal, deals)
+    return SeatVecEnv(rules, num_envs, agent_factory(opponent, rules).make, seed, render_mode, on_illegal, deals)
 
 
 def batch(
@@ -126,7 +130,21 @@ def agent(spec: AgentSpec, env: Any, seed: int | None = None) -> Agent:
     `spec` is a built-in name, a run folder, a policy file, `module:Class` or an agent's class.
     """
     rules = rules_of(env)
-    return entrant(spec, rules).make(rules, seed_or_fresh(seed))
+    return agent_factory(spec, rules).make(rules, seed_or_fresh(seed))
+
+
+def from_sb3(model: Any, game: Any = None, **options: Any) -> Policy:
+    """A copy of a stock SB3 model's network, as a policy to enter in a match or to save. Needs the `train` extra.
+
+    `model` is a live model or the path of its zip, from which no code is run. `game` and `options` give the rules that
+    it was trained under, as a name, rules or an environment; by default they are those of the model's own environment.
+    """
+    if game is None:
+        with suppress(AttributeError):
+            game = model.get_env().get_attr("rules", [0])[0]
+    if game is None:
+        raise InputError('The model has no Ballyhoo environment, so name its game: from_sb3(model, "circus-divas").')
+    return sb3_policy(model, make_rules(rules_of(game), **options))
 
 
 def rules_of(source: Any) -> Rules:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 
-from ballyhoo.envs.errors import InputError
+from ballyhoo.core.errors import InputError
+from ballyhoo.envs.rendering.rulebook import rules_text
 from ballyhoo.tabletop.coach import Coach
-from ballyhoo.tabletop.menu import Menu, squeezed
-from ballyhoo.tabletop.rulebook import rules_text
-from ballyhoo.tabletop.screen import LeftError
-from ballyhoo.tabletop.show import Show
+from ballyhoo.tabletop.playthrough import Decision
+from ballyhoo.tabletop.terminal.menu import Menu, squeezed
+from ballyhoo.tabletop.terminal.screen import LeftError
+from ballyhoo.tabletop.terminal.show import Show
 
 HELP = """\
 Choose a move by its number or its name; the start of a name will do. Or type:
@@ -22,16 +23,16 @@ _SHORT = {"q": "quit", "exit": "quit", "?": "help", "h": "help", "hints": "hint"
 class Keyboard:
     def __init__(self, show: Show, coach: Coach) -> None:
         self._show, self._screen, self._coach = show, show.screen, coach
-        self._moves = show.game.rules.part("moves")
+        self._view = show.scene().view
         people = sum(player.agent is None for player in show.players)
-        self._shared = people > 1 and self._moves.has_secrets(show.scene())
+        self._shared = people > 1 and self._view.has_secrets(show.scene())
         # The player and the move number for which the keyboard need not change hands.
         self._holder = (-1, -1)
 
     def ask(self, whole_table: bool) -> int:
         """The mover's legal action. Raises `LeftError` if they leave instead."""
         game = self._show.game
-        if not (self._shared and self._moves.is_secret(self._show.scene())):
+        if not (self._shared and self._view.is_secret(self._show.scene())):
             return self._choose(None if self._shared else game.mover, whole_table)
         if self._holder != (game.mover, len(game.moves)):
             self._hand_over()
@@ -47,14 +48,14 @@ class Keyboard:
             if whole:
                 self._show.draw(scene)
             else:
-                for line in scene.rules.part("view").turn_lines(scene):
+                for line in scene.view.turn_lines(scene):
                     self._screen.write(line, "cyan")
             self._screen.write(scene.status(), "bold")
             for line in menu.lines():
                 self._screen.write(line, hang=4)
 
         offer(whole_table)
-        commands = {"hint": lambda: self._coach.hint(decision), "table": offer}
+        commands = {"hint": lambda: self._hint(decision), "table": offer}
         commands["hand"] = self._peek if viewer is None else offer
         while True:
             typed = self._read(f"{scene.names[scene.mover]}> ", commands)
@@ -62,6 +63,13 @@ class Keyboard:
                 return menu.choose(typed)
             except InputError as error:
                 self._screen.write(str(error), "yellow")
+
+    def _hint(self, decision: Decision) -> None:
+        try:
+            self._screen.tell(self._coach.hint(decision))
+        except KeyboardInterrupt:
+            self._screen.write("\nStopped solving.")
+            self._screen.tell(self._coach.opinion(decision))
 
     def _hand_over(self) -> None:
         name = self._show.names[self._show.game.mover]

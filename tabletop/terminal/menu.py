@@ -4,9 +4,9 @@ import difflib
 import unicodedata
 from dataclasses import dataclass
 
-from ballyhoo.envs.errors import InputError, brief
-from ballyhoo.envs.scene import Scene
-from ballyhoo.envs.wording import listed
+from ballyhoo.core.errors import InputError, brief
+from ballyhoo.core.wording import listed
+from ballyhoo.envs.rendering.scene import Scene
 
 # No move has a longer name, so there is no need to look at more.
 _LONGEST = 200
@@ -26,16 +26,16 @@ class Menu:
     legal: list[int]
 
     def lines(self) -> list[str]:
-        moves, names = self.scene.rules.part("moves"), self.scene.rules.action_names
+        view, names = self.scene.view, self.scene.rules.action_names
         width = max(len(names[action]) for action in self.legal)
         return [
-            f"  {number:>2}. {names[action]:<{width}}  {moves.describe(self.scene, action)}"
+            f"  {number:>2}. {names[action]:<{width}}  {view.describe(self.scene, action)}"
             for number, action in enumerate(self.legal, 1)
         ]
 
     def choose(self, typed: str) -> int:
         """The move that a number, a name, a nickname or the start of one means. An `InputError` says why none."""
-        moves, names, word = self.scene.rules.part("moves"), self.scene.rules.action_names, squeezed(typed)
+        view, names, word = self.scene.view, self.scene.rules.action_names, squeezed(typed)
         advice = f"Type a number from 1 to {len(self.legal)}, a move's name, or help."
         if not word:
             raise InputError(advice)
@@ -44,7 +44,7 @@ class Menu:
                 return self.legal[int(word) - 1]
             raise InputError(f"There is no move {brief(int(word))}. {advice}")
         spellings = [
-            {squeezed(name).replace("-", "") for name in (own, *moves.nicknames(self.scene, action))}
+            {squeezed(name).replace("-", "") for name in (own, *view.nicknames(self.scene, action))}
             for action, own in enumerate(names)
         ]
         word = word.replace("-", "") or word
@@ -58,7 +58,7 @@ class Menu:
         if allowed:
             raise InputError(f"{brief(typed.strip())} could be {listed((names[a] for a in allowed), 'or')}. {advice}")
         if meant:
-            raise InputError(f"You cannot choose {names[meant[0]]}: {moves.why_not(self.scene, meant[0])}.")
+            raise InputError(f"You cannot choose {names[meant[0]]}: {view.why_not(self.scene, meant[0])}.")
         known = {spelling: names[action] for action in self.legal for spelling in sorted(spellings[action])}
         near = difflib.get_close_matches(word, known | {word: word for word in ("hint", "rules", "quit")}, n=1)
         guess = f" Did you mean {known.get(near[0], near[0])}?" if near else ""

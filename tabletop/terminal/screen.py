@@ -4,7 +4,7 @@ import os
 import sys
 import time
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO
 
@@ -13,8 +13,9 @@ from rich.console import Console
 from rich.panel import Panel
 from rich.text import Text
 
-from ballyhoo.envs.errors import InputError, brief, printable
-from ballyhoo.envs.narrator import Line, Tone
+from ballyhoo.core.errors import InputError, brief, printable
+from ballyhoo.envs.rendering.narrator import Line, Tone
+from ballyhoo.tabletop.coach import Remark
 
 MAX_PACE = 60
 _WIDTH, _WIDEST = 80, 100
@@ -61,6 +62,11 @@ class Screen:
         """A paragraph. Its later lines start `hang` columns further in than its first."""
         for line in self._wrapped(text, style, hang, self._console.width):
             self._console.print(line, soft_wrap=True)
+
+    def tell(self, remarks: Iterable[Remark]) -> None:
+        """Write each of a coach's remarks as soon as it comes."""
+        for remark in remarks:
+            self.write(*remark)
 
     def heading(self, text: str) -> None:
         self.write()

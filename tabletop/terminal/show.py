@@ -7,27 +7,28 @@ import numpy as np
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.learned import LearnedAgent
-from ballyhoo.envs.chance import derive_seed
-from ballyhoo.envs.narrator import Line, Narrator, Tone
-from ballyhoo.envs.scene import Scene
-from ballyhoo.envs.seat import legal_choices
-from ballyhoo.envs.wording import listed
-from ballyhoo.tabletop.game import Game
+from ballyhoo.core.wording import listed
+from ballyhoo.envs.adapters.seat import legal_choices
+from ballyhoo.envs.catalog import load_game
+from ballyhoo.envs.engine.chance import derive_seed
+from ballyhoo.envs.rendering.narrator import Line, Narration, Tone
+from ballyhoo.envs.rendering.scene import Scene
+from ballyhoo.tabletop.playthrough import Playthrough
 from ballyhoo.tabletop.record import GameRecord, Player
-from ballyhoo.tabletop.screen import Screen
+from ballyhoo.tabletop.terminal.screen import Screen
 
 
 class Show:
     """`reveal` puts every hand face up for the audience. The players still see only their own."""
 
     def __init__(
-        self, game: Game, players: Sequence[Player], seed: int, screen: Screen, plain: bool, reveal: bool = False
+        self, game: Playthrough, players: Sequence[Player], seed: int, screen: Screen, plain: bool, reveal: bool = False
     ) -> None:
         self.game, self.players, self.seed, self.screen = game, tuple(players), seed, screen
         self.names = [player.name for player in players]
         rules = game.rules.revealed() if reveal else game.rules
-        self._narrator: Narrator = rules.part("narration").NARRATOR(
-            game.batch.records[0], rules, self.names, seed, plain
+        self._narrator = (
+            load_game(rules).part(Narration).narrator(game.batch.records[0], rules, self.names, seed, plain)
         )
         #: Every line so far, whether or not it was written.
         self.story = self._narrator.opening()
@@ -48,13 +49,13 @@ class Show:
 
     def draw(self, scene: Scene) -> None:
         """Draw the table."""
-        view = scene.rules.part("view")
+        view = scene.view
         self.screen.panel(view.stage(scene), view.table_lines(scene))
 
     def move(self, action: int) -> None:
         """Play a move. `catch_up` tells it."""
-        self.game.play(action)
-        self.story += self._narrator.tell(self.game.batch.events, self.game.batch.records[0])
+        move = self.game.play(action).move
+        self.story += self._narrator.tell(self.game.batch.events, self.game.batch.records[0], move)
 
     def skip(self, keep: int) -> None:
         """Leave all but the last few lines untold."""

@@ -3,8 +3,8 @@ import pytest
 from scipy.stats import chisquare
 
 import ballyhoo
-from ballyhoo.agents.builtin import BASELINES
-from ballyhoo.agents.circus_divas.scripted import SeventyRule
+from ballyhoo.agents.baselines.circus_divas import SeventyRule
+from ballyhoo.agents.builtin import baselines
 
 VARIANTS = [
     ("circus-divas", {}),
@@ -16,7 +16,7 @@ VARIANTS = [
 ]
 
 
-@pytest.mark.parametrize("name", BASELINES)
+@pytest.mark.parametrize("name", baselines("circus-divas"))
 @pytest.mark.parametrize(("game", "options"), VARIANTS)
 def test_baselines_make_only_legal_moves_in_any_position(name, game, options):
     games = ballyhoo.batch(game, 200, seed=0, **options)

@@ -69,7 +69,7 @@ def test_under_other_rules_it_says_what_it_was_trained_for():
 def test_a_bad_policy_is_refused_by_name(tmp_path, header, tensors, message):
     path = tmp_path / "bad.safetensors"
     random_policy().save(path)
-    metadata = {"ballyhoo": json.dumps({"format": 1, **RULES.stored(), **header})}
+    metadata = {"ballyhoo": json.dumps({"format": 1, **RULES.to_dict(), **header})}
     safetensors.numpy.save_file(safetensors.numpy.load(path.read_bytes()) | tensors, path, metadata)
     with pytest.raises(ballyhoo.InputError, match=rf"bad\.safetensors.*{message}"):
         ballyhoo.Policy.load(path)

@@ -1,8 +1,9 @@
 import pytest
 
 import ballyhoo
-from ballyhoo.agents.pretrained import folder, shipped
-from ballyhoo.envs.catalog import GAMES
+from ballyhoo.agents.builtin import Pretrained, shipped
+from ballyhoo.envs.catalog import load_game
+from tests.envs.tables import GAMES
 
 SHIPPED = [(game, preset) for game in GAMES for preset in shipped(game)]
 
@@ -16,7 +17,7 @@ def test_the_promised_agents_are_shipped():
 def test_each_is_small_says_what_made_it_and_beats_the_simple_baselines(game, preset):
     rules = ballyhoo.make_rules(game, preset=preset)
     agent = ballyhoo.agent("pretrained", rules)
-    assert (folder(game) / f"{preset}.safetensors").stat().st_size < 1_000_000
+    assert (load_game(game).part(Pretrained).folder / f"{preset}.safetensors").stat().st_size < 1_000_000
     assert (agent.policy.rules, agent.note) == (rules, "")
     assert agent.policy.command.startswith(f"ballyhoo train {game} --preset {preset} ")
     results = ballyhoo.evaluate(rules, "pretrained", ["random", "greedy", "cautious"], games=1800).results

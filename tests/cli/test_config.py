@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from ballyhoo.settings import layers_of, resolve
+from ballyhoo.configs.settings import layers_of, resolve
 
 
 @pytest.mark.parametrize(

@@ -124,6 +124,6 @@ def test_an_error_in_an_agent_is_traced_to_its_line_from_a_worker_too(cli, mine)
 
 
 def test_a_fault_of_our_own_is_not_blamed_on_the_user(cli, monkeypatch):
-    monkeypatch.setattr("ballyhoo.agents.random._pick", lambda *arrays: 1 / 0)
+    monkeypatch.setattr("ballyhoo.agents.baselines.random._pick", lambda *arrays: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         cli("eval circus-divas random --games 20")

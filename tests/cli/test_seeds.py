@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ballyhoo.evaluation.tally import across
+from ballyhoo.evaluation.stats.tally import across
 from ballyhoo.training.run_folder import Run
 
 TINY = (

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 import ballyhoo
-from ballyhoo.evaluation.tally import across
-from ballyhoo.grids import axes_from
-from ballyhoo.sweep_cells import load_cell
+from ballyhoo.evaluation.stats.tally import across
+from ballyhoo.experiments.sweeps.cells import load_cell
+from ballyhoo.experiments.sweeps.grids import axes_from
 
 EVAL = "sweep circus-divas eval --vs random --games 200 --jobs 1 --out s --json"
 SAMPLE = Path(__file__).parent.parent / "samples" / "sweep-cell-format1.json"
@@ -16,7 +16,7 @@ SAMPLE = Path(__file__).parent.parent / "samples" / "sweep-cell-format1.json"
 @pytest.fixture
 def unreported(monkeypatch):
     """Drawing is the slow part of a small sweep."""
-    monkeypatch.setattr("ballyhoo.sweeps.find_spec", lambda module: None)
+    monkeypatch.setattr("ballyhoo.experiments.sweeps.sweep.find_spec", lambda module: None)
 
 
 def statuses(ran):
@@ -44,7 +44,7 @@ def test_a_point_is_the_mean_of_its_seeds(cli, unreported):
 
 
 def test_a_failed_cell_is_reported_and_tried_again(cli):
-    command = f"{EVAL} --agent tests.evaluation.accidents:Fussy --grid target=5,30,40"
+    command = f"{EVAL} --agent tests.experiments.accidents:Fussy --grid target=5,30,40"
     ran = cli(command)
     assert (ran.status, statuses(ran)) == (1, ["failed", "failed", "done"])
     assert "target=5, seed 0: start_money (10) must be below target" in ran.err

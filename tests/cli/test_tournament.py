@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import ballyhoo
-from ballyhoo.agents.pretrained import pretrained_policy
-from ballyhoo.comparisons import command_of
+from ballyhoo.agents.builtin import pretrained_policy
+from ballyhoo.api.reports import command_of
 
 SMALL = "--games 400 --jobs 1"
 

@@ -35,7 +35,7 @@ def test_ctrl_c_keeps_the_record_so_far(cli, monkeypatch):
         if next(waits, None) is None:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("ballyhoo.tabletop.screen.time.sleep", wait)
+    monkeypatch.setattr("ballyhoo.tabletop.terminal.screen.time.sleep", wait)
     ran = cli("watch circus-divas greedy --seed 1 --save game.json")
     record = GameRecord.load("game.json")
     assert (ran.status, record.finished) == (0, False)

@@ -1,4 +1,4 @@
-"""What a release promises to keep. To pin something new: python -m tests.compatibility.pins"""
+"""What a release promises to keep. To pin new names and flags: python -m tests.compatibility.pins"""
 
 import inspect
 import json
@@ -50,9 +50,4 @@ def seeded_money(game):
 
 
 if __name__ == "__main__":
-    pins = {
-        "names": public_names(),
-        "observations": {EXAMPLES[index]["name"]: observations(EXAMPLES[index]) for index in SCRIPTED},
-        "seeded": {game: seeded_money(game) for game in ("circus-divas", "step-right-up")},
-    }
-    PINS.write_text(json.dumps(pins, indent=1) + "\n")
+    PINS.write_text(json.dumps(json.loads(PINS.read_text()) | {"names": public_names()}, indent=1) + "\n")

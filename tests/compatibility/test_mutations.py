@@ -9,7 +9,7 @@ import pytest
 
 import ballyhoo
 from ballyhoo.configs.config_file import toml_value
-from ballyhoo.settings import layers_of, resolve
+from ballyhoo.configs.settings import layers_of, resolve
 from ballyhoo.training.run_folder import Run
 
 SAMPLES = Path(__file__).parents[1] / "samples"

@@ -9,7 +9,7 @@ import pytest
 from gymnasium.envs.registration import EnvSpec
 
 import ballyhoo
-from ballyhoo.settings import layers_of, resolve
+from ballyhoo.configs.settings import layers_of, resolve
 from ballyhoo.training.arena import SelfPlay
 from ballyhoo.training.ppo import TurnPPO
 from ballyhoo.training.run_folder import Run

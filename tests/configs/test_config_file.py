@@ -2,8 +2,8 @@ import pytest
 
 import ballyhoo
 from ballyhoo.configs.config_file import MAX_BYTES, preset_names
-from ballyhoo.envs.catalog import GAMES
-from ballyhoo.settings import layers_of, resolve
+from ballyhoo.configs.settings import layers_of, resolve
+from tests.envs.tables import GAMES
 
 CLEAN = """\
 [rules]

@@ -2,10 +2,9 @@ import threading
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
-from ballyhoo.envs.threads import in_slices
+from ballyhoo.core.threads import in_slices
 
 
 @given(count=st.integers(0, 5000), threads=st.integers(1, 5), least=st.integers(1, 2000))

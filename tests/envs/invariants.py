@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ballyhoo.envs.record import Status
+from ballyhoo.envs.engine.record import Status
 
 
 def assert_invariants(batch):

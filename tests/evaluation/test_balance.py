@@ -4,9 +4,9 @@ import pytest
 import ballyhoo
 from ballyhoo.agents.builtin import builtin
 from ballyhoo.envs.step_right_up.cards import face_bits
+from ballyhoo.evaluation.balance.self_play import self_play
 from ballyhoo.evaluation.match import Match, chunks_of, combine
-from ballyhoo.evaluation.profiles import profiles
-from ballyhoo.evaluation.self_play import self_play
+from ballyhoo.evaluation.play_statistics import profiles
 
 # With two rounds, staff work only once, so they must be nearly free to pay.
 CHEAP = {"rounds": 2, "hire_prices": [0, 0, 1, 1, 1]}

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 import ballyhoo
+from ballyhoo.api.specs import agent_factory
 from ballyhoo.evaluation.match import CHUNK, Match, combine, versus
-from ballyhoo.naming import entrant
 
 
 def match(rules, subject, opponent, games, **more):
-    return Match(rules, versus(rules, entrant(subject, rules), entrant(opponent, rules)), games, **more)
+    return Match(rules, versus(rules, agent_factory(subject, rules), agent_factory(opponent, rules)), games, **more)
 
 
 @pytest.mark.parametrize("players", range(2, 7))

@@ -4,7 +4,7 @@ import os
 import signal
 from pathlib import Path
 
-from ballyhoo.agents.circus_divas.scripted import Greedy
+from ballyhoo.agents.baselines.circus_divas import Greedy
 
 
 class Fatal(Greedy):

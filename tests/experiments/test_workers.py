@@ -8,10 +8,9 @@ import pytest
 from distributed import LocalCluster
 
 import ballyhoo
-from ballyhoo.evaluation import cluster as clusters
-from ballyhoo.evaluation import workers
-from ballyhoo.evaluation.workers import Workers
-from tests.evaluation.accidents import Fatal
+from ballyhoo.experiments.execution import cluster as clusters, workers
+from ballyhoo.experiments.execution.workers import Workers
+from tests.experiments.accidents import Fatal
 
 RECIPE = {"steps": 2048, "num_games": 64, "rollout_steps": 16, "layers": [16], "eval_games": 60}
 

@@ -36,8 +36,6 @@ class Installation:
         self.remove()
         self._pip("install", "--no-compile", *requirements)
         for path in self._paths():
-            # Numba's cache goes by the time of a source file, and with this one compilation serves every install.
-            os.utime(path, (1e9, 1e9))
             path.chmod(path.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
 
     def remove(self):

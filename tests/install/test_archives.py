@@ -6,7 +6,8 @@ import pytest
 pytestmark = pytest.mark.install
 
 FOLDERS = {"src/ballyhoo": "ballyhoo"} | {
-    name: f"ballyhoo/{name}" for name in ("agents", "configs", "envs", "evaluation", "training")
+    name: f"ballyhoo/{name}"
+    for name in ("agents", "configs", "core", "envs", "evaluation", "experiments", "solvers", "tabletop", "training")
 }
 
 

@@ -1,6 +1,7 @@
 """Each way to install, with the `train` extra."""
 
 import multiprocessing
+import shutil
 from importlib.metadata import version
 from pathlib import Path
 
@@ -61,3 +62,9 @@ def test_it_trains_at_the_lowest_gymnasium_and_under_every_start_method(install,
         Path("model.zip").rename(f"{method}.zip")
     installed.ballyhoo("eval circus-divas spawn.zip --vs random --games 100 --report report.html --no-solver")
     assert "spawn.zip" in Path("report.html").read_text(encoding="utf-8")
+
+
+def test_pig_installs_beside_it_and_trains_past_its_baseline(install, sources):
+    installed = install("wheel", shutil.copytree(sources["git"] / "examples" / "pig", Path("pig").absolute()))
+    assert installed.json("train pig")["matches"][-1]["ci95"][0] > 0.5
+    assert "wins" in installed.ballyhoo("watch pig runs/pig heuristic").stdout

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import ballyhoo
-from ballyhoo.agents.circus_divas.scripted import SeventyRule
-from tests.agents.consistency import assert_values_are_a_martingale
+from ballyhoo.agents.baselines.circus_divas import SeventyRule
+from tests.solvers.consistency import assert_values_are_a_martingale
 
 
 @pytest.mark.parametrize(("target", "value"), [(20, 0.64726), (30, 0.64065)])

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import ballyhoo
-from ballyhoo.agents.step_right_up import solution
-from tests.agents.consistency import assert_values_are_a_martingale
+from ballyhoo.solvers.step_right_up import solution
+from tests.solvers.consistency import assert_values_are_a_martingale
 
 HAND = {"nouns": [[1, 2], [3], [4, 5]], "descriptors": [[2, 3], [5], [1, 4]]}
 

@@ -4,7 +4,7 @@ import time
 import numpy as np
 import pytest
 
-from ballyhoo.agents.table_cache import cached_tables
+from ballyhoo.solvers.table_cache import cached_tables
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import io
 from pathlib import Path
 
 import ballyhoo
-from ballyhoo.envs.catalog import GAMES
+from tests.envs.tables import GAMES
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 

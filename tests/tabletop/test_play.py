@@ -6,9 +6,9 @@ import pytest
 
 import ballyhoo
 from ballyhoo import GameRecord, InputError
-from ballyhoo.envs.catalog import GAMES
-from ballyhoo.tabletop.game import Game
-from ballyhoo.tabletop.menu import Menu
+from ballyhoo.tabletop.playthrough import Playthrough
+from ballyhoo.tabletop.terminal.menu import Menu
+from tests.envs.tables import GAMES
 from tests.tabletop.games import flat, played, told
 
 
@@ -18,7 +18,7 @@ class FirstLegal(ballyhoo.Agent):
 
 
 def opening_menu(game, script=None, **options):
-    started = Game(ballyhoo.make_rules(game, **options), 0, script)
+    started = Playthrough(ballyhoo.make_rules(game, **options), 0, script)
     return Menu(started.scene(), started.decision().legal)
 
 
@@ -59,7 +59,7 @@ def test_a_card_is_chosen_by_its_word():
 def test_every_legal_move_is_described_and_every_other_explained(game, options):
     rules, rng = ballyhoo.make_rules(game, **options), random.Random(0)
     for seed in range(4):
-        live = Game(rules, seed)
+        live = Playthrough(rules, seed)
         while not live.over:
             menu = Menu(live.scene(), live.decision().legal)
             assert len(menu.lines()) == len(menu.legal)
@@ -152,7 +152,7 @@ def test_seating(vs, options, names):
 
 
 def test_a_policy_file_brings_its_rules(tmp_path):
-    from ballyhoo.agents.pretrained import shipped
+    from ballyhoo.agents.builtin import shipped
 
     policy = shipped("step-right-up")["four-players"]
     policy.save(tmp_path / "rival.safetensors")
@@ -206,7 +206,7 @@ def test_watch_shows_a_learned_agents_probabilities_and_no_hand():
 
 def test_pace_is_a_wait_after_each_line(monkeypatch):
     waits = []
-    monkeypatch.setattr("ballyhoo.tabletop.screen.time.sleep", waits.append)
+    monkeypatch.setattr("ballyhoo.tabletop.terminal.screen.time.sleep", waits.append)
     told(ballyhoo.watch, "circus-divas", "greedy", seed=1)
     assert set(waits) == {0}
     told(ballyhoo.watch, "circus-divas", "greedy", seed=1, pace=2)

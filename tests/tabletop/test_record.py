@@ -6,8 +6,8 @@ import pytest
 
 import ballyhoo
 from ballyhoo import GameRecord, InputError
-from ballyhoo.envs.catalog import GAMES
 from ballyhoo.tabletop.record import MAX_BYTES
+from tests.envs.tables import GAMES
 from tests.tabletop.games import played, sample, told
 
 both_games = pytest.mark.parametrize("game", GAMES)

@@ -9,7 +9,7 @@ import pyte
 import pytest
 
 from ballyhoo import GameRecord
-from ballyhoo.tabletop.game import Game
+from ballyhoo.tabletop.playthrough import Playthrough
 
 PROMPT = r"(Ann|Bo|You|cards|them)> "
 
@@ -52,7 +52,7 @@ class Terminal:
     def hidden_words(self):
         """Each player's unplayed cards, by the record that is saved before every prompt."""
         record = GameRecord.load(self.file)
-        game = Game(record.rules, record.seed)
+        game = Playthrough(record.rules, record.seed)
         for action in record.actions:
             game.play(action)
         held = game.batch.records[0]["hand"]

@@ -5,15 +5,15 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
 
 import ballyhoo
+from ballyhoo.configs.recipe import Recipe
 from ballyhoo.training import maskable_example
-from ballyhoo.training.arena import Arena, SelfPlay
+from ballyhoo.training.arena import MultiSeatVecEnv, SelfPlay
 from ballyhoo.training.ppo import TurnPPO
-from ballyhoo.training.recipe import Recipe
 
 STONES = 7
 
 
-class Nim(Arena):
+class Nim(MultiSeatVecEnv):
     """Take one or two stones; whoever takes the last one loses. The winner is paid on the other's move."""
 
     seats = 2

@@ -2,27 +2,28 @@ import numpy as np
 import pytest
 import torch
 
-from ballyhoo.training.ppo_math import LOSSES, loss_gradient, own_advantages, sample
+from ballyhoo.training.ppo_math import LOSSES, loss_gradient, per_player_gae, sample
 
 
-def test_the_gradient_is_that_of_the_textbook_loss():
+@pytest.mark.parametrize("share_known", [1, 0.7])
+def test_the_gradient_is_that_of_the_textbook_loss(share_known):
     rng = np.random.default_rng(0)
     masks = (rng.random((200, 6)) < 0.5).astype(np.int8)
     actions = rng.integers(0, 6, 200)
     masks[np.arange(200), actions] = 1
     outputs, (old, advantages, returns) = rng.normal(size=(200, 7)).astype("f4"), rng.normal(size=(3, 200)).astype("f4")
-    losses = np.zeros(1, LOSSES)
-    gradient = loss_gradient(
-        outputs, np.ones(200, bool), masks, actions, old - 1, advantages, returns, 0.2, 0.3, 0.5, losses
-    )
+    losses, known = np.zeros(1, LOSSES), rng.random(200) < share_known
+    gradient = loss_gradient(outputs, known, masks, actions, old - 1, advantages, returns, 0.2, 0.3, 0.5, losses)
 
     tensor = torch.tensor(outputs, requires_grad=True)
     policy = torch.distributions.Categorical(logits=tensor[:, :-1].masked_fill(torch.tensor(masks == 0), -1e9))
     ratio, gain = (policy.log_prob(torch.tensor(actions)) - torch.tensor(old - 1)).exp(), torch.tensor(advantages)
     surrogate = torch.minimum(ratio * gain, ratio.clamp(0.8, 1.2) * gain)
-    (-surrogate - 0.3 * policy.entropy() + 0.5 * (tensor[:, -1] - torch.tensor(returns)) ** 2).mean().backward()
+    squares = (tensor[:, -1] - torch.tensor(returns)) ** 2
+    ((-surrogate - 0.3 * policy.entropy() + 0.5 * squares) * torch.tensor(known)).mean().backward()
     np.testing.assert_allclose(gradient, tensor.grad, atol=1e-6, rtol=1e-4)
-    assert losses["policy_loss"][0] == pytest.approx(-surrogate.sum().item(), rel=1e-4)
+    for name, terms in {"policy_loss": -surrogate, "value_loss": squares, "entropy": policy.entropy()}.items():
+        assert losses[name][0] == pytest.approx(terms[known].sum().item(), rel=1e-4)
 
 
 def draw(logits, mask, draws):
@@ -52,6 +53,6 @@ def test_advantages_follow_each_players_own_decisions():
     values = np.array([0.1, -0.2, 0.4, -0.6, 0.3, 0.0, 0.25], "f4")[:, None]
     rewards, dones = np.zeros((6, 1, 2), "f4"), np.arange(6)[:, None] == 3
     rewards[3, 0] = [1, -1]
-    advantages, known = own_advantages(values, movers, rewards, dones, 1.0, 0.5)
+    advantages, known = per_player_gae(values, movers, rewards, dones, 1.0, 0.5)
     assert known[:, 0].tolist() == [True, True, True, True, False, True]
     np.testing.assert_allclose(advantages[:, 0], [0.3 + 0.5 * 0.6, -0.4 + 0.5 * -0.4, 0.6, -0.4, 0, 0.25], atol=1e-6)

@@ -10,7 +10,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 import ballyhoo
-from ballyhoo.training.interruption import Interrupted
+from ballyhoo.core.interruption import Interrupted
 
 RECIPE = {"num_games": 64, "rollout_steps": 16, "minibatch": 256, "layers": [16], "eval_games": 0}
 RECIPE |= {"steps": 6 * 1024, "head_start": 0.5, "checkpoint_seconds": 0}

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from ballyhoo.agents.policy import MAX_HIDDEN_LAYERS, MAX_WIDTH, Policy
-from ballyhoo.envs.errors import InputError, brief
+from ballyhoo.core.errors import InputError, brief
 from ballyhoo.envs.rules import Rules
 
 MAX_QUANTILES = 1024

@@ -1,17 +1,53 @@
-"""The Stable-Baselines3 `VecEnv` for one seat, which any stock algorithm can train on."""
+"""Stable-Baselines3 `VecEnv`s that hold all their games themselves."""
 
 from typing import Any
 
+import gymnasium
 import numpy as np
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from ballyhoo.envs.batch import OnIllegal
-from ballyhoo.envs.errors import InputError
-from ballyhoo.envs.render import RENDER_FPS, RENDER_MODES, check_render_mode, render
+from ballyhoo.core.errors import InputError
+from ballyhoo.envs.adapters.seat import SEAT, ActorMaker, Seat
+from ballyhoo.envs.adapters.spaces import action_choice, observation_box
+from ballyhoo.envs.engine.batch import OnIllegal
+from ballyhoo.envs.rendering.render import check_render_mode, render, render_metadata
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.seat import SEAT, ActorMaker, Seat
-from ballyhoo.envs.spaces import action_choice, observation_box
-from ballyhoo.training.native_env import NativeVecEnv
+
+
+class NativeVecEnv(VecEnv):
+    """There are no inner environments, so this object answers for each of them."""
+
+    render_mode: str | None = None
+    actions: np.ndarray
+
+    def action_masks(self) -> np.ndarray:
+        """(N, actions): nonzero for each legal action."""
+        raise NotImplementedError
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self.actions = actions
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name)] * len(self._chosen(indices))
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        setattr(self, attr_name, value)
+
+    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
+        if method_name == "action_masks":
+            masks = self.action_masks()
+            return list(masks if indices is None else masks[self._chosen(indices)])
+        return [getattr(self, method_name)(*args, **kwargs)] * len(self._chosen(indices))
+
+    def env_is_wrapped(self, wrapper_class: type[gymnasium.Wrapper], indices: VecEnvIndices = None) -> list[bool]:
+        return [False] * len(self._chosen(indices))
+
+    def _chosen(self, indices: VecEnvIndices) -> list[int]:
+        return list(self._get_indices(indices))
 
 
 class SeatVecEnv(NativeVecEnv):
@@ -32,11 +68,11 @@ class SeatVecEnv(NativeVecEnv):
     ) -> None:
         self.seat = Seat(rules, num_envs, opponent, seed, on_illegal, deals)
         self.rules = rules
-        self.render_mode = check_render_mode(render_mode)
+        self.render_mode = check_render_mode(rules, render_mode)
         self.action_names = rules.action_names
         self.observation_names = rules.observation_names
         super().__init__(num_envs, observation_box(rules), action_choice(rules))
-        self.metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
+        self.metadata: dict[str, Any] = render_metadata(rules)
         self._observe()
 
     def reset(self) -> np.ndarray:
@@ -63,11 +99,13 @@ class SeatVecEnv(NativeVecEnv):
 
     def render(self, mode: str | None = None) -> Any:
         """The first game's table, as `player_0` sees it."""
-        return render(self.seat.batch.records[0], self.rules, SEAT, check_render_mode(mode) or self.render_mode)
+        return render(
+            self.seat.batch.records[0], self.rules, SEAT, check_render_mode(self.rules, mode) or self.render_mode
+        )
 
     def get_images(self) -> list[np.ndarray | None]:
         """A picture of each game's table, as `player_0` sees it."""
-        mode = check_render_mode("rgb_array")
+        mode = check_render_mode(self.rules, "rgb_array")
         return [render(game, self.rules, SEAT, mode) for game in self.seat.batch.records]
 
     def _observe(self) -> np.ndarray:

@@ -13,9 +13,9 @@ from typing import Any
 import torch
 
 from ballyhoo.agents.policy import MAX_BYTES
-from ballyhoo.envs.errors import InputError
-from ballyhoo.envs.files import parse_json, read_bytes
-from ballyhoo.training.sb3_network import StockNetwork
+from ballyhoo.core.errors import InputError
+from ballyhoo.core.files import parse_json, read_bytes
+from ballyhoo.training.sb3.network import StockNetwork
 
 
 def zipped_network(path: Path) -> StockNetwork:

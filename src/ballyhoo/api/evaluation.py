@@ -1,26 +1,22 @@
-"""Evaluating and solving by name: what `ballyhoo eval` and `ballyhoo solve` do, for Python."""
+"""Evaluating, comparing and solving by name."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from ballyhoo.agents.builtin import BASELINES, solver_for
-from ballyhoo.agents.solver import Hand, Solver
-from ballyhoo.envs.errors import InputError, fold
+from ballyhoo.agents.factory import AgentSpec
+from ballyhoo.api.specs import agent_factory, make_rules, own_rules
+from ballyhoo.core.errors import InputError, as_list
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation import evaluate as evaluation
-from ballyhoo.evaluation.evaluate import DEFAULT_GAMES, Evaluation
+from ballyhoo.evaluation import evaluate as evaluation, tournament as competing
+from ballyhoo.evaluation.balance import study
+from ballyhoo.evaluation.balance.results import Balance
+from ballyhoo.evaluation.evaluate import DEFAULT_GAMES, Evaluation, opponents_of
 from ballyhoo.evaluation.solve import Solved, solved
+from ballyhoo.evaluation.tournament import Tournament
+from ballyhoo.experiments.execution.workers import Workers
 from ballyhoo.factories import engine_of, rules_of
-from ballyhoo.naming import AgentSpec, entrant
-from ballyhoo.settings import make_rules, own_rules
-
-
-def opponents_of(vs: Sequence[AgentSpec] | str | None, regret: bool) -> list[AgentSpec]:
-    """Whom `evaluate` plays."""
-    given: list[AgentSpec] = [vs] if isinstance(vs, str) else list(vs or ())
-    if regret and not any(isinstance(name, str) and fold(name) == "optimal" for name in given):
-        given.append("optimal")
-    return given or list(BASELINES)
+from ballyhoo.solvers.solver import Hand, Solver, solver_for
 
 
 def evaluate(
@@ -39,9 +35,10 @@ def evaluate(
 
     `vs` is by default the baselines or, with `regret`, just `optimal`.
     """
-    rules = make_rules(own_rules(game, agent), **options)
-    opponents = [entrant(opponent, rules) for opponent in opponents_of(vs, regret)]
-    return evaluation.evaluate(rules, entrant(agent, rules), opponents, games, seed, deals, regret, advance)
+    base, (agent,) = own_rules(game, agent)
+    rules = make_rules(base, **options)
+    opponents = [agent_factory(opponent, rules) for opponent in opponents_of(rules, vs, regret)]
+    return evaluation.evaluate(rules, agent_factory(agent, rules), opponents, games, seed, deals, regret, advance)
 
 
 def solve(
@@ -62,3 +59,44 @@ def action_values(env: Any) -> dict[str, float]:
     if games.num_games != 1:
         raise InputError("action_values needs an environment of one game. For a batch, use solver(batch).batch_values.")
     return solver(env).action_values({"observation": games.observations[0], "action_mask": games.masks[0]})
+
+
+def tournament(
+    game: str | Rules,
+    agents: Sequence[AgentSpec] | Mapping[str, AgentSpec],
+    *,
+    games: int = DEFAULT_GAMES,
+    seed: int = 0,
+    deals: int | None = None,
+    jobs: int | None = 1,
+    scheduler: str | None = None,
+    advance: Callable[[int], object] = lambda games: None,
+    **options: Any,
+) -> Tournament:
+    """Play every pairing of `agents`, which a dict can name. Given a game's name, a stored policy brings its rules.
+
+    `jobs` is the number of local processes, or None for one a core; `scheduler` is the address of a Dask cluster.
+    """
+    base, specs = own_rules(game, *as_list("agents", list(agents.values()) if isinstance(agents, Mapping) else agents))
+    rules = make_rules(base, **options)
+    competing.pairings(rules, len(specs))
+    entrants = [agent_factory(spec, rules) for spec in specs]
+    if isinstance(agents, Mapping):
+        entrants = [replace(each, name=str(name)) for name, each in zip(agents, entrants, strict=True)]
+    with Workers(jobs, scheduler) as workers:
+        return competing.tournament(rules, entrants, games, seed, deals, workers.in_order, advance)
+
+
+def balance(
+    game: str | Rules,
+    agent: AgentSpec | None = None,
+    *,
+    games: int = DEFAULT_GAMES,
+    seed: int = 0,
+    deals: int | None = None,
+    **options: Any,
+) -> Balance:
+    """Find whether the game is fair and which choices matter, as `agent` plays it or else the strongest that fits."""
+    base, (agent,) = own_rules(game, agent)
+    rules = make_rules(base, **options)
+    return study.balance(rules, None if agent is None else agent_factory(agent, rules), games, seed, deals)

@@ -5,14 +5,14 @@ from typing import Any, overload
 
 import numpy as np
 
-from ballyhoo.envs.aec import GameEnv
-from ballyhoo.envs.batch import Batch, OnIllegal
-from ballyhoo.envs.chance import derive_seed, seed_or_fresh
-from ballyhoo.envs.errors import InputError, choose, whole_number
-from ballyhoo.envs.files import check_format, parse_json
-from ballyhoo.envs.render import player_names
-from ballyhoo.envs.rules import stored_rules
-from ballyhoo.envs.saved_game import FORMAT, load_document, position_of, saved_document
+from ballyhoo.core.errors import InputError, choose, whole_number
+from ballyhoo.core.files import check_format, parse_json
+from ballyhoo.envs.adapters.aec import GameEnv
+from ballyhoo.envs.adapters.saved_game import FORMAT, load_document, position_of, saved_document
+from ballyhoo.envs.catalog import rules_from_dict
+from ballyhoo.envs.engine.batch import Batch, OnIllegal
+from ballyhoo.envs.engine.chance import derive_seed, seed_or_fresh
+from ballyhoo.envs.rendering.render import player_names
 from ballyhoo.factories import engine_of
 
 MAX_SAVED_SIZE = 2**20
@@ -45,7 +45,7 @@ def restore(saved: str | bytes, *, render_mode: str | None = None, on_illegal: O
     document = parse_json(saved.lstrip("\ufeff") if isinstance(saved, str) else saved, "The saved game")
     check_format(document.get("format"), FORMAT, "The saved game")
     try:
-        env = GameEnv(stored_rules(document), render_mode, on_illegal)
+        env = GameEnv(rules_from_dict(document), render_mode, on_illegal)
         load_document(document, env)
     except InputError as error:
         raise InputError(f"The saved game cannot be restored. {error}") from None

@@ -1,104 +1,27 @@
-"""Tournaments, balance, sweeps and reports by name: what those commands do, for Python."""
+"""Reports of any result, each with the command that gives it again."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
-from typing import Any
+import shlex
+from collections.abc import Sequence
 
-from ballyhoo.agents.entrant import Entrant
-from ballyhoo.command_lines import command_line, option_words
-from ballyhoo.envs.catalog import game_name
-from ballyhoo.envs.errors import InputError, as_list, brief, choose
-from ballyhoo.envs.files import File, user_path
-from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation import balance as balancing
-from ballyhoo.evaluation import tournament as competing
-from ballyhoo.evaluation.balance_results import Balance
-from ballyhoo.evaluation.evaluate import DEFAULT_GAMES, Evaluation
+from ballyhoo.configs.config_file import Layer, layer_words, option_words
+from ballyhoo.core.errors import InputError, as_list, brief
+from ballyhoo.core.files import File, user_path
+from ballyhoo.envs.catalog import game_id
+from ballyhoo.evaluation.balance.results import Balance
+from ballyhoo.evaluation.evaluate import Evaluation
 from ballyhoo.evaluation.reports.balance import balance_page
 from ballyhoo.evaluation.reports.contests import evaluation_page, tournament_page
 from ballyhoo.evaluation.reports.learning import Learning
 from ballyhoo.evaluation.reports.page import Page, check_destination
-from ballyhoo.evaluation.reports.sweep import sweep_page
-from ballyhoo.evaluation.sweep_results import Sweep
 from ballyhoo.evaluation.tournament import Tournament
-from ballyhoo.evaluation.workers import Workers
-from ballyhoo.grids import Axes, Seeds
-from ballyhoo.naming import AgentSpec, entrant
-from ballyhoo.run_sets import TrainedSeeds, runs_in
-from ballyhoo.runs import Trained, keyword_layers
-from ballyhoo.settings import make_rules, own_rules
-from ballyhoo.sweep_tasks import TASKS, Job
-from ballyhoo.sweeps import run_sweep
-from ballyhoo.training.curves import learning
+from ballyhoo.experiments.curves import learning
+from ballyhoo.experiments.runs import Trained
+from ballyhoo.experiments.seeds import TrainedSeeds, runs_in
+from ballyhoo.experiments.sweeps.report import sweep_page
+from ballyhoo.experiments.sweeps.results import Sweep
 
 Result = Evaluation | Tournament | Balance | Sweep | Learning
-
-
-def tournament(
-    game: str | Rules,
-    agents: Sequence[AgentSpec] | Mapping[str, AgentSpec],
-    *,
-    games: int = DEFAULT_GAMES,
-    seed: int = 0,
-    deals: int | None = None,
-    jobs: int | None = 1,
-    scheduler: str | None = None,
-    advance: Callable[[int], object] = lambda games: None,
-    **options: Any,
-) -> Tournament:
-    """Play every pairing of `agents`, which a dict can name. Given a game's name, a stored policy brings its rules.
-
-    `jobs` is the number of local processes, or None for one a core; `scheduler` is the address of a Dask cluster.
-    """
-    specs = as_list("agents", list(agents.values()) if isinstance(agents, Mapping) else agents)
-    rules = make_rules(own_rules(game, *specs), **options)
-    competing.pairings(rules, len(specs))
-    entrants = [entrant(spec, rules) for spec in specs]
-    if isinstance(agents, Mapping):
-        entrants = [Entrant(str(name), each.make) for name, each in zip(agents, entrants, strict=True)]
-    return competing.tournament(rules, entrants, games, seed, deals, Workers(jobs, scheduler), advance)
-
-
-def balance(
-    game: str | Rules,
-    agent: AgentSpec | None = None,
-    *,
-    games: int = DEFAULT_GAMES,
-    seed: int = 0,
-    deals: int | None = None,
-    **options: Any,
-) -> Balance:
-    """Find whether the game is fair and which choices matter, as `agent` plays it or else the strongest that fits."""
-    rules = make_rules(own_rules(game, agent), **options)
-    return balancing.balance(rules, None if agent is None else entrant(agent, rules), games, seed, deals)
-
-
-def sweep(
-    game: str,
-    task: str,
-    grid: Axes,
-    out: str | Path | None = None,
-    *,
-    seeds: Seeds = 0,
-    agent: AgentSpec | None = None,
-    vs: Sequence[AgentSpec] | str | None = None,
-    games: int | None = None,
-    deals: int | None = None,
-    jobs: int | None = 1,
-    scheduler: str | None = None,
-    recipe: Mapping[str, Any] | None = None,
-    preset: str | None = None,
-    config: str | Path | None = None,
-    **options: Any,
-) -> Sweep:
-    """Run `train`, `eval` or `balance` at every point of `grid`, with each seed. Cells already in `out` are kept.
-
-    `grid` maps rule options, `train.KEY` settings or `preset` to their values. `recipe` and `options` hold throughout.
-    """
-    job = Job(game_name(game), choose("task", task, TASKS), agent, vs, games, deals)
-    layers = keyword_layers(game, preset, config, options, recipe, None)
-    return run_sweep(job, layers, grid, seeds, out, Workers(jobs, scheduler))
 
 
 def report(
@@ -129,16 +52,25 @@ def report(
 
 
 def command_of(result: Evaluation | Tournament | Balance) -> str:
-    """The command that gives this result again."""
-    words = option_words(games=result.games, seed=result.seed, deals=result.deals)
+    """The command that gives this result again, with no config file of the user's in it."""
+    agents = [result.agent.entrant] * result.agent.asked if isinstance(result, Balance) else result.entrants
+    names, words = (
+        [agent.name for agent in agents],
+        option_words(games=result.games, seed=result.seed, deals=result.deals),
+    )
     if isinstance(result, Balance):
-        agents = [result.agent.entrant.name] * result.agent.asked
-        return command_line("balance", result.rules, ["--agent"] * len(agents) + agents + words, agents)
-    agents = [each.name for each in result.entrants]
-    if isinstance(result, Tournament):
-        return command_line("tournament", result.rules, [*agents, *words], agents)
-    words += ["--regret"] * bool(result.regret)
-    return command_line("eval", result.rules, [agents[0], "--vs", ",".join(agents[1:]), *words], agents[:1])
+        verb, words = "balance", ["--agent"] * len(names) + names + words
+    elif isinstance(result, Tournament):
+        verb, words = "tournament", names + words
+    else:
+        verb, agents = "eval", agents[:1]
+        words = [names[0], "--vs", ",".join(names[1:]), *words, *["--regret"] * bool(result.regret)]
+    # A stored policy brings its own rules, so the command also sets those that it would change.
+    changed = {
+        name for rules in [result.rules, *(it.stored.rules for it in agents if it.stored)] for name in rules.changed()
+    }
+    options = {name: value for name, value in result.rules.to_dict()["rules"].items() if name in changed}
+    return shlex.join(["ballyhoo", verb, game_id(result.rules), *words, *layer_words([Layer("", options)])])
 
 
 def _page(result: Result, regret: bool) -> Page:

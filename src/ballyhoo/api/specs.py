@@ -1,4 +1,4 @@
-"""Turn what a user calls an agent into an entrant: a built-in name, a stored policy, an SB3 zip or `module:Class`."""
+"""Turn what a user calls a game or an agent into rules or an agent factory."""
 
 import os
 import re
@@ -11,21 +11,37 @@ from typing import Any, TypeGuard
 import numpy as np
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.agents.builtin import NAMES, builtin
-from ballyhoo.agents.entrant import AgentMaker, Entrant
+from ballyhoo.agents.builtin import builtin, builtin_names
+from ballyhoo.agents.factory import AgentFactory, AgentMaker, AgentSpec, names_code
 from ballyhoo.agents.faults import check_methods
-from ballyhoo.agents.learned import learned
+from ballyhoo.agents.learned import LearnedAgent, learned
 from ballyhoo.agents.policy import Policy
-from ballyhoo.envs.errors import InputError, brief, fold, require_extra, unknown
-from ballyhoo.envs.files import user_path
+from ballyhoo.configs.config_file import Layer
+from ballyhoo.configs.settings import layers_of, resolve_rules
+from ballyhoo.core.errors import InputError, brief, fold, require_extra, unknown
+from ballyhoo.core.files import user_path
+from ballyhoo.envs.catalog import game_id, is_of
 from ballyhoo.envs.rules import Rules
 
-AgentSpec = str | os.PathLike[str] | Agent | Entrant | Policy | AgentMaker
+
+def make_rules(game: str | Rules, preset: str | None = None, config: str | Path | None = None, **options: Any) -> Rules:
+    """A game's rules: its defaults, then the preset, the config file and `options`."""
+    return resolve_rules(game_id(game), [*layers_of(game, preset, config), Layer("", options)])
 
 
-def names_code(name: str) -> bool:
-    """Whether the name has the form `module:Class`."""
-    return re.fullmatch(r"[\w.]+:[\w.]+", name.strip()) is not None
+def own_rules(game: str | Rules, *specs: Any) -> tuple[Rules, list[Any]]:
+    """Rules that are given; or those of the first stored policy among `specs`; or the game's defaults.
+
+    The specs come back too, with that policy in the place of its path, so that its file is read once.
+    """
+    if isinstance(game, Rules):
+        return game, list(specs)
+    for place, spec in enumerate(specs):
+        if (factory := _stored(spec, game)) and factory.stored:
+            if not is_of(factory.stored.rules, game):
+                raise InputError(f"The policy {factory.name} is for {game_id(factory.stored.rules)}, not {game}.")
+            return factory.stored.rules, [*specs[:place], factory, *specs[place + 1 :]]
+    return make_rules(game), list(specs)
 
 
 def _names_zip(spec: AgentSpec) -> bool:
@@ -35,36 +51,44 @@ def _names_zip(spec: AgentSpec) -> bool:
 def sb3_policy(model: Any, rules: Rules) -> Policy:
     """The network of a Stable-Baselines3 model, live or in its zip, as a policy for these rules."""
     require_extra("train", "An SB3 model", "torch")
-    from ballyhoo.training.sb3_network import live_network
-    from ballyhoo.training.sb3_zip import zipped_network
+    from ballyhoo.training.sb3.network import live_network
+    from ballyhoo.training.sb3.zip import zipped_network
 
     if isinstance(model, str | os.PathLike):
         return zipped_network(user_path(model)).policy(rules)
     return live_network(model).policy(rules)
 
 
-def stored_policy(spec: AgentSpec | None) -> Policy | None:
-    """The policy, if `spec` is a run folder or a policy file. A built-in name wins over a folder of that name."""
+def _stored(spec: Any, game: str | Rules) -> AgentFactory | None:
+    """If `spec` is a policy, its file or its run folder. A built-in name wins over a folder of that name."""
+    if isinstance(spec, AgentFactory):
+        return spec
     if isinstance(spec, Policy):
-        return spec
-    if not isinstance(spec, str | os.PathLike) or (isinstance(spec, str) and (fold(spec) in NAMES or not spec)):
+        return AgentFactory("learned", partial(LearnedAgent, spec), spec)
+    # A zip does not say which rules it was trained under.
+    if not isinstance(spec, str | os.PathLike) or _names_zip(spec) or _is_builtin(spec, game) or spec == "":
         return None
-    if _names_zip(spec) or str(spec).endswith(".py"):
-        return None  # A zip does not say which rules it was trained under.
     path = user_path(spec)
-    return Policy.load(path) if os.path.exists(path) else None  # noqa: PTH110 (Path's raises for too long a name)
+    # `Path.exists` would raise for too long a name.
+    if not os.path.exists(path) or (path.suffix == ".py" and path.is_file()):  # noqa: PTH110
+        return None
+    return AgentFactory(str(spec), partial(LearnedAgent, policy := Policy.load(path)), policy)
 
 
-def entrant(spec: AgentSpec, rules: Rules) -> Entrant:
-    """The entrant that `spec` names. It can also be an agent, an agent's class, a policy or a live SB3 model."""
-    if isinstance(spec, Entrant):
-        return spec
+def _is_builtin(spec: object, game: str | Rules) -> bool:
+    return isinstance(spec, str) and fold(spec) in map(fold, builtin_names(game))
+
+
+def agent_factory(spec: AgentSpec, rules: Rules) -> AgentFactory:
+    """The factory that `spec` names. It can also be an agent, an agent's class, a policy or a live SB3 model."""
+    if factory := _stored(spec, rules):
+        if factory.stored:
+            factory.stored.check_fits(rules, f"The policy {factory.name}")
+        return factory
     if isinstance(spec, Agent):
         if spec.rules.observation_names != rules.observation_names:
             raise InputError(f"The agent was built for {spec.rules.summary()}, and cannot play {rules.summary()}.")
-        return Entrant(type(spec).__name__, partial(_reseeded, spec))
-    if policy := stored_policy(spec):
-        return learned("learned" if isinstance(spec, Policy) else str(spec), policy, rules)
+        return AgentFactory(type(spec).__name__, partial(_reseeded, spec))
     if _names_zip(spec):
         return learned(str(spec), sb3_policy(spec, rules), rules)
     if hasattr(spec, "policy_class"):
@@ -72,18 +96,17 @@ def entrant(spec: AgentSpec, rules: Rules) -> Entrant:
     if callable(spec):
         if _is_agent_class(spec):
             check_methods(spec)
-        return Entrant(getattr(spec, "__name__", "agent"), spec)
+        return AgentFactory(getattr(spec, "__name__", "agent"), spec)
     name = str(spec).strip()
-    if fold(name) in NAMES:
+    if _is_builtin(name, rules):
         return builtin(name, rules)
     if isinstance(spec, str) and names_code(name):
-        return Entrant(name, _agent_class(name))
+        return AgentFactory(name, _agent_class(name))
     if re.search(r"[/\\.]", name):
         hint = " Your own agent is named as module:Class." if re.search(r"\.(py\b|[A-Z])", name) else ""
         raise InputError(f"There is no run folder or policy file at {name}.{hint}")
-    raise InputError(
-        f"{unknown('agent', spec, NAMES)} Or give a run folder, a policy file, an SB3 zip or module:Class."
-    )
+    unheard_of = unknown("agent", spec, builtin_names(rules))
+    raise InputError(f"{unheard_of} Or give a run folder, a policy file, an SB3 zip or module:Class.")
 
 
 def _reseeded(agent: Agent, rules: Rules, seed: int) -> Agent:

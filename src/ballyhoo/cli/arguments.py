@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ballyhoo.envs.catalog import GAMES, game_name
-from ballyhoo.envs.errors import InputError, choose, whole_number
+from ballyhoo.core.errors import InputError, choose, whole_number
+from ballyhoo.envs.catalog import game_id, game_ids
 
 if TYPE_CHECKING:
     from ballyhoo.configs.config_file import Layer
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 AGENT_HELP = "A built-in name, a run folder, a policy file, an SB3 zip or module:Class."
 
-Game = Annotated[str, typer.Argument(metavar="GAME", help=" or ".join(GAMES), show_default=False)]
+Game = Annotated[str, typer.Argument(metavar="GAME", help=" or ".join(game_ids()), show_default=False)]
 Agent = Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP, show_default=False)]
 Preset = Annotated[str | None, typer.Option(metavar="NAME", help="Start from a preset, such as big-top or boomtown.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file with [rules] and [train].")]
@@ -41,6 +41,16 @@ Scheduler = Annotated[
 ]
 
 
+TableSeed = Annotated[int | None, typer.Option(metavar="N", help="The same seed gives the same deal and dice.")]
+Save = Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the game's record, as JSON.")]
+Gif = Annotated[Path | None, typer.Option(metavar="FILE", help="Save an animation. Needs the plots extra.")]
+Reveal = Annotated[bool, typer.Option("--reveal", help="Show every hand.")]
+Plain = Annotated[bool, typer.Option("--plain", help="Only the facts: no stage names, heckling or patter.")]
+Pace = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help="The wait after each line; 0 for none, as in a pipe.")
+]
+
+
 def format_from(name: str | None, as_json: bool) -> str:
     """The output format that `--format` and `--json` give."""
     chosen = choose("format", name or ("json" if as_json else "table"), ("table", "json", "csv", "markdown", "md"))
@@ -49,31 +59,31 @@ def format_from(name: str | None, as_json: bool) -> str:
     return "markdown" if chosen == "md" else chosen
 
 
-def rules_from(
-    game: str, preset: str | None, config: Path | None, assignments: list[str] | None, base: "Rules | None" = None
-) -> "Rules":
-    """The rules that the shared options give, on top of `base` or the game's defaults."""
-    from ballyhoo.configs.config_file import Layer
-    from ballyhoo.settings import resolve_rules
+def rules_from(game: "str | Rules", preset: str | None, config: Path | None, assignments: list[str] | None) -> "Rules":
+    """The rules that the shared options give, on top of these rules or the game's defaults."""
+    from ballyhoo.configs.settings import resolve_rules
 
-    under = [Layer("", base.changed())] if base else []
-    return resolve_rules(game_name(game), [*under, *layers_from(game, preset, config, assignments)])
+    return resolve_rules(game_id(game), layers_from(game, preset, config, assignments))
 
 
 def layers_from(
-    game: str, preset: str | None, config: Path | None, assignments: list[str] | None, steps: str | None = None
+    game: "str | Rules",
+    preset: str | None,
+    config: Path | None,
+    assignments: list[str] | None,
+    steps: str | None = None,
 ) -> "list[Layer]":
     """The layers of settings that the shared options give, and then `--steps`."""
     from ballyhoo.configs.config_file import Layer
-    from ballyhoo.settings import layers_of
+    from ballyhoo.configs.settings import layers_of
 
-    layers = layers_of(game_name(game), preset, config, assignments or ())
+    layers = layers_of(game, preset, config, assignments or ())
     return layers if steps is None else [*layers, Layer("--steps", train={"steps": steps})]
 
 
 def count_from(name: str, text: str, low: int, high: int) -> int:
     """A count as people type it, such as `100k` or `1e5`."""
-    from ballyhoo.envs.options import read_count
+    from ballyhoo.core.options import read_count
 
     return whole_number(
         name, int(text) if text.removeprefix("-").isdecimal() and len(text) < 30 else read_count(text), low, high

@@ -27,17 +27,18 @@ def command(
 
     It measures the worth of a performer, an employee or a card by taking it from one player and playing again.
     """
+    from ballyhoo.api.evaluation import balance
+    from ballyhoo.api.specs import own_rules
     from ballyhoo.cli.output import only_json, print_json
     from ballyhoo.cli.results import Reporter, print_blocks
-    from ballyhoo.comparisons import balance
-    from ballyhoo.evaluation.balance import MAX_GAMES, MIN_GAMES
-    from ballyhoo.settings import own_rules
+    from ballyhoo.evaluation.balance.study import MAX_GAMES, MIN_GAMES
 
     reporter = Reporter(report, charts)
-    rules = shared.rules_from(game, preset, config, assignments, own_rules(game, agent))
+    base, (player,) = own_rules(game, agent)
+    rules = shared.rules_from(base, preset, config, assignments)
     with only_json(as_json):
         study = balance(
-            rules, agent, games=shared.count_from("--games", games, MIN_GAMES, MAX_GAMES), seed=seed, deals=deals
+            rules, player, games=shared.count_from("--games", games, MIN_GAMES, MAX_GAMES), seed=seed, deals=deals
         )
     if as_json:
         print_json(study.to_json())

@@ -1,6 +1,7 @@
 """`ballyhoo config`"""
 
 from ballyhoo.cli import arguments as shared
+from ballyhoo.envs.catalog import game_id
 
 
 def command(
@@ -10,8 +11,6 @@ def command(
     assignments: shared.Assignments = None,
 ) -> None:
     """Print a complete, commented config file to start from."""
-    from ballyhoo.config_text import config_text
-    from ballyhoo.envs.catalog import game_name
-    from ballyhoo.settings import resolve
+    from ballyhoo.configs.settings import config_text, resolve
 
-    print(config_text(*resolve(game_name(game), shared.layers_from(game, preset, config, assignments))), end="")
+    print(config_text(*resolve(game_id(game), shared.layers_from(game, preset, config, assignments))), end="")

@@ -32,20 +32,22 @@ def command(
 
     Seat 1 moves first. A run folder or a policy file brings its own rules.
     """
+    from ballyhoo.api.evaluation import evaluate
+    from ballyhoo.api.specs import own_rules
     from ballyhoo.cli.evaluation_table import print_evaluation
     from ballyhoo.cli.output import only_json, print_json, progress_bar
     from ballyhoo.cli.results import Reporter
+    from ballyhoo.evaluation.evaluate import opponents_of
     from ballyhoo.evaluation.match import MAX_GAMES
-    from ballyhoo.experiments import evaluate, opponents_of
-    from ballyhoo.settings import own_rules
 
-    rules = shared.rules_from(game, preset, config, assignments, own_rules(game, agent))
-    opponents = opponents_of(None if vs is None else shared.names_from("--vs", vs), regret)
+    base, (player,) = own_rules(game, agent)
+    rules = shared.rules_from(base, preset, config, assignments)
+    opponents = opponents_of(rules, None if vs is None else shared.names_from("--vs", vs), regret)
     count = shared.count_from("--games", games, 1, MAX_GAMES)
     reporter = Reporter(report, charts, not no_solver)
     with only_json(as_json), progress_bar("Playing", count * (len(opponents) + (rules.players == 1))) as advance:
         evaluation = evaluate(
-            rules, agent, opponents, games=count, seed=seed, deals=deals, regret=regret, advance=advance
+            rules, player, opponents, games=count, seed=seed, deals=deals, regret=regret, advance=advance
         )
     if as_json:
         print_json(evaluation.to_json())

@@ -3,15 +3,29 @@
 import os
 import sys
 import warnings
-from importlib import import_module
 from typing import Annotated, Any, NoReturn
 
 import typer
 
-import ballyhoo
-from ballyhoo.agents.progress import shown_by
-from ballyhoo.envs.errors import InputError, printable
-from ballyhoo.training.interruption import Interrupted
+from ballyhoo.cli import (
+    balance,
+    config,
+    evaluate,
+    exploit,
+    play,
+    replay,
+    report,
+    rules,
+    solve,
+    sweep,
+    tournament,
+    train,
+    watch,
+)
+from ballyhoo.core.errors import InputError, printable
+from ballyhoo.core.interruption import Interrupted
+from ballyhoo.core.progress import shown_by
+from ballyhoo.core.versions import VERSION
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -20,20 +34,27 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-# Each command's name, and its module.
-COMMANDS = {
-    "train": "train",
-    "eval": "evaluate",
-    **{name: name for name in ("solve", "exploit", "tournament", "balance", "sweep", "report")},
-    **{name: name for name in ("play", "watch", "replay", "rules", "config")},
-}
-for _name, _module in COMMANDS.items():
-    app.command(_name)(import_module(f"ballyhoo.cli.{_module}").command)
+for _module in (
+    train,
+    evaluate,
+    solve,
+    exploit,
+    tournament,
+    balance,
+    sweep,
+    report,
+    play,
+    watch,
+    replay,
+    rules,
+    config,
+):
+    app.command("eval" if _module is evaluate else _module.__name__.rpartition(".")[2])(_module.command)
 
 
 def _print_version(asked: bool) -> None:
     if asked:
-        print(f"ballyhoo {ballyhoo.__version__}")
+        print(f"ballyhoo {VERSION}")
         raise typer.Exit
 
 

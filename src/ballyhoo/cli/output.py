@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
-from ballyhoo.envs.errors import printable
+from ballyhoo.core.errors import printable
 
 # Where there is no terminal to draw a bar on, a line of progress is printed this often.
 _LINE_SECONDS = 10

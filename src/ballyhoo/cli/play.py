@@ -2,18 +2,19 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ballyhoo.cli import arguments as shared
-from ballyhoo.cli import table_options as table
-from ballyhoo.envs.catalog import GAMES, game_name
-from ballyhoo.envs.errors import InputError
+from ballyhoo.core.errors import InputError
+from ballyhoo.envs.catalog import game_ids, is_of
 
 
 def command(
-    game: Annotated[str | None, typer.Argument(metavar="GAME", help=" or ".join(GAMES), show_default=False)] = None,
+    game: Annotated[
+        str | None, typer.Argument(metavar="GAME", help=" or ".join(game_ids()), show_default=False)
+    ] = None,
     vs: Annotated[
         str | None,
         typer.Option(
@@ -21,12 +22,12 @@ def command(
         ),
     ] = None,
     people: Annotated[str | None, typer.Option(metavar="NAME,...", help="Who is sharing the keyboard.")] = None,
-    seed: table.Seed = None,
-    save: table.Save = None,
+    seed: shared.TableSeed = None,
+    save: shared.Save = None,
     resume: Annotated[Path | None, typer.Option(metavar="FILE", help="Go on with a saved game.")] = None,
     review: Annotated[bool, typer.Option(help="Show the costliest mistakes afterwards.")] = True,
-    plain: table.Plain = False,
-    pace: table.Pace = None,
+    plain: shared.Plain = False,
+    pace: shared.Pace = None,
     preset: shared.Preset = None,
     config: shared.Config = None,
     assignments: shared.Assignments = None,
@@ -35,18 +36,17 @@ def command(
 
     Choose moves by number or name. Type hint, rules, table, help or quit at the prompt.
     """
-    from ballyhoo.tabletop.api import GameRecord, play
-    from ballyhoo.tabletop.seating import brought_rules
+    from ballyhoo.api.tabletop import brought_rules, play
+    from ballyhoo.tabletop.record import GameRecord
 
-    agents = [] if vs is None else shared.names_from("--vs", vs)
+    agents: list[Any] = [] if vs is None else shared.names_from("--vs", vs)
     if resume is not None:
         base = GameRecord.load(resume).rules
     elif game is not None:
-        base = brought_rules(game, agents)
+        base, agents = brought_rules(game, agents)
     else:
-        raise InputError(f"Name a game ({' or '.join(GAMES)}), or give --resume FILE.")
-    same_game = game is None or game_name(game) == base.game
-    rules = shared.rules_from(game or base.game, preset, config, assignments, base if same_game else None)
+        raise InputError(f"Name a game ({' or '.join(game_ids())}), or give --resume FILE.")
+    rules = shared.rules_from(base if game is None or is_of(base, game) else game, preset, config, assignments)
     if hasattr(sys.stdin, "reconfigure"):
         sys.stdin.reconfigure(errors="replace")
     names = [] if people is None else people.split(",")

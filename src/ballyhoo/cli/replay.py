@@ -5,17 +5,17 @@ from typing import Annotated
 
 import typer
 
-from ballyhoo.cli import table_options as table
+from ballyhoo.cli import arguments as shared
 
 
 def command(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A record that --save wrote.", show_default=False)],
-    gif: table.Gif = None,
-    reveal: table.Reveal = False,
-    plain: table.Plain = False,
-    pace: table.Pace = None,
+    gif: shared.Gif = None,
+    reveal: shared.Reveal = False,
+    plain: shared.Plain = False,
+    pace: shared.Pace = None,
 ) -> None:
     """Show a saved game again."""
-    from ballyhoo.tabletop.api import replay
+    from ballyhoo.api.tabletop import replay
 
     replay(file, gif=gif, reveal=reveal, plain=plain, pace=pace)

@@ -28,8 +28,8 @@ def command(
     """
     from ballyhoo.cli.output import print_json
     from ballyhoo.cli.results import Reporter, print_blocks
-    from ballyhoo.run_sets import matching, runs_in
-    from ballyhoo.training.curves import learning
+    from ballyhoo.experiments.curves import learning
+    from ballyhoo.experiments.seeds import matching, runs_in
 
     reporter = Reporter(out, charts)
     curves = learning(matching(runs_in(runs), preset, config, assignments or ()))

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from ballyhoo.cli.output import console, only_json, print_table, say
-from ballyhoo.envs.errors import printable
-from ballyhoo.envs.files import user_path
+from ballyhoo.core.errors import printable
+from ballyhoo.core.files import user_path
 from ballyhoo.evaluation.reports.page import check_destination
-from ballyhoo.evaluation.tables import Table, markdown_text
+from ballyhoo.evaluation.stats.tables import Table, markdown_text
 
 
 def print_figures(table: Table) -> None:
@@ -66,7 +66,7 @@ class Reporter:
         """Write whatever was asked for, and say where it is."""
         if not (self.file or self.folder):
             return
-        from ballyhoo.comparisons import report
+        from ballyhoo.api.reports import report
 
         sys.stdout.flush()
         with only_json(True):

@@ -10,6 +10,6 @@ def command(
     assignments: shared.Assignments = None,
 ) -> None:
     """Print a game's rules, as the chosen options make them."""
-    from ballyhoo.tabletop.api import describe_rules
+    from ballyhoo.api.tabletop import describe_rules
 
     print(describe_rules(shared.rules_from(game, preset, config, assignments)))

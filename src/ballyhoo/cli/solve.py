@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ballyhoo.cli import arguments as shared
-from ballyhoo.envs.errors import InputError, brief
+from ballyhoo.core.errors import InputError, brief
 
 _OPENINGS_SHOWN = 10
 
@@ -36,8 +36,8 @@ def command(
 
     In Step Right Up that is the most coins on average, which is not the same as the best chance of winning.
     """
+    from ballyhoo.api.evaluation import solve
     from ballyhoo.cli.output import print_json, print_table, say
-    from ballyhoo.experiments import solve
 
     rules, hand = shared.rules_from(game, preset, config, assignments), None
     if nouns is not None or descriptors is not None:

@@ -39,21 +39,19 @@ def command(
 
     Finished cells are kept, so a rerun does only what is missing. If a cell fails, the rest go on and the status is 1.
     """
+    from ballyhoo.api.training import sweep_job
     from ballyhoo.cli.output import only_json, print_json, progress_bar
     from ballyhoo.cli.results import Reporter, print_blocks, remark
-    from ballyhoo.envs.catalog import game_name
-    from ballyhoo.envs.errors import choose
     from ballyhoo.evaluation.match import MAX_GAMES
-    from ballyhoo.evaluation.workers import Workers
-    from ballyhoo.grids import axes_from
-    from ballyhoo.sweep_tasks import TASKS, Job
-    from ballyhoo.sweeps import REPORT, TABLE, run_sweep
+    from ballyhoo.experiments.execution.workers import Workers
+    from ballyhoo.experiments.sweeps.grids import axes_from
+    from ballyhoo.experiments.sweeps.sweep import REPORT, TABLE, run_sweep
 
     kind, reporter = shared.format_from(output, as_json), Reporter(report, charts)
     opponents = None if vs is None else shared.names_from("--vs", vs)
     count = None if games is None else shared.count_from("--games", games, 1, MAX_GAMES)
-    job = Job(game_name(game), choose("task", task, TASKS), agent, opponents, count, deals)
-    layers, axes = shared.layers_from(game, preset, config, assignments), axes_from(grid or ())
+    job = sweep_job(game, task, agent, opponents, count, deals)
+    layers, axes = shared.layers_from(job.game, preset, config, assignments), axes_from(grid or ())
     with only_json(kind != "table"), progress_bar("Sweeping", 1) as update:
 
         def progress(done: int, cells: int) -> None:

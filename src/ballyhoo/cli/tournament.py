@@ -30,19 +30,20 @@ def command(
 
     Every pairing gets the same deals and dice, with seats rotated. The first stored policy brings its own rules.
     """
+    from ballyhoo.api.evaluation import tournament
+    from ballyhoo.api.specs import own_rules
     from ballyhoo.cli.output import only_json, print_json, progress_bar
     from ballyhoo.cli.results import Reporter, print_blocks
-    from ballyhoo.comparisons import tournament
     from ballyhoo.evaluation.match import MAX_GAMES
     from ballyhoo.evaluation.tournament import pairings
-    from ballyhoo.settings import own_rules
 
     kind, reporter = shared.format_from(output, as_json), Reporter(report, charts, not no_solver)
-    rules = shared.rules_from(game, preset, config, assignments, own_rules(game, *agents))
+    base, players = own_rules(game, *agents)
+    rules = shared.rules_from(base, preset, config, assignments)
     count = shared.count_from("--games", games, 1, MAX_GAMES)
     with only_json(kind != "table"), progress_bar("Playing", count * len(pairings(rules, len(agents)))) as advance:
         played = tournament(
-            rules, agents, games=count, seed=seed, deals=deals, jobs=jobs, scheduler=scheduler, advance=advance
+            rules, players, games=count, seed=seed, deals=deals, jobs=jobs, scheduler=scheduler, advance=advance
         )
     if kind == "json":
         print_json(played.to_json())

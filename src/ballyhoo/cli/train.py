@@ -1,5 +1,6 @@
 """`ballyhoo train`"""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,8 +9,8 @@ import typer
 from ballyhoo.cli import arguments as shared
 
 if TYPE_CHECKING:
-    from ballyhoo.evaluation.workers import Workers
-    from ballyhoo.seed_training import SeedsPlan
+    from ballyhoo.experiments.execution.workers import Workers
+    from ballyhoo.experiments.seeds import SeedsPlan
 
 
 def command(
@@ -35,25 +36,27 @@ def command(
     as_json: shared.Json = False,
 ) -> None:
     """Train an agent with masked PPO, then play it against the baselines."""
+    from ballyhoo.api.training import plan_run
     from ballyhoo.cli.evaluation_table import print_evaluation
     from ballyhoo.cli.output import only_json, print_json, progress_bar, say
-    from ballyhoo.envs.errors import InputError
-    from ballyhoo.evaluation.workers import Workers
-    from ballyhoo.run_sets import seed_runs
-    from ballyhoo.runs import plan_run, run_folder
-    from ballyhoo.seed_training import plan_seeds
+    from ballyhoo.core.errors import InputError
+    from ballyhoo.experiments.execution.workers import Workers
+    from ballyhoo.experiments.runs import run_folder
+    from ballyhoo.experiments.seeds import plan_seeds, seed_runs
 
     layers = shared.layers_from(game, preset, config, assignments, steps)
-    if seeds is not None or (resume and seed_runs(run_folder(game, out, resume))):
+    folder = run_folder(game, out, resume)
+    plan_in = partial(plan_run, game, layers, seed=seed, opponent=opponent, resume=resume, device=device)
+    if seeds is not None or (resume and seed_runs(folder)):
         if seed is not None:
             raise InputError("--seed is for a single run. For a folder of seeds, give only --seeds, as in --seeds 0-4.")
-        _train_seeds(plan_seeds(game, layers, out, seeds, opponent, resume, device), Workers(jobs, scheduler), as_json)
+        _train_seeds(plan_seeds(folder, seeds, resume, plan_in), Workers(jobs, scheduler), as_json)
         return
     if jobs is not None or scheduler is not None:
         raise InputError("--jobs and --scheduler share out seeds, so they need --seeds, as in --seeds 0-4.")
     with only_json(as_json):
-        plan = plan_run(game, layers, out, seed, opponent, resume, device)
-        rules, rival = plan.run.rules, plan.run.recipe.yardstick
+        plan = plan_in(folder)
+        rules, rival = plan.run.rules, plan.run.eval_opponent
 
         def status(row: dict[str, float]) -> str:
             return (
@@ -63,7 +66,7 @@ def command(
             )
 
         with progress_bar(f"Training {rules.title}", plan.run.recipe.total_steps) as update:
-            trained = plan.carry_out(lambda done, row: update(completed=done, status=status(row)))
+            trained = plan.execute(lambda done, row: update(completed=done, status=status(row)))
     if as_json:
         print_json(trained.to_json())
         return
@@ -78,7 +81,7 @@ def _train_seeds(plan: "SeedsPlan", workers: "Workers", as_json: bool) -> None:
 
     run, count = plan.plans[0].run, len(plan.plans)
     with only_json(as_json), progress_bar(f"Training {run.rules.title}", count * run.recipe.total_steps) as update:
-        trained = plan.carry_out(workers, lambda steps: update(completed=steps))
+        trained = plan.execute(workers, lambda steps: update(completed=steps))
     if as_json:
         print_json(trained.to_json())
         return

@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from ballyhoo.cli import arguments as shared
-from ballyhoo.cli import table_options as table
 
 _AGENTS_HELP = f"One for each seat, or one for all. {shared.AGENT_HELP} [default: pretrained]"
 
@@ -13,12 +12,12 @@ _AGENTS_HELP = f"One for each seat, or one for all. {shared.AGENT_HELP} [default
 def command(
     game: shared.Game,
     agents: Annotated[list[str] | None, typer.Argument(metavar="AGENT...", help=_AGENTS_HELP)] = None,
-    seed: table.Seed = None,
-    save: table.Save = None,
-    gif: table.Gif = None,
-    reveal: table.Reveal = False,
-    plain: table.Plain = False,
-    pace: table.Pace = None,
+    seed: shared.TableSeed = None,
+    save: shared.Save = None,
+    gif: shared.Gif = None,
+    reveal: shared.Reveal = False,
+    plain: shared.Plain = False,
+    pace: shared.Pace = None,
     preset: shared.Preset = None,
     config: shared.Config = None,
     assignments: shared.Assignments = None,
@@ -27,9 +26,9 @@ def command(
 
     A learned agent shows the probability that it gave each move.
     """
-    from ballyhoo.tabletop.api import watch
-    from ballyhoo.tabletop.seating import brought_rules
+    from ballyhoo.api.tabletop import brought_rules, watch
 
     names = [name for given in agents or () for name in shared.names_from("watch GAME", given)]
-    rules = shared.rules_from(game, preset, config, assignments, brought_rules(game, names))
-    watch(rules, names, seed=seed, save=save, gif=gif, reveal=reveal, plain=plain, pace=pace)
+    base, players = brought_rules(game, names)
+    rules = shared.rules_from(base, preset, config, assignments)
+    watch(rules, players, seed=seed, save=save, gif=gif, reveal=reveal, plain=plain, pace=pace)

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import ballyhoo
-from ballyhoo.envs.chance import DIE_ROLLED
 from ballyhoo.envs.circus_divas.kernel import Event
+from ballyhoo.envs.engine.chance import DIE_ROLLED
 from tests.envs.playing import habitual_moves, random_moves
 from tests.envs.tables import both_games
 

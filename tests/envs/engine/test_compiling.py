@@ -1,64 +1,79 @@
 """The disk cache of compiled code."""
 
 import importlib
+import os
 import sys
+from pathlib import Path
 
 import numba
 import pytest
 
-import ballyhoo
-from ballyhoo.envs import jit
-
 CALLEE = """
-from ballyhoo.envs.jit import rule
+import enum
+import numba
+import numpy as np
+from ballyhoo.authoring import jit_inline
 
-@rule
+NUMBER, TABLE, Kind = {0}, np.array([{1}]), enum.IntEnum("Kind", {{"ONE": {2}}})
+
+@numba.extending.register_jitable
+def plain():
+    return {3}
+
+@numba.njit
+def deeper(default={4}):
+    return default + plain()
+
+@jit_inline
 def price():
-    return {price}
+    return NUMBER + TABLE[0] + Kind.ONE.value + deeper() + {5}
 """
-CALLER = """
-from ballyhoo.envs.jit import compiled
-from ballyhoo.toy_callee import price
 
-@compiled()
+CALLER = """
+from ballyhoo.envs.engine.compiling import jit_cached
+{importing}
+
+@jit_cached()
 def total(count):
-    return count * price()
+    return count * {price}()
 """
+IMPORTS = {"price": "from toy_callee import price", "callee.price": "import toy_callee as callee"}
 
 
 def forget():
     """Drop what a new process would not have."""
     for name in ("toy_caller", "toy_callee"):
-        sys.modules.pop(f"ballyhoo.{name}", None)
-        vars(ballyhoo).pop(name, None)
-    jit._source.cache_clear()
-    jit._folder.cache_clear()
+        sys.modules.pop(name, None)
     importlib.invalidate_caches()
 
 
 @pytest.fixture
 def load(tmp_path, monkeypatch):
-    """Imports afresh a kernel whose callee, in another file, returns the given price."""
-    monkeypatch.setattr(ballyhoo, "__path__", [*ballyhoo.__path__, str(tmp_path)])
+    """Imports afresh a kernel whose callee, in another file outside Ballyhoo, has the given price in one place."""
+    monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     monkeypatch.setenv("BALLYHOO_CACHE_DIR", str(tmp_path / "cache"))
-    (tmp_path / "toy_caller.py").write_text(CALLER)
 
-    def load(price):
-        (tmp_path / "toy_callee.py").write_text(CALLEE.format(price=price))
+    def load(price, place=5, call="price"):
+        source = CALLEE.format(*(price * (each == place) for each in range(6)))
+        # A plain function brings its module's whole source into the key, which would hide the other cases.
+        (tmp_path / "toy_callee.py").write_text(source if place == 3 else source.replace(" + plain()", ""))
+        (tmp_path / "toy_caller.py").write_text(CALLER.format(importing=IMPORTS[call], price=call))
         forget()
-        return importlib.import_module("ballyhoo.toy_caller").total
+        return importlib.import_module("toy_caller").total
 
     yield load
     forget()
 
 
-def test_the_cache_is_used_until_a_callee_in_another_file_changes(load):
-    assert load(2)(10) == 20
-    unchanged = load(2)
+@pytest.mark.parametrize("call", IMPORTS)
+@pytest.mark.parametrize("place", range(6), ids=["number", "array", "enum", "jitable", "default", "code"])
+def test_the_cache_is_used_until_anything_that_a_callee_reaches_changes(load, place, call):
+    assert load(2, place, call)(10) == 20
+    unchanged = load(2, place, call)
     assert unchanged(10) == 20
     assert unchanged.stats.cache_hits.total() == 1
-    assert load(3)(10) == 30
+    assert load(3, place, call)(10) == 30
 
 
 def test_a_kernel_runs_uncached_if_the_folder_cannot_be_made(load, tmp_path):
@@ -66,7 +81,18 @@ def test_a_kernel_runs_uncached_if_the_folder_cannot_be_made(load, tmp_path):
     (tmp_path / "cache").touch()
     total = load(2)
     assert total(10) == 20
-    assert total.stats.cache_path is None
+    assert not Path(total.stats.cache_path).exists()
+
+
+@pytest.mark.parametrize("size", [0, 20, 1000])
+@pytest.mark.parametrize("files", ["*.nbi", "*.nbc"])
+def test_a_damaged_cache_is_compiled_again_and_mended(load, tmp_path, files, size):
+    load(2)(10)
+    (file,) = tmp_path.rglob(files)
+    os.truncate(file, min(size, file.stat().st_size - 1))
+    for hits in (0, 1):
+        total = load(2)
+        assert (total(10), total.stats.cache_hits.total()) == (20, hits)
 
 
 def test_bounds_checked_code_is_cached_apart(load, monkeypatch):

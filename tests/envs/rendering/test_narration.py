@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 import ballyhoo
-from ballyhoo.envs.catalog import GAMES
-from ballyhoo.envs.narrator import Tone
-from ballyhoo.tabletop.game import Game
+from ballyhoo.envs.catalog import load_game
+from ballyhoo.envs.rendering.narrator import Narration, Tone
+from ballyhoo.tabletop.playthrough import Playthrough
+from tests.envs.tables import GAMES
 from tests.tabletop.games import flat, playthrough, sample, told
 
 TABLES = [
@@ -24,8 +25,10 @@ SUM = re.compile(r"\(([+-])\$?(\d+), now \$?(-?\d+)\)$")
 
 def steps(rules, seed):
     """Each step of a game of random moves: the game, the move, and its lines."""
-    game, rng = Game(rules, seed), random.Random(seed)
-    narrator = rules.part("narration").NARRATOR(game.batch.records[0], rules, list("ABCDEF")[: rules.players], seed)
+    game, rng = Playthrough(rules, seed), random.Random(seed)
+    narrator = (
+        load_game(rules).part(Narration).narrator(game.batch.records[0], rules, list("ABCDEF")[: rules.players], seed)
+    )
     while not game.over:
         move = game.play(rng.choice(game.decision().legal))
         yield game, move, narrator.tell(game.batch.events, game.batch.records[0])
@@ -41,7 +44,7 @@ def test_the_committed_playthrough_is_current(game):
 def test_the_words_add_up_to_the_engines_money_and_name_every_die(game, options):
     rules = ballyhoo.make_rules(game, **options)
     for seed in range(40):
-        money = Game(rules, seed).batch.money[0].tolist()
+        money = Playthrough(rules, seed).batch.money[0].tolist()
         for _, move, lines in steps(rules, seed):
             dice = []
             for line in lines:
@@ -86,8 +89,8 @@ def test_the_narrators_table_is_the_engines(game, options):
 
 def test_an_extra_show_is_told():
     rules = ballyhoo.make_rules("circus-divas", dice_sets=2, start_money=4, target=5)
-    game = Game(rules, 0, {"first": 0, "rolls": [4, 4, 2, 3, 2]})
-    narrator = rules.part("narration").NARRATOR(game.batch.records[0], rules, ["Ann", "Bo"], 0, plain=True)
+    game = Playthrough(rules, 0, {"first": 0, "rolls": [4, 4, 2, 3, 2]})
+    narrator = load_game(rules).part(Narration).narrator(game.batch.records[0], rules, ["Ann", "Bo"], 0, plain=True)
     for move in ("hire d4", "hire d4"):
         game.play(rules.action_names.index(move))
         story = [line.text for line in narrator.tell(game.batch.events, game.batch.records[0])]

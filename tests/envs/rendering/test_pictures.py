@@ -7,9 +7,11 @@ import pytest
 from PIL import ImageDraw
 
 import ballyhoo
-from ballyhoo.envs.canvas import picture
-from ballyhoo.envs.catalog import GAMES
+from ballyhoo.envs.catalog import load_game
+from ballyhoo.envs.rendering.canvas import picture
+from ballyhoo.envs.rendering.narrator import Narration
 from tests.envs.step_right_up.test_hidden_hands import twin_games
+from tests.envs.tables import GAMES
 
 LONG = [{"word": f"{'W' * 58}{n:02}", "faces": [1, 2]} for n in range(30)]
 CROWDED = [
@@ -33,7 +35,7 @@ def test_no_text_overlaps_or_leaves_the_picture(game, options, monkeypatch):
     rules, rng = ballyhoo.make_rules(game, **options), np.random.default_rng(0)
     games = ballyhoo.Batch(rules, 1, 0, autoreset=False, record_events=True)
     names = ["W" * 20] * rules.players
-    narrator, story = rules.part("narration").NARRATOR(games.records[0], rules.revealed(), names, 0), []
+    narrator, story = load_game(rules).part(Narration).narrator(games.records[0], rules.revealed(), names, 0), []
     while not games.done[0]:
         games.step([rng.choice(np.flatnonzero(games.masks[0]))])
         story += narrator.tell(games.events, games.records[0])

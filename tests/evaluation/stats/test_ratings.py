@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import ballyhoo
-from ballyhoo.evaluation import ratings as rating
-from ballyhoo.evaluation.ratings import AVERAGE, ratings
-from ballyhoo.evaluation.tally import Tally
+from ballyhoo.evaluation.stats import ratings as rating
+from ballyhoo.evaluation.stats.ratings import AVERAGE, ratings
+from ballyhoo.evaluation.stats.tally import Tally
 
 TRUE = np.array([1350.0, 1500.0, 1650.0])
 

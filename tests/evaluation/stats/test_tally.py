@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from ballyhoo.evaluation.tally import Tally, across
+from ballyhoo.evaluation.stats.tally import Tally, across
 
 TRIALS = 1500
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ballyhoo.envs.errors import InputError, as_list, brief, whole_number
+from ballyhoo.core.errors import InputError, as_list, brief, whole_number
 from ballyhoo.envs.rules import Rules
 
 _MOST_SIDES = 20

@@ -1,0 +1,1 @@
+"""The scripted agents. Their moves never change, since people publish scores against them."""

@@ -1,0 +1,135 @@
+"""This tree beside a released commit, in one run: python -m benchmarks.release [COMMIT]
+
+Each side is a process of its own, which does a turn's work when it is asked, so that the two take turns.
+"""
+
+import argparse
+import hashlib
+import io
+import json
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+import ballyhoo
+from benchmarks import peers
+from benchmarks.timing import REPEATS, Comparison, one_core, race
+
+ROOT = Path(__file__).resolve().parent.parent
+RELEASE = "882f018"
+GAMES = ("circus-divas", "step-right-up")
+
+
+def random_play(game, games, specialise=True):
+    """Random legal moves through the checked, public `step`, with observations and masks."""
+    batch = ballyhoo.batch(game, games, seed=0, specialise=specialise)
+    agent = ballyhoo.agent("random", batch, seed=0)
+
+    def work():
+        batch.step(agent.act_batch(batch.observations, batch.masks))
+        return games
+
+    return work
+
+
+def training(game):
+    from ballyhoo.training.arena import SelfPlay
+    from ballyhoo.training.ppo import TurnPPO
+
+    model = TurnPPO(SelfPlay(ballyhoo.make_rules(game), 1024, seed=0))
+    return lambda: model.learn(steps := model.n_steps * model.n_envs, reset_num_timesteps=False) and steps
+
+
+WORK = {
+    "batch of 4,096": lambda game: random_play(game, 4096),
+    "batch of 4,096, `specialise=False`": lambda game: random_play(game, 4096, False),
+    "batch of 40,960": lambda game: random_play(game, 40_960),
+    "AEC loop": lambda game: peers.aec_loop(ballyhoo.env(game)),
+    "training": training,
+}
+
+
+def results(game):
+    """Digests of seeded games, scores and trained weights."""
+    games, seen = ballyhoo.batch(game, 4096, seed=7), hashlib.sha256()
+    for agent in [ballyhoo.agent(name, games, seed=1) for name in ("random", "heuristic", "pretrained")] * 100:
+        seen.update(b"".join(it.tobytes() for it in games.step(agent.act_batch(games.observations, games.masks))))
+    small = {"target": 30} if game == "circus-divas" else {"deals": 10}
+    scores = ballyhoo.evaluate(game, "heuristic", ["random", "greedy"], regret=True, games=3000, **small).to_json()
+    with tempfile.TemporaryDirectory() as folder:
+        layers = ballyhoo.train(game, folder, steps="500k", recipe={"eval_games": 0}).policy.layers
+    return {
+        "seeded games": seen.hexdigest()[:12],
+        "scores and regret": hashlib.sha256(json.dumps([scores["matches"], scores["regret"]]).encode()).hexdigest()[:12],
+        "trained weights": hashlib.sha256(b"".join(it.tobytes() for layer in layers for it in layer)).hexdigest()[:12],
+    }
+
+
+def serve():
+    """Answer each line of stdin with a rate, or with the digests."""
+    contender = cache(lambda what, game: WORK[what](game))
+    for what, game in map(json.loads, sys.stdin):
+        answer = results(game) if what == "results" else race({what: contender(what, game)}, 1)[what][0]
+        print(json.dumps(answer), flush=True)
+
+
+@contextmanager
+def installed(commit):
+    """The environment of a process that imports that commit's Ballyhoo."""
+    folder = ROOT / "build" / f"release-{commit}"
+    if not folder.exists():
+        with tempfile.TemporaryDirectory() as source:
+            archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
+            tarfile.open(fileobj=io.BytesIO(archive)).extractall(source, filter="data")
+            pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", folder, source]
+            subprocess.run(pip, check=True)
+    yield {"PYTHONPATH": str(folder)}
+
+
+@contextmanager
+def side(variables):
+    """A function that puts a question to a process with these variables."""
+    command, variables = [sys.executable, "-m", "benchmarks.release", "--serve"], os.environ | variables
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=ROOT, env=variables | {"OMP_NUM_THREADS": "1"}, **pipes) as process:
+
+        def ask(*question):
+            print(json.dumps(question), file=process.stdin, flush=True)
+            return json.loads(process.stdout.readline())
+
+        yield ask
+
+
+def against_release(commit=RELEASE, only=""):
+    with installed(commit) as released, one_core(), side({}) as ours, side(released) as theirs:
+        for game in GAMES:
+            for what in (what for what in WORK if only in what):
+                rates = np.array([[ask(what, game) for ask in (ours, theirs)] for _ in range(REPEATS)])
+                yield Comparison(f"{game}, {what}", f"`{commit}`", *rates.T)
+
+
+def changed_results(commit):
+    with installed(commit) as released, side({}) as ours, side(released) as theirs:
+        for game in GAMES:
+            now, then = ours("results", game), theirs("results", game)
+            yield from (f"{game}, {what}: {'the same' if now[what] == then[what] else 'CHANGED'}" for what in now)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("commit", nargs="?", default=RELEASE)
+    parser.add_argument("--only", default="", help="time only the rows with these words")
+    parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
+    if (asked := parser.parse_args()).serve:
+        serve()
+    else:
+        for comparison in against_release(asked.commit, asked.only):
+            print(*comparison.row(), sep=" | ")
+        print(*changed_results(asked.commit) if not asked.only else (), sep="\n")

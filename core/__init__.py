@@ -1,0 +1,1 @@
+"""Errors, files, options, threads and wording. Knows nothing of games."""

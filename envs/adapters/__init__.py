@@ -1,0 +1,1 @@
+"""PettingZoo and Gymnasium environments, each a thin layer over a batch."""

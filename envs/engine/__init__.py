@@ -1,0 +1,1 @@
+"""Runs any game's kernel over a batch: records, chance, loops and compiling."""

@@ -1,0 +1,1 @@
+"""Whether a game is fair, and which of its choices matter."""

@@ -1,0 +1,1 @@
+"""What evaluation counts, and takes away, in each game."""

@@ -1,0 +1,1 @@
+"""Runs, seeds and sweeps, and where they execute."""

@@ -1,0 +1,1 @@
+"""A task over a grid of settings and seeds."""

@@ -1,0 +1,180 @@
+"""Training by name: one run, several seeds, a best response or a sweep."""
+
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ballyhoo.agents.factory import AgentFactory, AgentSpec
+from ballyhoo.api.specs import agent_factory, own_rules
+from ballyhoo.configs.config_file import Layer
+from ballyhoo.configs.settings import keyword_layers, layers_of, resolve
+from ballyhoo.core.errors import InputError, choose, whole_number
+from ballyhoo.envs.catalog import game_id
+from ballyhoo.envs.rules import Rules
+from ballyhoo.evaluation.match import MAX_GAMES
+from ballyhoo.experiments import best_response
+from ballyhoo.experiments.best_response import GAMES, Exploit
+from ballyhoo.experiments.execution.workers import Workers
+from ballyhoo.experiments.runs import RunPlan, Trained, open_run, require_training, rival_of, run_folder
+from ballyhoo.experiments.seeds import TrainedSeeds, plan_seeds
+from ballyhoo.experiments.sweeps.grids import Axes, Seeds
+from ballyhoo.experiments.sweeps.jobs import TASKS, Job
+from ballyhoo.experiments.sweeps.results import Sweep
+from ballyhoo.experiments.sweeps.sweep import run_sweep
+
+
+def train(
+    game: str | Rules,
+    out: str | Path | None = None,
+    *,
+    seed: int | None = None,
+    steps: int | str | None = None,
+    opponent: AgentSpec | None = None,
+    resume: bool = False,
+    device: str = "cpu",
+    recipe: Mapping[str, Any] | None = None,
+    callbacks: Sequence[Any] = (),
+    preset: str | None = None,
+    config: str | Path | None = None,
+    **options: Any,
+) -> Trained:
+    """Train with masked PPO and write a run folder. Needs the `train` extra.
+
+    `recipe` holds `[train]` settings, `options` the game's, and `callbacks` Stable-Baselines3 callbacks.
+    """
+    layers = keyword_layers(game, preset, config, options, recipe, steps)
+    return plan_run(game, layers, out, seed, opponent, resume, device).execute(callbacks=callbacks)
+
+
+def train_seeds(
+    game: str | Rules,
+    seeds: Seeds | None = None,
+    out: str | Path | None = None,
+    *,
+    steps: int | str | None = None,
+    opponent: AgentSpec | None = None,
+    resume: bool = False,
+    device: str = "cpu",
+    jobs: int | None = 1,
+    scheduler: str | None = None,
+    recipe: Mapping[str, Any] | None = None,
+    preset: str | None = None,
+    config: str | Path | None = None,
+    **options: Any,
+) -> TrainedSeeds:
+    """As `train`, once for each of `seeds` such as `"0-4"` or `range(5)`, in `out/seed-N`.
+
+    `jobs` is the number of local processes, or None for one a core; `scheduler` is the address of a Dask cluster.
+    """
+    layers = keyword_layers(game, preset, config, options, recipe, steps)
+    plan_in = partial(plan_run, game, layers, opponent=opponent, resume=resume, device=device)
+    return plan_seeds(run_folder(game, out, resume), seeds, resume, plan_in).execute(Workers(jobs, scheduler))
+
+
+def exploit(
+    game: str | Rules,
+    agent: AgentSpec,
+    *,
+    steps: int | str | None = None,
+    games: int = GAMES,
+    seed: int = 0,
+    out: str | Path | None = None,
+    device: str = "cpu",
+    recipe: Mapping[str, Any] | None = None,
+    preset: str | None = None,
+    config: str | Path | None = None,
+    **options: Any,
+) -> Exploit:
+    """Train a best response to `agent`, which takes all the other seats, and score it. Needs the `train` extra.
+
+    The response's run folder is kept only if `out` names one.
+    """
+    base, (agent,) = own_rules(game, agent)
+    layers = keyword_layers(game_id(base), None, config, options, recipe, steps)
+    return exploit_layers(base, agent, preset, layers, out, seed, games, device)
+
+
+def sweep(
+    game: str | Rules,
+    task: str,
+    grid: Axes,
+    out: str | Path | None = None,
+    *,
+    seeds: Seeds = 0,
+    agent: AgentSpec | None = None,
+    vs: Sequence[AgentSpec] | str | None = None,
+    games: int | None = None,
+    deals: int | None = None,
+    jobs: int | None = 1,
+    scheduler: str | None = None,
+    recipe: Mapping[str, Any] | None = None,
+    preset: str | None = None,
+    config: str | Path | None = None,
+    **options: Any,
+) -> Sweep:
+    """Run `train`, `eval` or `balance` at every point of `grid`, with each seed. Cells already in `out` are kept.
+
+    `grid` maps rule options, `train.KEY` settings or `preset` to their values. `recipe` and `options` hold throughout.
+    """
+    job = sweep_job(game, task, agent, vs, games, deals)
+    layers = keyword_layers(job.game, preset, config, options, recipe, None)
+    return run_sweep(job, layers, grid, seeds, out, Workers(jobs, scheduler))
+
+
+def plan_run(
+    game: str | Rules,
+    layers: Sequence[Layer],
+    out: str | Path | None = None,
+    seed: int | None = None,
+    opponent: AgentSpec | None = None,
+    resume: bool = False,
+    device: str = "cpu",
+) -> RunPlan:
+    """Check everything about a run, before any work starts."""
+    if opponent is not None:
+        name = opponent.name if isinstance(opponent, AgentFactory) else opponent
+        name = str(name) if isinstance(name, str | Path) else getattr(name, "__name__", type(name).__name__)
+        layers = [*layers, Layer("--opponent", train={"opponent": name})]
+    run = open_run(game, layers, run_folder(game, out, resume), seed, resume)
+    rival = rival_of(run.rules, opponent or run.recipe.opponent, agent_factory)
+    require_training()
+    return RunPlan(run, rival, resume, device)
+
+
+def exploit_layers(
+    base: Rules,
+    agent: AgentSpec,
+    preset: str | None,
+    layers: Sequence[Layer],
+    out: str | Path | None,
+    seed: int,
+    games: int,
+    device: str,
+    progress: Callable[[float, dict[str, float]], object] = lambda share_done, metrics: None,
+) -> Exploit:
+    """`exploit`, with the agent's own rules, and with the settings that follow the preset given as layers."""
+    whole_number("games", games, 1, MAX_GAMES)
+    game, recipe = game_id(base), Layer("", train=best_response.RECIPE)
+    layers = [*layers_of(base, preset), recipe, *layers, Layer("", train={"eval_games": 0})]
+    rules, _ = resolve(game, layers)
+    if rules.players == 1:
+        raise InputError("Solitaire has no opponent to exploit. `ballyhoo eval --regret` measures a solitaire agent.")
+    if rules.pays_money:
+        raise InputError("A best response plays to win, so it needs the `win` reward. Add --set reward=win.")
+    with tempfile.TemporaryDirectory() as scratch:
+        plan = plan_run(game, layers, scratch if out is None else out, seed, agent, device=device)
+        return best_response.respond(plan, games, progress)
+
+
+def sweep_job(
+    game: str | Rules,
+    task: str,
+    agent: AgentSpec | None,
+    vs: Sequence[AgentSpec] | str | None,
+    games: int | None,
+    deals: int | None,
+) -> Job:
+    """What is the same in every cell of a sweep."""
+    return Job(own_rules(game, agent)[0], choose("task", task, TASKS), agent, vs, games, deals, agent_factory)

@@ -1,0 +1,33 @@
+"""Circus Divas, version 0."""
+
+from ballyhoo.agents.baselines.circus_divas import Cautious, Greedy, Heuristic
+from ballyhoo.agents.builtin import PRETRAINED, Baselines, Pretrained
+from ballyhoo.configs.config_file import PRESETS, Presets
+from ballyhoo.envs.circus_divas import kernel, narration, observation, picture, position, rulebook, rules, view
+from ballyhoo.envs.game import Game, Kernel
+from ballyhoo.envs.position import Positions
+from ballyhoo.envs.rendering.canvas import Pictures
+from ballyhoo.envs.rendering.narrator import Narration
+from ballyhoo.envs.rendering.rulebook import Rulebook
+from ballyhoo.evaluation.games.circus_divas import CHOICES, CircusStatistics
+from ballyhoo.evaluation.play_statistics import Statistics
+from ballyhoo.solvers.circus_divas.solver import CircusDivasSolver
+from ballyhoo.solvers.solver import Solvers
+
+GAME = Game(
+    rules.CircusDivasRules,
+    Kernel(kernel.RECORD, kernel.start, kernel.legal, kernel.act, observation.observe),
+    (
+        Baselines({"greedy": Greedy, "cautious": Cautious, "heuristic": Heuristic}),
+        Pretrained(PRETRAINED / "circus_divas"),
+        Presets(PRESETS / "circus_divas"),
+        Solvers(CircusDivasSolver),
+        Positions(position.CircusPosition),
+        view.VIEW,
+        Narration(narration.CircusNarrator),
+        Pictures(picture.height, picture.draw),
+        Rulebook(rulebook.sections, rulebook.CREDIT),
+        Statistics(CircusStatistics),
+        CHOICES,
+    ),
+)

@@ -1,0 +1,33 @@
+"""Step Right Up, version 0."""
+
+from ballyhoo.agents.baselines.step_right_up import Cautious, Greedy, Heuristic
+from ballyhoo.agents.builtin import PRETRAINED, Baselines, Pretrained
+from ballyhoo.configs.config_file import PRESETS, Presets
+from ballyhoo.envs.game import Game, Kernel
+from ballyhoo.envs.position import Positions
+from ballyhoo.envs.rendering.canvas import Pictures
+from ballyhoo.envs.rendering.narrator import Narration
+from ballyhoo.envs.rendering.rulebook import Rulebook
+from ballyhoo.envs.step_right_up import kernel, narration, observation, picture, position, rulebook, rules, view
+from ballyhoo.evaluation.games.step_right_up import CHOICES, SellerStatistics
+from ballyhoo.evaluation.play_statistics import Statistics
+from ballyhoo.solvers.solver import Solvers
+from ballyhoo.solvers.step_right_up.solver import StepRightUpSolver
+
+GAME = Game(
+    rules.StepRightUpRules,
+    Kernel(kernel.RECORD, kernel.start, kernel.legal, kernel.act, observation.observe),
+    (
+        Baselines({"greedy": Greedy, "cautious": Cautious, "heuristic": Heuristic}),
+        Pretrained(PRETRAINED / "step_right_up"),
+        Presets(PRESETS / "step_right_up"),
+        Solvers(StepRightUpSolver),
+        Positions(position.SellingPosition),
+        view.VIEW,
+        Narration(narration.SellingNarrator),
+        Pictures(picture.height, picture.draw),
+        Rulebook(rulebook.sections, rulebook.CREDIT),
+        Statistics(SellerStatistics),
+        CHOICES,
+    ),
+)

@@ -1,0 +1,114 @@
+"""The course of a game that is played, watched or replayed. `path` keeps its record, and was `given` so by the user."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ballyhoo.agents.agent import Agent
+from ballyhoo.core.files import File
+from ballyhoo.core.wording import counted
+from ballyhoo.envs.rendering.narrator import Tone
+from ballyhoo.tabletop.coach import Choice, Coach
+from ballyhoo.tabletop.record import GameRecord
+from ballyhoo.tabletop.seating import Seating
+from ballyhoo.tabletop.terminal.keyboard import Keyboard
+from ballyhoo.tabletop.terminal.screen import LeftError
+from ballyhoo.tabletop.terminal.show import Show
+
+_RECAP_LINES = 8
+
+
+def play_game(
+    show: Show, seating: Seating, done: Sequence[int], path: Path | None, given: File | None, review: bool
+) -> None:
+    """Play on from the actions `done`, and then review each person's moves."""
+    screen, coach = show.screen, Coach(show.game.rules, seating)
+    choices: dict[int, list[Choice]] = defaultdict(list)
+    for action in done:
+        _move(show, action, choices)
+    with _kept(show, path, given):
+        show.announce(seating.notes)
+        screen.write("Choose moves by number or name. Also: hint, rules, table, help, quit.", "dim")
+        if done:
+            screen.heading(f"Resumed after {counted(len(done), 'move')}")
+            show.skip(_RECAP_LINES)
+        _play_on(show, seating, Keyboard(show, coach), choices, path)
+    if review and show.game.over:
+        try:
+            for place, player in enumerate(seating.players):
+                if player.agent is None:
+                    screen.heading(f"Review: {player.name}")
+                    screen.tell(coach.review(player.name, choices[place]))
+        except KeyboardInterrupt:
+            screen.write("\nThe review was skipped.")
+
+
+def watch_game(
+    show: Show, players: Sequence[Agent], notes: Sequence[str], path: Path | None, given: File | None
+) -> None:
+    """Let the agents play it out."""
+    with _kept(show, path, given):
+        show.announce(notes)
+        show.catch_up(tables=True)
+        while not show.game.over:
+            show.show_odds(players[show.game.mover])
+            show.move(show.ask(players[show.game.mover]))
+            show.catch_up(tables=True)
+
+
+def replay_game(show: Show, record: GameRecord) -> None:
+    """Tell a recorded game again."""
+    with suppress(KeyboardInterrupt):
+        show.announce()
+        show.catch_up(tables=True)
+        for action in record.actions:
+            show.move(action)
+            show.catch_up(tables=True)
+        if not record.finished:
+            show.draw(show.scene())
+            show.screen.write(f"The record stops after {counted(len(record.moves), 'move')}. {show.scene().status()}")
+
+
+def _move(show: Show, action: int, choices: dict[int, list[Choice]]) -> None:
+    game = show.game
+    if show.players[game.mover].agent is None:
+        stage = game.scene().view.stage(game.scene())
+        choices[game.mover].append(Choice(len(game.moves) + 1, stage, game.decision(), action))
+    show.move(action)
+
+
+def _play_on(
+    show: Show, seating: Seating, keyboard: Keyboard, choices: dict[int, list[Choice]], path: Path | None
+) -> None:
+    game, last_mover = show.game, None
+    # With no people, as when a watched game is resumed, nothing else would draw the table.
+    tables = None not in seating.agents
+    while not game.over:
+        new_stage = any(line.tone == Tone.HEADING for line in show.catch_up(tables))
+        agent, whole_table, last_mover = seating.agents[game.mover], new_stage or game.mover != last_mover, game.mover
+        if agent is None and path:
+            show.record().save(path)
+        _move(show, keyboard.ask(whole_table) if agent is None else show.ask(agent), choices)
+    show.catch_up(tables)
+
+
+@contextmanager
+def _kept(show: Show, path: Path | None, given: File | None) -> Iterator[None]:
+    """However the game stops, its record is saved."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        show.screen.write()
+    except LeftError:
+        pass
+    finally:
+        if path:
+            show.record().save(path)
+    over = show.game.over
+    if not over:
+        show.screen.write(f"Stopped after {counted(len(show.game.moves), 'move')}.")
+    if path:
+        how = "To see it again: ballyhoo replay" if over else "To go on: ballyhoo play --resume"
+        show.screen.write(f"Saved. {how} {shlex.quote(str(given))}")
