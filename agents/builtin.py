@@ -7,17 +7,18 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.baselines.random import RandomAgent
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.agents.learned import learned
-from ballyhoo.agents.optimal import OptimalAgent
 from ballyhoo.agents.policy import Policy
 from ballyhoo.core.errors import InputError, choose
 from ballyhoo.envs.catalog import game_id, load_game
 from ballyhoo.envs.game import Part
 from ballyhoo.envs.rules import Rules
-from ballyhoo.solvers.solver import solver_for
+from ballyhoo.solvers.solver import Solver, solver_for
 
 PRETRAINED = Path(__file__).parent / "pretrained"
 
@@ -50,6 +51,22 @@ def usual_opponent(rules: Rules) -> str:
 def builtin_names(game: str | Rules) -> list[str]:
     """Every name that `builtin` knows."""
     return [*baselines(game), "optimal", "pretrained"]
+
+
+class OptimalAgent(Agent):
+    """Takes the action that its solver values most."""
+
+    def __init__(self, solver: Solver, rules: Rules, seed: int | None = None) -> None:
+        super().__init__(rules, seed)
+        self.solver = solver
+        self.note = solver.note
+        self.solves_deals = rules.has_deal
+
+    def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        actions, live = np.zeros(len(masks), np.int64), np.flatnonzero(np.any(masks, axis=1))
+        observations, masks = np.asarray(observations)[live], np.asarray(masks)[live]
+        actions[live] = self.solver.best_actions(observations, self.solver.batch_values(observations, masks))
+        return actions
 
 
 def _optimal(rules: Rules, seed: int) -> Agent:

@@ -10,22 +10,11 @@ import ballyhoo
 from ballyhoo.core.threads import in_slices, in_threads
 from benchmarks import peers
 from benchmarks.pages import GAMES
+from benchmarks.release import random_play
 from benchmarks.timing import SECONDS, Comparison, one_core, race
 
 BATCH = 4096
 THREADED_BATCHES = (65_536, 262_144)
-
-
-def random_play(game, games, specialise=True):
-    """Random legal moves through the checked, public `step`, with observations and masks."""
-    batch = ballyhoo.batch(game, games, seed=0, specialise=specialise)
-    agent = ballyhoo.agent("random", batch, seed=0)
-
-    def work():
-        batch.step(agent.act_batch(batch.observations, batch.masks))
-        return games
-
-    return work
 
 
 def threaded_play(game, games, threads):
@@ -87,16 +76,14 @@ def against_peers():
     for game in GAMES:
         batch = f"{game}, batch of {BATCH:,}"
         for name in pgx_games:
-            yield Comparison(batch, f"Pgx `{name}`", rates[game], pgx[name], 2)
-        yield Comparison(batch, "PettingZoo `tictactoe`", rates[game], rates["tictactoe"], 300)
+            yield Comparison(batch, f"Pgx `{name}`", rates[game], pgx[name])
+        yield Comparison(batch, "PettingZoo `tictactoe`", rates[game], rates["tictactoe"])
         yield Comparison(
             f"{batch}, `specialise=False`", "Pgx `kuhn_poker`", rates[f"{game} general"], pgx["kuhn_poker"]
         )
         yield Comparison(batch, "OpenSpiel `pig`", rates[game], rates["pig"])
-        yield Comparison(f"{game}, AEC loop", "PettingZoo `tictactoe`", rates[f"{game} aec"], rates["tictactoe"], 5)
-        yield Comparison(
-            f"{game}, batch of {10 * BATCH:,}", f"batch of {BATCH:,}", rates[f"{game} x10"], rates[game], 1
-        )
+        yield Comparison(f"{game}, AEC loop", "PettingZoo `tictactoe`", rates[f"{game} aec"], rates["tictactoe"])
+        yield Comparison(f"{game}, batch of {10 * BATCH:,}", f"batch of {BATCH:,}", rates[f"{game} x10"], rates[game])
 
 
 def scaling():
@@ -105,7 +92,7 @@ def scaling():
             contenders = {threads: threaded_play(game, games, threads) for threads in (1, 2)}
             rates = race(contenders | {"unshared": unshared_play(game, games)})
             what = f"{game}, two threads, batch of {games:,}"
-            yield Comparison(what, "one thread", rates[2], rates[1], 1.7)
+            yield Comparison(what, "one thread", rates[2], rates[1])
             yield Comparison(f"{what}, as two separate halves", "one thread", rates["unshared"], rates[1])
         rates = race({games: match(game, games) for games in (24_000, 240_000)})
-        yield Comparison(f"{game}, `eval` of 240,000 games", "of 24,000", rates[240_000], rates[24_000], 1)
+        yield Comparison(f"{game}, `eval` of 240,000 games", "of 24,000", rates[240_000], rates[24_000])

@@ -43,5 +43,5 @@ def against_maskable_ppo():
         with one_core(), threadpool_limits(1):
             rates = race({name: one_rollout(model) for name, model in models.items()}, repeats=SLOW_REPEATS)
         what = f"{game}, training by the default recipe"
-        yield Comparison(what, "MaskablePPO, defaults, one environment", rates["ours"], rates["defaults"], 50)
-        yield Comparison(what, "MaskablePPO, same batch shape and layers", rates["ours"], rates["same shape"], 3)
+        yield Comparison(what, "MaskablePPO, defaults, one environment", rates["ours"], rates["defaults"])
+        yield Comparison(what, "MaskablePPO, same batch shape and layers", rates["ours"], rates["same shape"])

@@ -26,10 +26,10 @@ def measure(*arguments, **environment):
     return float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def row(what, target, *arguments, repeats=1, **environment):
+def row(what, *arguments, repeats=1, **environment):
     runs = [measure(*arguments, **environment) for _ in range(repeats)]
     seconds = statistics.median(seconds for seconds, _ in runs)
-    return [what, f"{seconds:.2f} s", f"{max(peak for _, peak in runs):,.0f} MB", target]
+    return [what, f"{seconds:.2f} s", f"{max(peak for _, peak in runs):,.0f} MB"]
 
 
 def solvers():
@@ -37,29 +37,25 @@ def solvers():
     with tempfile.TemporaryDirectory() as folder:
         (Path(folder) / "kernels").symlink_to(cache_folder() / "kernels")
         solve = (*command, "solve", "circus-divas")
-        yield row(
-            "`solve circus-divas`, the first time", "about 90 s, under 3,000 MB", *solve, BALLYHOO_CACHE_DIR=folder
-        )
+        yield row("`solve circus-divas`, the first time", *solve, BALLYHOO_CACHE_DIR=folder)
         size = sum(path.stat().st_size for path in Path(folder).glob("solutions/*")) / 2**20
         script = "from ballyhoo.solvers.circus_divas.solution import Solution; Solution(100)"
         what = f"Importing the solver and opening its {size:.0f} MB cache"
-        yield row(what, "about 1 s to open, under 300 MB on disk", "-c", script, BALLYHOO_CACHE_DIR=folder)
-    yield row(
-        "`solve step-right-up --deals 100`", "about 0.2 s a hand", *command, "solve", "step-right-up", "--deals", "100"
-    )
+        yield row(what, "-c", script, BALLYHOO_CACHE_DIR=folder)
+    yield row("`solve step-right-up --deals 100`", *command, "solve", "step-right-up", "--deals", "100")
     for game in GAMES:
         arguments = ("eval", game, "heuristic", "--regret", "--games", "10k")
-        yield row(f"`{' '.join(arguments)}`", "about 60 s", *command, *arguments)
+        yield row(f"`{' '.join(arguments)}`", *command, *arguments)
 
 
 def commands():
-    yield row("`ballyhoo --help`", "about 0.5 s", "-m", "ballyhoo", "--help", repeats=5)
+    yield row("`ballyhoo --help`", "-m", "ballyhoo", "--help", repeats=5)
     for game in GAMES:
         first_step = f"import ballyhoo; e = ballyhoo.env('{game}'); e.reset(); e.step(0)"
-        yield row(f"{game}: import to first step", "about 2 s", "-c", first_step, repeats=3)
+        yield row(f"{game}: import to first step", "-c", first_step, repeats=3)
         for games in ("24k", "240k"):
             arguments = ("-m", "ballyhoo", "eval", game, "heuristic", "--vs", "random", "--games", games)
-            yield row(f"{game}: `eval --games {games}`", "flat memory", *arguments)
+            yield row(f"{game}: `eval --games {games}`", *arguments)
         with tempfile.TemporaryDirectory() as folder:
             arguments = ("-m", "ballyhoo", "train", game, "--steps", "1M", "--out", folder)
-            yield row(f"{game}: `train --steps 1M`", "under 1,500 MB", *arguments)
+            yield row(f"{game}: `train --steps 1M`", *arguments)

@@ -67,7 +67,9 @@ def results(game):
         layers = ballyhoo.train(game, folder, steps="500k", recipe={"eval_games": 0}).policy.layers
     return {
         "seeded games": seen.hexdigest()[:12],
-        "scores and regret": hashlib.sha256(json.dumps([scores["matches"], scores["regret"]]).encode()).hexdigest()[:12],
+        "scores and regret": hashlib.sha256(json.dumps([scores["matches"], scores["regret"]]).encode()).hexdigest()[
+            :12
+        ],
         "trained weights": hashlib.sha256(b"".join(it.tobytes() for layer in layers for it in layer)).hexdigest()[:12],
     }
 
@@ -80,17 +82,17 @@ def serve():
         print(json.dumps(answer), flush=True)
 
 
-@contextmanager
 def installed(commit):
     """The environment of a process that imports that commit's Ballyhoo."""
     folder = ROOT / "build" / f"release-{commit}"
     if not folder.exists():
         with tempfile.TemporaryDirectory() as source:
             archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
-            tarfile.open(fileobj=io.BytesIO(archive)).extractall(source, filter="data")
+            with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+                files.extractall(source, filter="data")
             pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", folder, source]
             subprocess.run(pip, check=True)
-    yield {"PYTHONPATH": str(folder)}
+    return {"PYTHONPATH": str(folder)}
 
 
 @contextmanager
@@ -108,7 +110,7 @@ def side(variables):
 
 
 def against_release(commit=RELEASE, only=""):
-    with installed(commit) as released, one_core(), side({}) as ours, side(released) as theirs:
+    with one_core(), side({}) as ours, side(installed(commit)) as theirs:
         for game in GAMES:
             for what in (what for what in WORK if only in what):
                 rates = np.array([[ask(what, game) for ask in (ours, theirs)] for _ in range(REPEATS)])
@@ -116,7 +118,7 @@ def against_release(commit=RELEASE, only=""):
 
 
 def changed_results(commit):
-    with installed(commit) as released, side({}) as ours, side(released) as theirs:
+    with side({}) as ours, side(installed(commit)) as theirs:
         for game in GAMES:
             now, then = ours("results", game), theirs("results", game)
             yield from (f"{game}, {what}: {'the same' if now[what] == then[what] else 'CHANGED'}" for what in now)

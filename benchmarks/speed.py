@@ -23,8 +23,8 @@ if __name__ == "__main__":
         "make bench",
         METHOD,
         "Peers: " + ", ".join(f"{name} {version(name)}" for name in ("pgx", "jax", "open_spiel", "sb3-contrib")) + ".",
-        table(["Ours", "Rate", "Against", "Rate", "Ratio", "Target"], [it.row() for it in comparisons]),
+        table(["Ours", "Rate", "Against", "Rate", "Ratio"], [it.row() for it in comparisons]),
         "## Whole commands",
         "With the kernels already compiled.",
-        table(["Command", "Time", "Peak memory", "Target"], [*processes.commands(), *processes.solvers()]),
+        table(["Command", "Time", "Peak memory"], [*processes.commands(), *processes.solvers()]),
     )

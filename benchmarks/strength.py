@@ -35,29 +35,22 @@ def score_against_heuristic(run):
     return ballyhoo.evaluate(run.rules, run.folder, ["heuristic"], games=GAMES).results[0].score.mean
 
 
-# Each experiment's measure, its name, and the target for the mean or, if `above`, for the whole interval.
+# Each experiment's measure, and its name.
 PERFECT, PROFIT = (
     (score_against_perfect, "score against `optimal`, from regret"),
     (share_of_profit, "share of optimal profit"),
 )
 HEURISTIC = score_against_heuristic, "score against `heuristic`"
-TARGETS = {
-    "circus-divas default": (*PERFECT, "at least", 0.499),
-    "circus-divas quick": (*PERFECT, "at least", 0.495),
-    "circus-divas big-top": (*HEURISTIC, "above", 0.5),
-    "step-right-up default": (score_against_optimal, "score against the coin-maximising `optimal`", "above", 0.5),
-    "step-right-up solitaire": (*PROFIT, "at least", 0.985),
-    "step-right-up boomtown-solitaire": (*PROFIT, "at least", 0.95),
-    "step-right-up boomtown": (*HEURISTIC, "above", 0.5),
-    "step-right-up four-players": (*HEURISTIC, "above", 0.25),
+MEASURES = {
+    "circus-divas default": PERFECT,
+    "circus-divas quick": PERFECT,
+    "circus-divas big-top": HEURISTIC,
+    "step-right-up default": (score_against_optimal, "score against the coin-maximising `optimal`"),
+    "step-right-up solitaire": PROFIT,
+    "step-right-up boomtown-solitaire": PROFIT,
+    "step-right-up boomtown": HEURISTIC,
+    "step-right-up four-players": HEURISTIC,
 }
-
-
-def verdict(estimate, kind, target):
-    met = {"at least": estimate.mean >= target, "at most": estimate.mean <= target, "above": estimate.low > target}[
-        kind
-    ]
-    return f"{kind} {target:g}, {'met' if met else '**missed**'}"
 
 
 def kept(path, work):
@@ -68,13 +61,13 @@ def kept(path, work):
 
 
 def recipe_row(experiment):
-    measure, name, kind, target = TARGETS[experiment.name]
+    measure, name = MEASURES[experiment.name]
     runs = experiment.runs
     values = [kept(run.folder / "measure.json", lambda run=run: measure(run)) for run in runs]
     seconds = np.mean([experiment.cpu_seconds(run.seed) for run in runs])
     cost = f"{runs[0].recipe.total_steps / 1e6:.0f}M steps, {seconds:.0f} s"
     each = ", ".join(f"{value:.4f}" for value in values)
-    return [f"`{experiment.name}`", cost, name, across(values).text(4), each, verdict(across(values), kind, target)]
+    return [f"`{experiment.name}`", cost, name, across(values).text(4), each]
 
 
 def shipped_row(experiment):
@@ -90,12 +83,12 @@ def shipped_row(experiment):
     return [f"`{policy.command}`", size, *(text for text, _ in results), beaten]
 
 
-def exploit_row(agent, label, kind, target):
+def exploit_row(agent, label):
     def search():
         return vars(ballyhoo.exploit("circus-divas", agent).score)
 
     score = Estimate(**kept(EXPERIMENTS[0].folder(0) / f"exploit-{agent.rpartition(':')[2]}.json", search))
-    return [label, score.text(4), verdict(score, kind, target)]
+    return [label, score.text(4)]
 
 
 def ship(experiments):
@@ -136,8 +129,8 @@ if __name__ == "__main__":
         "processor time of that whole command. The mean and its 95% t interval are across training seeds. Every seed "
         f"plays the same evaluation games (seed 0), which neither training nor tuning saw: {REGRET_GAMES:,} for "
         f"regret, {GAMES // 2:,} against Step Right Up's `optimal`, and {GAMES:,} against `heuristic`. Wherever that "
-        "`optimal` plays, hands come from a pool of 300 deals. A target `above` is for the whole interval.",
-        table(["Preset", "Cost", "Measure", "Mean [95%]", "By seed", "Target"], map(recipe_row, EXPERIMENTS)),
+        "`optimal` plays, hands come from a pool of 300 deals.",
+        table(["Preset", "Cost", "Measure", "Mean [95%]", "By seed"], map(recipe_row, EXPERIMENTS)),
         "![Learning curves](learning-curves.png)",
         "Thin lines are seeds and thick ones their mean. Each point is 3,000 games, the same ones throughout a run.",
         "## The pretrained agents",
@@ -148,10 +141,10 @@ if __name__ == "__main__":
         "`ballyhoo exploit circus-divas AGENT`, with its defaults: 12M steps, then 200,000 games, with seed 0. "
         "Each score is a lower bound on that of the best possible reply.",
         table(
-            ["Against", "Score of the response", "Target"],
+            ["Against", "Score of the response"],
             [
-                exploit_row("pretrained", "`pretrained`", "at most", 0.505),
-                exploit_row(SEVENTY_RULE, "the $70 rule", "at least", 0.515),
+                exploit_row("pretrained", "`pretrained`"),
+                exploit_row(SEVENTY_RULE, "the $70 rule"),
             ],
         ),
     )

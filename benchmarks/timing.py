@@ -13,21 +13,19 @@ SECONDS, REPEATS, SLOW_REPEATS = 0.2, 25, 5
 
 @dataclass(frozen=True)
 class Comparison:
-    """Our rate and a peer's in each repeat, and the ratio that we aim for."""
+    """Our rate and a peer's in each repeat."""
 
     what: str
     peer: str
     ours: np.ndarray
     theirs: np.ndarray
-    target: float | None = None
 
     def row(self):
         ratios = self.ours / self.theirs
         ratio = np.median(ratios)
         digits = 0 if ratio >= 100 else 2
-        target = "" if self.target is None else f"{self.target:g}, {'met' if ratio >= self.target else '**missed**'}"
         spread = f"{ratio:,.{digits}f} ({ratios.min():,.{digits}f} to {ratios.max():,.{digits}f})"
-        return [self.what, rate(np.median(self.ours)), self.peer, rate(np.median(self.theirs)), spread, target]
+        return [self.what, rate(np.median(self.ours)), self.peer, rate(np.median(self.theirs)), spread]
 
 
 def rate(value):

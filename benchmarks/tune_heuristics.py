@@ -6,7 +6,8 @@ It uses its own seed, which no published result does.
 from itertools import product
 
 import ballyhoo
-from ballyhoo.agents.baselines import circus_divas as circus, step_right_up as sellers
+from ballyhoo.agents.baselines import circus_divas as circus
+from ballyhoo.agents.baselines import step_right_up as sellers
 
 SEED = 9001
 GAMES = 60_000

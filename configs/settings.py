@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,14 +18,26 @@ from ballyhoo.envs.rules import Rules
 Model = TypeVar("Model", bound=Options)
 
 
-def layers_of(
-    game: str | Rules, preset: str | None = None, config: str | Path | None = None, assignments: Sequence[str] = ()
-) -> list[Layer]:
-    """The layers that rules given as the game, `--preset`, `--config` and `--set` make, in that order."""
+ConfigFile = str | Path | None
+
+
+@dataclass(frozen=True)
+class Flags:
+    """`--config`, `--set` and `--steps`. The command line gives them as the `config` of a public function."""
+
+    file: ConfigFile
+    assignments: Sequence[str]
+    steps: str | None
+
+
+def layers_of(game: str | Rules, preset: str | None = None, config: ConfigFile | Flags = None) -> list[Layer]:
+    """The layers that rules given as the game, a preset, a config file and any flags make, in that order."""
+    flags = config if isinstance(config, Flags) else Flags(config, (), None)
     layers = [Layer("", game.changed())] if isinstance(game, Rules) else []
     layers += [] if preset is None else [preset_layer(game_id(game), preset)]
-    layers += [] if config is None else [file_layer(game_id(game), user_path(config))]
-    return layers + [assignment_layer(assignment) for assignment in assignments]
+    layers += [] if flags.file is None else [file_layer(game_id(game), user_path(flags.file))]
+    layers += map(assignment_layer, flags.assignments)
+    return layers if flags.steps is None else [*layers, Layer("--steps", train={"steps": flags.steps})]
 
 
 def resolve(game: str, layers: Sequence[Layer]) -> tuple[Rules, Recipe]:
@@ -68,17 +81,9 @@ def _blame(layer: Layer, error: InputError) -> InputError:
     return InputError(f"{layer.source}: {error}") if layer.source else error
 
 
-def keyword_layers(
-    game: str | Rules,
-    preset: str | None,
-    config: str | Path | None,
-    options: dict[str, Any],
-    recipe: Mapping[str, Any] | None,
-    steps: int | str | None,
-) -> list[Layer]:
-    """The layers that a Python caller's keywords give."""
-    settings = dict(recipe or {}) | ({} if steps is None else {"steps": steps})
-    return [*layers_of(game, preset, config), Layer("", options, settings)]
+def keyword_layer(options: dict[str, Any], recipe: Mapping[str, Any] | None, steps: int | str | None = None) -> Layer:
+    """The layer that a Python caller's keywords give."""
+    return Layer("", options, dict(recipe or {}) | ({} if steps is None else {"steps": steps}))
 
 
 def config_text(rules: Rules, recipe: Recipe) -> str:

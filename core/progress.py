@@ -1,10 +1,10 @@
-"""How a long solve tells whoever is waiting. It is silent unless someone, such as the command line, listens."""
+"""How long work tells whoever is waiting. It is silent unless someone, such as the command line, listens."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 
-# Given a label and a total, it opens a display and yields `update(completed=...)`.
+# Given a label and a total, it opens a display and yields `update(advance=0, completed=None, status=None)`.
 Display = Callable[[str, float], AbstractContextManager[Callable[..., None]]]
 
 _display: ContextVar[Display | None] = ContextVar("display", default=None)
@@ -12,7 +12,7 @@ _display: ContextVar[Display | None] = ContextVar("display", default=None)
 
 @contextmanager
 def shown_by(display: Display) -> Iterator[None]:
-    """Within this, solves report to `display`."""
+    """Within this, work reports to `display`."""
     token = _display.set(display)
     try:
         yield
@@ -23,4 +23,4 @@ def shown_by(display: Display) -> Iterator[None]:
 def task(label: str, total: float) -> AbstractContextManager[Callable[..., None]]:
     """Open the listener's display, if there is one."""
     display = _display.get()
-    return display(label, total) if display else nullcontext(lambda **progress: None)
+    return display(label, total) if display else nullcontext(lambda *advance, **progress: None)

@@ -1,6 +1,7 @@
 """The software that a result came from."""
 
 import platform
+from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 
 VERSION = "0.1.0"
@@ -11,10 +12,8 @@ def versions() -> dict[str, str]:
     """The installed versions of Python and of the packages that a result depends on."""
     found = {"python": platform.python_version()}
     for package in _PACKAGES:
-        try:
+        with suppress(PackageNotFoundError):
             found[package] = version(package)
-        except PackageNotFoundError:
-            continue
     return found
 
 

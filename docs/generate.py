@@ -1,13 +1,14 @@
 """Fill in the docs' generated tables from the code: python -m docs.generate"""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import ballyhoo
 from ballyhoo.configs.config_file import preset_layer, preset_names, toml_value
 from ballyhoo.configs.recipe import Recipe
 from ballyhoo.configs.settings import resolve
-from benchmarks.pages import table
+from benchmarks.pages import GAMES, RESULTS, table
 
 DOCS = Path(__file__).parent
 # <!-- table: KIND [GAME] --> ... <!-- end -->
@@ -55,7 +56,7 @@ def observation(game):
 
 
 def recipe(_):
-    recipes = [resolve(game, [])[1] for game in ("circus-divas", "step-right-up")]
+    recipes = [resolve(game, [])[1] for game in GAMES]
     rows = [
         [f"`{name}`", *(_default(getattr(it, name)) for it in recipes), Recipe.allowed(name), field.description]
         for name, field in Recipe.model_fields.items()
@@ -63,7 +64,43 @@ def recipe(_):
     return table(["Key", "Circus Divas", "Step Right Up", "Range", "Meaning"], rows)
 
 
-TABLES = {make.__name__: make for make in (options, presets, actions, observation, recipe)}
+def published(page, heading, *row):
+    """The number in results/PAGE.md that is under that heading, in the first row that has all these cells."""
+    lines = (RESULTS / f"{page}.md").read_text(encoding="utf-8").splitlines()
+    for before, cells in pairwise([cell.strip(" `") for cell in line.split("|")] for line in [*lines, ""]):
+        if "---" in cells:
+            headings = before
+        elif set(row) <= set(cells) and heading in headings:
+            return cells[headings.index(heading)].split()[0]
+    raise LookupError(f"results/{page}.md has no {heading} for {row}")
+
+
+def headlines(_):
+    def strength(preset):
+        return float(published("strength", "Mean [95%]", preset))
+
+    def speed(heading, what, peer):
+        return " and ".join(published("speed", heading, f"{game}, {what}", peer) for game in GAMES)
+
+    batch, training = ("batch of 4,096", "Pgx `kuhn_poker"), "training by the default recipe"
+    rows = [
+        [
+            "Trained for Circus Divas: score against perfect play, of a possible 0.5",
+            f"{strength('circus-divas default'):.3f}",
+        ],
+        ["Trained for Step Right Up: score against `optimal`", f"{strength('step-right-up default'):.3f}"],
+        ["Trained for Step Right Up alone: share of optimal profit", f"{strength('step-right-up solitaire'):.1%}"],
+        ["The batch engine in the two games: decisions a second", speed("Rate", *batch)],
+        ["... as a multiple of Pgx's Kuhn poker", speed("Ratio", *batch)],
+        [
+            "The learner, as a multiple of MaskablePPO's speed",
+            speed("Ratio", training, "MaskablePPO, same batch shape and layers"),
+        ],
+    ]
+    return table(["Figure", "Measured"], rows)
+
+
+TABLES = {make.__name__: make for make in (options, presets, actions, observation, recipe, headlines)}
 
 
 def refreshed(text):
@@ -72,5 +109,5 @@ def refreshed(text):
 
 
 if __name__ == "__main__":
-    for page in DOCS.glob("*.md"):
+    for page in [DOCS.parent / "README.md", *DOCS.glob("*.md")]:
         page.write_text(refreshed(page.read_text(encoding="utf-8")), encoding="utf-8")

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 import pettingzoo
 
-from ballyhoo.core.errors import InputError, brief, choose, fold
+from ballyhoo.core.errors import InputError, brief, choose, fold, printable
 
 if TYPE_CHECKING:
     from ballyhoo.envs.game import Game
@@ -78,7 +78,7 @@ def rules_from_dict(document: dict[str, Any]) -> "Rules":
     if not isinstance(document.get("rules"), dict):
         raise InputError(f"Its rules should be a table, not {brief(document.get('rules'))}.")
     if (key := f"{name}-v{version}".removesuffix("-v0")) not in game_ids() and version != 0:
-        raise InputError(f"It is for version {brief(version)} of {brief(name)}, which is not installed.")
+        raise InputError(f"It is for version {brief(version)} of {printable(str(name))[:60]}, which is not installed.")
     return load_game(key).rules.parse(document["rules"])
 
 

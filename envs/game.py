@@ -53,9 +53,6 @@ class Game:
     kernel: Kernel
     parts: Sequence[Part] = ()
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "parts", tuple(self.parts))
-
     @property
     def name(self) -> str:
         return self.rules.game
@@ -105,5 +102,5 @@ def check_rules(game: Game, rules: Rules) -> None:
         raise InputError(f"Each action and each feature of {rules.title} needs a name of its own.")
     if rules.players == 1 and not rules.pays_money:
         raise InputError(f"{rules.title} for one has nobody to beat, so its pays_money must be true.")
-    if np.shape(packed := rules.pack()) != (1,) or not packed.dtype.names:
+    if np.shape(packed := rules.pack()) != (1,) or not np.asarray(packed).dtype.names:
         raise InputError(f"The pack method of {rules.title} must return an array of one record, not {brief(packed)}.")

@@ -36,17 +36,15 @@ class Position(Options):
     def read(cls, game: np.void, rules: Any) -> Self:
         """The position in a game's record."""
         players = range(rules.players)
-        return cls.model_validate(
-            {
-                "status": Status(game["status"]).name.lower(),
-                "first": game["first"],
-                "to_move": game["player"],
-                "money": game["money"][: rules.players].tolist(),
-                "winners": [player for player in players if game["winners"] >> player & 1],
-                "forfeited": None if game["forfeited"] == NOBODY else game["forfeited"],
-                **cls.read_own(game, rules),
-            }
-        )
+        shared = {
+            "status": Status(game["status"]).name.lower(),
+            "first": game["first"],
+            "to_move": game["player"],
+            "money": game["money"][: rules.players].tolist(),
+            "winners": [player for player in players if game["winners"] >> player & 1],
+            "forfeited": None if game["forfeited"] == NOBODY else game["forfeited"],
+        }
+        return cls.model_validate(shared | cls.read_own(game, rules))
 
     def write(self, game: np.void, rules: Any) -> None:
         """Put this position in a game's record, if it is possible under the rules."""

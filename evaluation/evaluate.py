@@ -1,6 +1,6 @@
 """One agent against each of several opponents: the figures of `ballyhoo eval`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from ballyhoo.envs.adapters.seat import usual_pool
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import Match, Outcome, versus
 from ballyhoo.evaluation.regret import Regret, RegretWatcher
+from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate
 
 DEFAULT_GAMES = 20_000
@@ -52,6 +53,19 @@ class Result:
         """`stronger`, `weaker` or `within noise`."""
         side = self.score.side_of(1 / self.rules.players) if self.score else self.margin.side_of(0)
         return ("weaker", "within noise", "stronger")[side + 1]
+
+    def _sentence(self) -> str:
+        if self.verdict != "within noise":
+            return f"It is {self.verdict} than {self.opponent}."
+        level = f"an equal share, {1 / self.rules.players:.3g}" if self.score else "no difference"
+        return f"The difference from {self.opponent} is within noise: the interval includes {level}."
+
+    def _rows(self, by_seat: bool) -> Iterator[list[Cell]]:
+        seats = {f"  seat {seat + 1}": f"seat{seat}." for seat in range(self.rules.players * by_seat)}
+        for label, prefix in {self.opponent: "", **seats}.items():
+            if (score := self.outcome[f"{prefix}score"]).count:
+                endings = [round(self.outcome[prefix + ending].total) for ending in _ENDINGS.values()]
+                yield [label, score.share(), *endings, f"{self.outcome[f'{prefix}money'].mean:.2f}"]
 
     def to_json(self) -> dict[str, Any]:
         seats = range(self.rules.players)
@@ -106,6 +120,21 @@ class Evaluation:
             if (opponents := [result.opponent for result in self.results if result.verdict == verdict])
         ]
         return f"{self.agent} is {'; and '.join(parts)}."
+
+    def table(self, by_seat: bool = False) -> Table:
+        """A row for each opponent, and if asked for each seat against it."""
+        money = self.rules.money_name
+        if self.rules.players == 1:
+            rows: list[list[Cell]] = [[it.opponent, it.money, it.opponent_money, it.margin] for it in self.results]
+            return Table(["against", f"agent's {money}", "theirs", "difference"], rows)
+        headings = ["against", "score [95%]", "wins", "draws", "losses", "trunc.", money]
+        return Table(headings, [row for result in self.results for row in result._rows(by_seat)])
+
+    def blocks(self, by_seat: bool = True) -> list[str | Table]:
+        """All of it for a reader, as paragraphs and tables."""
+        head = f"{self.agent} in {self.rules.summary()}: {self.games:,} games a match, seed {self.seed}."
+        blocks: list[str | Table] = [head, self.table(by_seat), "\n".join(it._sentence() for it in self.results)]
+        return [*blocks, *(self.regret.blocks() if self.regret else ()), *(f"Note: {note}" for note in self.notes)]
 
     def to_json(self) -> dict[str, Any]:
         return {

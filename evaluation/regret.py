@@ -9,6 +9,7 @@ import numpy as np
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import EXAMPLES, Measure, Outcome, Watcher
+from ballyhoo.evaluation.stats.tables import Table
 from ballyhoo.evaluation.stats.tally import Estimate, estimates_json
 from ballyhoo.solvers.solver import solver_for
 
@@ -94,6 +95,21 @@ class Regret:
         """The costliest moves, each with its loss and in words."""
         distinct = {words: loss for loss, words in reversed(self.outcome.examples)}
         return sorted(((loss, words) for words, loss in distinct.items()), reverse=True)[:MISTAKES_SHOWN]
+
+    def blocks(self) -> list[str | Table]:
+        """All of it for a reader, as paragraphs and tables."""
+        unit, losses = "score" if self.score else self.rules.money_name, {**self.by_kind, "all": self.per_game}
+        meaning = "Optimal play makes no profit under these rules, so there is no share of it to give."
+        if self.score:
+            meaning = f"That is a score of {self.score.text(4)} against perfect play."
+        elif self.share_of_profit:
+            meaning = f"Its share of optimal profit is {self.share_of_profit.text(4)}."
+        mistakes = "".join(f"\n  - {words}" for _, words in self.mistakes)
+        return [
+            f"Regret: the {unit} that its moves gave away in a game against optimal, with the luck taken out.",
+            Table(["decision", f"{unit} lost [95%]"], list(losses.items()), digits=5),
+            f"{meaning}\n{f'Its costliest mistakes:{mistakes}' if mistakes else 'It made no mistakes.'}",
+        ]
 
     def to_json(self) -> dict[str, Any]:
         figures = {"score_against_perfect": self.score, "share_of_optimal_profit": self.share_of_profit}

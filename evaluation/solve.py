@@ -7,8 +7,11 @@ from ballyhoo.core.errors import InputError, whole_number
 from ballyhoo.envs.adapters.seat import DEFAULT_DEALS
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import MAX_DEALS
+from ballyhoo.evaluation.stats.tables import Table
 from ballyhoo.evaluation.stats.tally import Estimate, across
 from ballyhoo.solvers.solver import Hand, Openings, solver_for
+
+_OPENINGS_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,16 @@ class Solved:
     @property
     def notes(self) -> list[str]:
         return [f"Optimal play {note}."] if (note := solver_for(self.rules).note) else []
+
+    def blocks(self) -> list[str | Table]:
+        """All of it for a reader, as paragraphs and tables."""
+        moves, what = list(self.openings.moves.items())[:_OPENINGS_SHOWN], f"{self.rules.summary()}, {self.meaning}"
+        head, table = f"{what} under perfect play: {self.value:.5f}.", Table(["opening", "value"], moves, digits=5)
+        if self.estimate:
+            sample = f"{len(self.openings.values):,} deals with seed {self.seed}"
+            head = f"{what}: {self.estimate.text()} (95% interval over {sample})."
+            table = Table(["best opening", "share of deals"], [[move, f"{share:.1%}"] for move, share in moves])
+        return [head, table, *(f"Note: {note}" for note in self.notes)]
 
     def to_json(self) -> dict[str, Any]:
         sampled, figure = self.estimate, "share_of_deals" if self.estimate else "value"

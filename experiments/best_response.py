@@ -1,6 +1,5 @@
 """How much a frozen agent can be exploited: a policy trained against it alone."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,16 +29,31 @@ class Exploit:
         """The response's score, which is a lower bound on what the best possible reply would get."""
         return self.evaluation.results[0].outcome["score"].share()
 
+    def blocks(self) -> list[str]:
+        """All of it for a reader, as paragraphs."""
+        played = self.evaluation
+        verdicts = (
+            "It found no weakness.",
+            "That is within noise of an equal share.",
+            "So the agent can be exploited.",
+        )
+        return [
+            f"In {played.rules.summary()}, a response trained for {self.steps:,} steps scores {self.score.text(4)} "
+            f"against {played.results[0].opponent} (95% interval over {played.games:,} games, seed {played.seed}).",
+            f"{verdicts[self.score.side_of(1 / played.rules.players) + 1]} {LOWER_BOUND}",
+            *(f"Note: {note}" for note in played.notes),
+        ]
+
     def to_json(self) -> dict[str, Any]:
         figures = {"score": self.score.mean, "ci95": self.score.ci95, "lower_bound": True, "steps": self.steps}
         return self.evaluation.to_json() | {"agent": self.evaluation.results[0].opponent} | figures
 
 
-def respond(plan: RunPlan, games: int, progress: Callable[[float, dict[str, float]], object]) -> Exploit:
-    """Train against the plan's opponent, and play it. `progress` hears the share done, and the latest metrics."""
+def respond(plan: RunPlan, games: int) -> Exploit:
+    """Train against the plan's opponent, and play it."""
     rules, total = plan.run.rules, plan.run.recipe.total_steps
     if plan.opponent is None:
         raise InputError("`self` is not a frozen agent. Name a built-in agent, a run folder or a policy file.")
-    policy = plan.execute(lambda steps, metrics: progress(steps / total, metrics)).policy
+    policy = plan.execute().policy
     played = evaluate(rules, learned("the response", policy, rules), [plan.opponent], games, plan.run.seed)
     return Exploit(policy, total, played)

@@ -36,15 +36,12 @@ def learning(runs: Sequence[Run]) -> Learning:
         sets.setdefault(repr(_settings(run)), []).append(run)
     firsts = [_settings(group[0]) for group in sets.values()]
     varied = {key for settings in firsts for key, value in settings.items() if value != firsts[0].get(key)}
-    names = [os.path.commonpath([run.folder for run in group]) if _alike(group) else "" for group in sets.values()]
+    folders = [[run.folder for run in group] for group in sets.values()]
+    names = [os.path.commonpath(group) if len({it.parent for it in group}) == 1 else "" for group in folders]
     # A folder names a set only if the set has it to itself. A sweep's folders are named by digests.
     if len({*names, "", "."}) < len(names) + 2 or any((run.folder.parent.parent / "cells").is_dir() for run in runs):
         names = [settings_text({key: each[key] for key in each if key in varied}) or "the runs" for each in firsts]
     return Learning([_curves(name, group) for name, group in zip(names, sets.values(), strict=True)])
-
-
-def _alike(runs: Sequence[Run]) -> bool:
-    return len({run.folder.parent for run in runs}) == 1
 
 
 def _settings(run: Run) -> dict[str, Any]:

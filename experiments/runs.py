@@ -3,10 +3,9 @@
 import shlex
 import tempfile
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -22,8 +21,9 @@ from ballyhoo.core.files import user_path, write_atomically, write_json
 from ballyhoo.envs.catalog import game_id, is_of
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.evaluate import Evaluation, evaluate
+from ballyhoo.evaluation.stats.tables import Table
 from ballyhoo.experiments.curves import draw_curve
-from ballyhoo.experiments.execution.tasks import Task
+from ballyhoo.experiments.execution.processes import Task
 from ballyhoo.experiments.execution.workers import Workers
 from ballyhoo.training.run_folder import EVALUATION, Run
 
@@ -41,6 +41,11 @@ class Trained:
     policy: Policy
     evaluation: Evaluation | None
 
+    def blocks(self) -> list[str | Table]:
+        """All of it for a reader, as paragraphs and tables."""
+        head = f"Trained for {self.run.recipe.total_steps:,} steps. The run is in {self.run.folder}."
+        return [head, *(self.evaluation.blocks(by_seat=False) if self.evaluation else ())]
+
     def to_json(self) -> dict[str, Any]:
         facts = {"folder": str(self.run.folder), "train_seed": self.run.seed, "steps": self.run.recipe.total_steps}
         return facts | (self.evaluation.to_json() if self.evaluation else {"matches": []})
@@ -55,17 +60,12 @@ class RunPlan:
     resume: bool
     device: str
 
-    def execute(
-        self,
-        progress: Callable[[int, dict[str, float]], object] = lambda steps, metrics: None,
-        callbacks: Sequence[Any] = (),
-        name: str | None = None,
-    ) -> Trained:
+    def execute(self, callbacks: Sequence[Any] = (), name: str | None = None) -> Trained:
         """Train, and then play every baseline under `name`, which is by default the folder's."""
         from ballyhoo.training.session import train_run
 
         run = self.run
-        policy = train_run(run, self.opponent, self.resume, self.device, progress, callbacks)
+        policy = train_run(run, self.opponent, self.resume, self.device, callbacks)
         draw_curve([run], run.folder)
         evaluation = None
         if games := run.recipe.eval_games:
@@ -78,14 +78,14 @@ class RunPlan:
         write_json(run.folder / EVALUATION, evaluation.to_json() if evaluation else {"matches": []})
         return Trained(run, policy, evaluation)
 
-    def task(self, workers: Workers, waiting: Callable[[], object] = lambda: None) -> Task[Files]:
+    def task(self, workers: Workers) -> Task[Files]:
         """What one of the workers must run. Give its result to `fetch`."""
         if workers.scheduler:
             return partial(_execute_remotely, self, files_of(self.run.folder))
-        return partial(self._in_place, waiting if workers.here else None)
+        return self._in_place
 
-    def _in_place(self, waiting: Callable[[], object] | None) -> Files:
-        self.execute(lambda steps, metrics: waiting and waiting())
+    def _in_place(self) -> Files:
+        self.execute()
         return {}
 
 
@@ -115,17 +115,12 @@ def open_run(game: str | Rules, layers: Sequence[Layer], folder: Path, seed: int
 
 
 def run_folder(game: str | Rules, out: str | Path | None, resume: bool) -> Path:
-    """`out`, or else the default folder."""
-    return user_path(out) if out is not None else default_folder(game_id(game), resume)
-
-
-def default_folder(game: str, resume: bool) -> Path:
-    """The first free one of runs/GAME, runs/GAME-2, ...; or, to resume, the one before it."""
-    folders = [RUNS / game]
-    for number in count(2):
-        if not folders[-1].exists():
-            break
-        folders.append(RUNS / f"{game}-{number}")
+    """`out`; or else the first free one of runs/GAME, runs/GAME-2, ...; or, to resume, the one before it."""
+    if out is not None:
+        return user_path(out)
+    folders = [RUNS / game_id(game)]
+    while folders[-1].exists():
+        folders.append(RUNS / f"{game_id(game)}-{len(folders) + 1}")
     return folders[-2] if resume and len(folders) > 1 else folders[-1]
 
 

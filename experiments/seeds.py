@@ -1,6 +1,5 @@
 """Runs that differ only in their seeds: training them, finding them, and their summary."""
 
-import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -8,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ballyhoo.configs.config_file import Layer
-from ballyhoo.configs.settings import layers_of, resolve
+from ballyhoo.configs.settings import Flags, layers_of, resolve
+from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import File, user_path, write_json
 from ballyhoo.core.interruption import resumable
@@ -39,6 +39,12 @@ class TrainedSeeds:
     def table(self) -> Table:
         rows: list[list[Cell]] = [[name, figure] for name, figure in self.figures.items()]
         return Table(["figure", "mean across seeds [95%]"], rows, digits=4)
+
+    def blocks(self) -> list[str | Table]:
+        """All of it for a reader, as paragraphs and tables."""
+        seeds, recipe = ", ".join(str(run.seed) for run in self.runs), self.runs[0].recipe
+        head = f"Trained seeds {seeds} for {recipe.total_steps:,} steps each. The runs are in {self.folder}."
+        return [head, f"Each played {recipe.eval_games:,} games a match.", self.table()] if self.figures else [head]
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -74,12 +80,12 @@ def runs_in(folders: Iterable[File]) -> list[Run]:
     return list(runs.values())
 
 
-def matching(runs: Sequence[Run], preset: str | None, config: Path | None, assignments: Sequence[str]) -> list[Run]:
+def matching(runs: Sequence[Run], preset: str | None, config: Flags) -> list[Run]:
     """The runs that already have all these settings."""
 
     def matches(run: Run) -> bool:
         game, own = game_id(run.rules), Layer("", run.rules.model_dump(), run.recipe.model_dump())
-        return resolve(game, [own, *layers_of(game, preset, config, assignments)]) == (run.rules, run.recipe)
+        return resolve(game, [own, *layers_of(game, preset, config)]) == (run.rules, run.recipe)
 
     if found := list(filter(matches, runs)):
         return found
@@ -93,29 +99,23 @@ class SeedsPlan:
     folder: Path
     plans: Sequence[RunPlan]
 
-    def execute(self, workers: Workers, progress: Callable[[int], object] = lambda steps: None) -> TrainedSeeds:
-        """Train the seeds that are not finished, and write the summary. `progress` hears the steps of all so far."""
+    def execute(self, workers: Workers) -> TrainedSeeds:
+        """Train the seeds that are not finished, and write the summary."""
         if (device := self.plans[0].device) != "cpu" and not workers.scheduler:
             from ballyhoo.training.session import check_device
 
             check_device(device)
         runs = [plan.run for plan in self.plans]
         plans = [plan for plan in self.plans if not plan.run.finished]
-        heard = 0.0
-
-        def waiting() -> None:
-            nonlocal heard
-            if time.monotonic() - heard > 1:
-                progress(sum(map(_steps_done, runs)))
-                heard = time.monotonic()
-
+        bar = progress.task(f"Training {len(runs):,} seeds", len(runs) * runs[0].recipe.total_steps)
         go_on = how_to_resume(game_id(runs[0].rules), self.folder)
-        with resumable(f"Stopped, and saved in {self.folder}. {go_on}"), workers:
+        with resumable(f"Stopped, and saved in {self.folder}. {go_on}"), workers, bar as update:
             # Every folder is described first, so that --resume needs to be told nothing more.
             for plan in plans:
                 with plan.run.claim(resume=True):
                     pass
-            for number, files in workers.as_done((plan.task(workers, waiting) for plan in plans), waiting):
+            tasks = (plan.task(workers) for plan in plans)
+            for number, files in workers.as_done(tasks, lambda: update(completed=sum(map(_steps_done, runs)))):
                 if isinstance(files, Exception):
                     raise files
                 fetch(plans[number].run, files)

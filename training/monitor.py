@@ -11,6 +11,7 @@ from ballyhoo.agents.learned import learned
 from ballyhoo.agents.policy import Policy
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.engine.chance import derive_seed
+from ballyhoo.evaluation.evaluate import conditions
 from ballyhoo.evaluation.match import Match, versus
 from ballyhoo.training import checkpoint
 from ballyhoo.training.arena import GameArena
@@ -20,12 +21,9 @@ from ballyhoo.training.run_folder import Metrics, Run
 POINTS = 25
 GAMES = 3000
 
-# Hears the steps done so far, and the latest row of metrics.
-Progress = Callable[[int, dict[str, float]], object]
-
 
 class Monitor(BaseCallback):
-    """Scores the policy against `eval_opponent` at POINTS even steps, on games that training and `eval` never see."""
+    """Scores the policy against `opponent` at POINTS even steps, on games that training and `eval` never see."""
 
     model: TurnPPO
 
@@ -33,16 +31,15 @@ class Monitor(BaseCallback):
         self,
         run: Run,
         arena: GameArena,
-        eval_opponent: AgentFactory,
-        deals: int | None,
+        opponent: AgentFactory,
         metrics: Metrics,
         signals: list[int],
-        progress: Progress,
+        update: Callable[..., None],
     ) -> None:
         super().__init__()
-        self.run, self.arena, self.metrics = run, arena, metrics
-        self.stopped = False
-        self._eval_opponent, self._deals, self._signals, self._progress = eval_opponent, deals, signals, progress
+        self.run, self.arena, self.metrics, self.stopped = run, arena, metrics, False
+        self._opponent, self._signals, self._update = opponent, signals, update
+        self._deals, _ = conditions(run.rules, [opponent], None)
         self._saved_at = time.monotonic()
         self._started_at = self._saved_at - (metrics[-1]["seconds"] if metrics else 0)
 
@@ -72,7 +69,7 @@ class Monitor(BaseCallback):
         steps, total = self.model.num_timesteps, self.run.recipe.total_steps
         if not self.metrics or steps * POINTS // total > self.metrics[-1]["steps"] * POINTS // total:
             rules = self.run.rules
-            lineup = versus(rules, learned("learner", self.policy(), rules), self._eval_opponent)
+            lineup = versus(rules, learned("learner", self.policy(), rules), self._opponent)
             outcome = Match(rules, lineup, GAMES, derive_seed(self.run.seed, "monitor"), self._deals).play()
             scores = {"mean_money": outcome["money"].mean}
             if rules.players > 1:
@@ -83,7 +80,9 @@ class Monitor(BaseCallback):
                 self.logger.record(f"eval/{name}", value)
             self.logger.dump(steps)
             self.run.write_metrics(self.metrics)
-        self._progress(steps, self.metrics[-1])
+        row, money = self.metrics[-1], self.run.rules.money_name
+        status = f"score {row['score']:.3f} against {self._opponent.name}" if "score" in row else ""
+        self._update(completed=steps, status=status or f"{row['mean_money']:.2f} {money}")
 
     def _save(self) -> None:
         policy = self.policy()

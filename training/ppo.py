@@ -84,9 +84,9 @@ class TurnPPO(OnPolicyAlgorithm):
         size, actions = self.observation_space.shape[0], int(self.action_space.n)
         self.rollout_buffer = Rollout(self.n_steps, self.n_envs, self.seats, size, actions)
 
-    def collect_rollouts(
+    def collect_rollouts(  # type: ignore[override]
         self, env: MultiSeatVecEnv, callback: BaseCallback, rollout: Rollout, n_rollout_steps: int
-    ) -> bool:  # type: ignore[override]
+    ) -> bool:
         """Play `n_rollout_steps` decisions in every game. Returns False if a callback stopped it."""
         callback.on_rollout_start()
         number = self.num_timesteps // (n_rollout_steps * env.num_envs)

@@ -1,25 +1,28 @@
 """Train a run from its start or its last checkpoint, to its end or a signal."""
 
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import torch
 from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 from threadpoolctl import threadpool_limits
 
 from ballyhoo.agents.builtin import builtin
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.agents.policy import Policy
+from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError, brief
 from ballyhoo.core.interruption import Interrupted, deferred_signals
 from ballyhoo.envs.catalog import game_id
 from ballyhoo.evaluation.evaluate import conditions
 from ballyhoo.training import checkpoint
 from ballyhoo.training.arena import GameArena, SelfPlay, Versus
-from ballyhoo.training.monitor import Monitor, Progress
+from ballyhoo.training.monitor import Monitor
 from ballyhoo.training.ppo import TurnPPO
 from ballyhoo.training.run_folder import Run, how_to_resume
-from ballyhoo.training.tensorboard_log import tensorboard_log
 
 
 def check_device(device: str) -> None:
@@ -36,7 +39,6 @@ def train_run(
     opponent: AgentFactory | None = None,
     resume: bool = False,
     device: str = "cpu",
-    progress: Progress = lambda steps, metrics: None,
     callbacks: Sequence[BaseCallback] = (),
 ) -> Policy:
     """Train by self-play, or against `opponent`, and fill the run's folder. Raises `Interrupted` after a signal."""
@@ -53,9 +55,12 @@ def train_run(
         )
         model = TurnPPO(arena, recipe, run.seed, device)
         metrics = checkpoint.restore(run.folder, model, arena)
-        monitor = Monitor(run, arena, eval_opponent, deals, metrics, signals, progress)
         try:
-            with tensorboard_log(run.folder / "tensorboard") as logger:
+            with (
+                _tensorboard_log(run.folder / "tensorboard") as logger,
+                progress.task(f"Training {rules.title}", recipe.total_steps) as update,
+            ):
+                monitor = Monitor(run, arena, eval_opponent, metrics, signals, update)
                 model.set_logger(logger)
                 remaining = recipe.total_steps - model.num_timesteps
                 model.learn(remaining, [monitor, *callbacks], log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
@@ -78,3 +83,29 @@ def _threads(count: int) -> Iterator[None]:
             yield
     finally:
         torch.set_num_threads(before)
+
+
+@contextmanager
+def _tensorboard_log(folder: Path) -> Iterator[Logger]:
+    """A logger into that folder. A failed write is raised by the next call to it, and prints nothing."""
+    usual_hook, others = threading.excepthook, set(threading.enumerate())
+
+    # TensorBoard's thread hands its error to the caller, but dies of it as well, with a traceback.
+    def hook(death: threading.ExceptHookArgs) -> None:
+        if not (_is_writer(death.thread) and isinstance(death.exc_value, OSError)):
+            usual_hook(death)
+
+    threading.excepthook, logger = hook, None
+    try:
+        yield (logger := Logger(str(folder), [TensorBoardOutputFormat(str(folder))]))
+    finally:
+        with suppress(OSError):
+            if logger:
+                logger.close()
+        for writer in filter(_is_writer, set(threading.enumerate()) - others):
+            writer.join(timeout=1)
+        threading.excepthook = usual_hook
+
+
+def _is_writer(thread: threading.Thread | None) -> bool:
+    return type(thread).__module__.startswith("tensorboard.")

@@ -6,8 +6,8 @@ import numpy as np
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.core.errors import InputError
-from ballyhoo.envs.engine.compiling import jit_cached, jit_inline
-from ballyhoo.envs.engine.intrinsics import bit_table, word
+from ballyhoo.envs.engine.compiling import jit_cached
+from ballyhoo.envs.engine.intrinsics import bit_table
 
 # A mask is read as two halves of this many bits. For each half: how many of its bits are set, and those bits in order.
 _HALF = 12
@@ -34,20 +34,16 @@ class RandomAgent(Agent):
         return actions
 
 
-@jit_inline
-def _bits(mask: np.ndarray) -> np.int64:
-    """A mask as bits, read eight at a time. The last eight may overlap those before."""
-    legal = np.int64(0)
-    for start in (0, min(8, len(mask) - 8), len(mask) - 8):
-        legal |= np.int64((word(mask, start) & _LOW_BITS) * _GATHER >> np.uint64(56)) << start
-    return legal
-
-
 @jit_cached()
 def _pick(masks: np.ndarray, draws: np.ndarray, actions: np.ndarray) -> None:
     # No branch depends on a mask, since the processor could not predict it.
     for row in range(len(masks)):
-        legal = _bits(masks[row])
+        legal = np.int64(0)
+        for start in (0, min(8, masks.shape[1] - 8), masks.shape[1] - 8):
+            eight = np.uint64(0)  # read in one load
+            for place in range(8):
+                eight |= np.uint64(np.uint8(masks[row, np.uintp(start + place)])) << np.uint64(8 * place)
+            legal |= np.int64((eight & _LOW_BITS) * _GATHER >> np.uint64(56)) << start
         low, high = np.uint16(legal & (1 << _HALF) - 1), np.uint16(legal >> _HALF)
         choice = np.int32(draws[row] * np.int32(_COUNT[low] + _COUNT[high]))
         upper = (choice >= _COUNT[low]) & (high > 0)

@@ -11,12 +11,7 @@ from ballyhoo.core.errors import InputError, fold, whole_number
 from ballyhoo.envs.adapters.spaces import action_choice, action_index, observation_box
 from ballyhoo.envs.engine.batch import Batch, OnIllegal
 from ballyhoo.envs.engine.record import Status
-from ballyhoo.envs.rendering.render import (
-    check_render_mode,
-    player_names,
-    render,
-    render_metadata,
-)
+from ballyhoo.envs.rendering.render import check_render_mode, player_names, render, render_metadata
 from ballyhoo.envs.rules import Rules
 
 _LIVE, _OVER = Status.LIVE.value, Status.OVER.value

@@ -18,15 +18,10 @@ class ParallelGameEnv(ParallelEnv):
 
     def __init__(self, aec_env: GameEnv) -> None:
         self.aec_env = aec_env
-        self.rules = aec_env.rules
-        self.metadata = aec_env.metadata
-        self.render_mode = aec_env.render_mode
-        self.action_names = aec_env.action_names
-        self.observation_names = aec_env.observation_names
-        self.possible_agents = aec_env.possible_agents
-        self.observation_spaces = aec_env.observation_spaces
-        self.action_spaces = aec_env.action_spaces
-        self.state_space = aec_env.state_space
+        self.rules, self.metadata, self.render_mode = aec_env.rules, aec_env.metadata, aec_env.render_mode
+        self.action_names, self.observation_names = aec_env.action_names, aec_env.observation_names
+        self.action_spaces, self.observation_spaces = aec_env.action_spaces, aec_env.observation_spaces
+        self.possible_agents, self.state_space = aec_env.possible_agents, aec_env.state_space
         self.agents: list[str] = []
 
     def observation_space(self, agent: str) -> spaces.Dict:

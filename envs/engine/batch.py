@@ -6,15 +6,13 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
-from numba.core.errors import NumbaError
 from numpy.typing import ArrayLike
 
 from ballyhoo.core.errors import IllegalMoveError, IllegalMoveWarning, InputError, brief, choose, whole_number
 from ballyhoo.core.threads import in_slices
-from ballyhoo.envs.engine.chance import EVENT, derive_seed, seed_or_fresh
-from ballyhoo.envs.engine.loops import SETUP, Loops, find_faults, loops_for, not_compiled
+from ballyhoo.envs.engine.chance import EVENT, derive_seed, read_script, seed_or_fresh
+from ballyhoo.envs.engine.loops import NOT_COMPILED, SETUP, Loops, find_faults, loops_for, not_compiled
 from ballyhoo.envs.engine.record import NOBODY, Status
-from ballyhoo.envs.engine.script import read_script
 from ballyhoo.envs.rules import Rules
 
 MAX_GAMES = 1_048_576
@@ -80,7 +78,7 @@ class Batch:
         self._final_money = np.zeros((count, rules.players), np.int32)
         try:
             self.reset(seed_or_fresh(seed))
-        except NumbaError as error:
+        except NOT_COMPILED as error:
             raise not_compiled(rules, error) from None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -263,7 +261,7 @@ class Batch:
                 self.records, self._packed, self._setup, self._offsets, self._rolls, self._events,
                 self._observations, self._masks, self._rewards, self._ends, self._final_money, rows, actions,
             )  # fmt: skip
-        except NumbaError as error:
+        except NOT_COMPILED as error:
             raise not_compiled(self.rules, error) from None
 
     def _advance_on_tape(self, rows: np.ndarray, actions: np.ndarray) -> None:

@@ -2,12 +2,14 @@
 
 import hashlib
 import secrets
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ballyhoo.core.errors import whole_number
+from ballyhoo.core.errors import InputError, as_list, brief, whole_number
 from ballyhoo.envs.engine.compiling import Record, jit_inline
+from ballyhoo.envs.rules import Rules
 
 EVENT = np.dtype([("kind", "i4"), ("player", "i4"), ("subject", "i4"), ("amount", "i4")], align=True)
 # The kind of event that every game has: `subject` is the die's sides and `amount` its face.
@@ -100,3 +102,26 @@ def roll(game: Record, tape: Tape, sides: int) -> int:
         face = 1 + _below(game.dice_stream, sides)
     note(game, tape, DIE_ROLLED, sides, face)
     return face
+
+
+_MOST_SIDES = 20
+
+
+def read_script(rules: Rules, games: np.ndarray, options: Mapping[str, Any]) -> np.ndarray | None:
+    """Apply `options` to the records of games just dealt, and return the scripted rolls, if any.
+
+    Options that are not ours are ignored, as PettingZoo requires.
+    """
+    if not isinstance(options, Mapping):
+        raise InputError(f"options must be a dict, not {brief(options)}.")
+    if options.get("first") is not None:
+        games["first"] = games["player"] = whole_number("first", options["first"], 0, rules.players - 1)
+    rules.apply_script(games, options)
+    if options.get("rolls") is None:
+        return None
+    rolls = [
+        whole_number(f"Scripted roll {place}", face, 1, _MOST_SIDES)
+        for place, face in enumerate(as_list("rolls", options["rolls"]), 1)
+    ]
+    games["scripted"] = len(rolls)
+    return np.array(rolls, np.int64)

@@ -1,4 +1,4 @@
-"""Quick ways for a kernel to fill a vector. Building observations takes as long as playing the game."""
+"""Moves that numba does not make from plain loops. Without any one, a large Step Right Up batch is a tenth slower."""
 
 from typing import Any
 
@@ -53,18 +53,6 @@ def front(typing_context: Any, vector: Any, count: Any) -> Any:
         return imputils.impl_ret_borrowed(context, builder, vector, view._getvalue())
 
     return (vector(vector, types.intp), generate) if vector.ndim == 1 else None
-
-
-@intrinsic
-def word(typing_context: Any, vector: Any, start: Any) -> Any:
-    """The eight bytes from `start` as one little-endian number, in a single load."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        source, whole = context.make_array(vector)(context, builder, arguments[0]), context.get_value_type(types.uint64)
-        _check_span(context, builder, source, arguments[1], arguments[1].type(8))
-        return builder.load(builder.bitcast(builder.gep(source.data, [arguments[1]]), whole.as_pointer()), align=1)
-
-    return (types.uint64(vector, types.intp), generate) if vector.dtype.bitwidth == 8 and vector.layout == "C" else None
 
 
 @intrinsic

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from numba.core.errors import NumbaError
 
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.catalog import game_id, load_game
@@ -18,6 +19,8 @@ from ballyhoo.envs.rules import Rules
 
 _EIGHT_BITS = bit_table(8, np.int8)
 _FLOAT_BYTES = 4
+# A field that a record lacks gives a KeyError.
+NOT_COMPILED = (NumbaError, KeyError)
 # A large batch does not fit in the cache, so the step asks for the memory of a game this many rows ahead.
 _AHEAD = np.uintp(4)
 
@@ -49,9 +52,9 @@ def _pay_result(game: Record, rewards: np.ndarray) -> None:
 
 
 @jit_inline
-def _spread(legal: int, mask: np.ndarray) -> None:
-    """Write a mask from its bits, eight at a time where it can. The last eight may overlap those before."""
-    if not 8 <= len(mask) <= 24:
+def _spread(legal: int, mask: np.ndarray, by_eights: bool) -> None:
+    """Write a mask from its bits, eight at a time if it has 8 to 24. The last eight may overlap those before."""
+    if not by_eights:
         for action in range(len(mask)):
             mask[action] = legal >> action & 1
         return
@@ -81,9 +84,9 @@ class Loops:
     With `fixed` rules, `step` is compiled for those alone and without a tape, so that every option is a constant.
     """
 
-    def __init__(self, definition: Game, fixed: Rules | None) -> None:
+    def __init__(self, definition: Game, fixed: Rules | None, by_eights: bool) -> None:
         known, kernel, is_fixed = fixed or definition.rules(), definition.kernel, fixed is not None
-        self._arguments, self.record = (known, is_fixed), kernel.record
+        self._arguments, self.record = (known, is_fixed, by_eights), kernel.record
         deal, legal, act, observe = kernel.start, kernel.legal, kernel.act, kernel.observe
         record_size, fixed_rules, fixed_offsets = self.record.itemsize, known.pack(), known.layout.offsets()
         fixed_facts = known.players, known.layout.size, len(known.action_names), known.pays_money
@@ -116,7 +119,7 @@ class Loops:
                 seat = game.player if viewer == NOBODY else viewer
                 observe(game, rules[0], offsets[0], seat, _cleared(observations[row]))
                 moves = game.status == Status.LIVE and seat == game.player
-                _spread(legal(game, rules[0]) if moves else 0, masks[row])
+                _spread(legal(game, rules[0]) if moves else 0, masks[row], by_eights)
 
         @loop
         def step(
@@ -172,12 +175,12 @@ class Loops:
                         _next_episode(game, setup)
                         deal(game, options)
                 observe(game, options, at, game.player, seen)
-                _spread(legal(game, options) if game.status == Status.LIVE else 0, mask)
+                _spread(legal(game, options) if game.status == Status.LIVE else 0, mask, by_eights)
 
         self.start, self.look, self.step = start, look, step
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return loops_for, self._arguments
+        return _loops_of, self._arguments
 
 
 @jit_inline
@@ -201,10 +204,14 @@ _loops = cache(Loops)
 
 def loops_for(rules: Rules, specialise: bool = False) -> Loops:
     """The loops of a game, compiled or loaded from the cache when first called."""
-    check_rules(game := load_game(rules), rules)
-    return _loops(game, rules if specialise else None)
+    check_rules(load_game(rules), rules)
+    return _loops_of(rules, specialise, 8 <= len(rules.action_names) <= 24)
+
+
+def _loops_of(rules: Rules, specialise: bool, by_eights: bool) -> Loops:
+    return _loops(load_game(rules), rules if specialise else None, by_eights)
 
 
 def not_compiled(rules: Rules, error: Exception) -> InputError:
     """What to tell the author of a kernel that numba refuses."""
-    return InputError(f"The kernel of {game_id(rules)} does not compile. {error}")
+    return InputError(f"The kernel of {game_id(rules)} does not compile. {type(error).__name__}: {error}")

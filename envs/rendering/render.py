@@ -1,11 +1,17 @@
-"""Rendering, for every adapter."""
+"""Rendering, for every adapter: a table as text or a picture, and a game's rules laid out for reading."""
 
+import inspect
+import re
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ballyhoo.core.errors import choose, require_extra
 from ballyhoo.envs.catalog import load_game
+from ballyhoo.envs.game import Part
 from ballyhoo.envs.rendering.canvas import Pictures, picture
 from ballyhoo.envs.rendering.scene import Scene
 from ballyhoo.envs.rules import Rules
@@ -41,14 +47,8 @@ def check_render_mode(rules: Rules, mode: str | None) -> str | None:
 
 def table_text(scene: Scene) -> str:
     """The table as the scene's viewer sees it, and then the decision at hand or the result."""
-    view = scene.view
-    return "\n".join(
-        [
-            f"{scene.rules.title}. {view.stage(scene)}.",
-            *(f"  {line}" for line in view.table_lines(scene)),
-            scene.status(),
-        ]
-    )
+    lines = (f"  {line}" for line in scene.view.table_lines(scene))
+    return "\n".join([f"{scene.rules.title}. {scene.view.stage(scene)}.", *lines, scene.status()])
 
 
 def render(game: np.void, rules: Rules, viewer: int | None, mode: str | None) -> Any:
@@ -62,3 +62,30 @@ def render(game: np.void, rules: Rules, viewer: int | None, mode: str | None) ->
         return table_text(scene)
     print(table_text(scene), end="\n\n")
     return None
+
+
+_WIDTH = 78
+
+
+@dataclass(frozen=True)
+class Rulebook(Part):
+    """The rules in words: paragraphs by heading, as a set of options makes them. By default, the class's docstring."""
+
+    sections: Callable[[Any], dict[str, list[str]]] = lambda rules: {"Rules": str(inspect.getdoc(rules)).split("\n\n")}
+    credit: str = ""
+
+
+def rules_text(rules: Rules) -> str:
+    """The rules that these options make, with the designer's credit."""
+    book = load_game(rules).part(Rulebook)
+    blocks = [textwrap.fill(rules.summary(), _WIDTH)]
+    for heading, paragraphs in book.sections(rules).items():
+        blocks.append("\n".join([heading.upper(), *map(_paragraph, paragraphs)]))
+    credit = book.credit and f"{book.credit} Where the design leaves something open, the ruling is ours."
+    return "\n\n".join([*blocks, textwrap.fill(credit, _WIDTH)]).rstrip()
+
+
+def _paragraph(text: str) -> str:
+    marker = re.match(r"(-|\d\.) ", text)
+    hang = marker.end() if marker else 0
+    return textwrap.fill(text, _WIDTH, initial_indent="  ", subsequent_indent=" " * (2 + hang))

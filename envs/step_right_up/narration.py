@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from ballyhoo.core.wording import counted, dice_text, does
 from ballyhoo.envs.rendering.narrator import Narrator, Tone
 from ballyhoo.envs.step_right_up import flavour, view
@@ -26,14 +24,9 @@ class SellingNarrator(Narrator[StepRightUpRules]):
     """The record holds only the faces of this turn's cards. This remembers their words."""
 
     events = Event
-
-    def __init__(
-        self, game: np.void, rules: StepRightUpRules, names: Sequence[str], seed: int, plain: bool = False
-    ) -> None:
-        super().__init__(game, rules, names, seed, plain)
-        self._words = ("", "")
-        # This turn's earnings less its refunds.
-        self._net = 0
+    _words = ("", "")
+    # This turn's earnings less its refunds.
+    _net = 0
 
     def props(self) -> tuple[str, str]:
         return self._words

@@ -6,16 +6,7 @@ from ballyhoo.envs.engine.compiling import Record, jit_inline, jit_unrolled
 from ballyhoo.envs.engine.intrinsics import bit_table, paste, put, widen
 from ballyhoo.envs.engine.record import Status
 from ballyhoo.envs.step_right_up.cards import FACES
-from ballyhoo.envs.step_right_up.kernel import (
-    DESCRIPTOR,
-    GOON,
-    SIX,
-    customers,
-    police,
-    refunds,
-    shill_faces,
-    showing,
-)
+from ballyhoo.envs.step_right_up.kernel import DESCRIPTOR, GOON, SIX, customers, police, refunds, shill_faces, showing
 from ballyhoo.envs.step_right_up.rules import CLOSE, DICE, EMPLOYEES, Move, Phase
 
 _KINDS = len(EMPLOYEES)

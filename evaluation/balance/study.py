@@ -1,6 +1,7 @@
 """Study whether a game is fair, and which of its choices matter: the work of `ballyhoo balance`."""
 
 from collections.abc import Callable
+from functools import cache, partial
 
 from ballyhoo.agents.builtin import available, builtin
 from ballyhoo.agents.factory import AgentFactory
@@ -51,37 +52,22 @@ def balance(rules: Rules, agent: AgentFactory | None, games: int, seed: int = 0,
         cards = worth_of_cards(dealt) if dealt else []
     if rules.has_deal and len(decks) < 2:
         notes.append("A deck that is dealt out in full has no card to swap in, so its cards' worth is not measured.")
-    return Balance(
-        rules,
-        chosen,
-        games,
-        seed,
-        pool,
-        outcome,
-        solved(rules).value if exact == "score" else None,
-        exact or ("money" if rules.pays_money else "score"),
-        choices,
-        cards,
-        choices_method,
-        _cards_method(dealt) if dealt else "",
-        notes,
-    )
+    first_seat, unit = solved(rules).value if exact == "score" else None, "money" if rules.pays_money else "score"
+    findings = choices, cards, choices_method, _cards_method(dealt) if dealt else "", notes
+    return Balance(rules, chosen, games, seed, pool, outcome, first_seat, exact or unit, *findings)
 
 
 def _agents(
     rules: Rules, agent: AgentFactory | None, games: int, seed: int, deals: int | None
 ) -> tuple[Chosen, Callable[[], Chosen]]:
     """The agent for the study, and a way to get the best one that can play many fresh deals."""
-    if agent and not usual_pool(agent.make(rules, 0)):
+    quick = cache(partial(strongest_quick, rules, games, seed))
+    if agent:
         asked = Chosen(agent, "as asked", True)
-        return asked, lambda: asked
-    if agent or proven_best(rules):
-        chosen = (
-            Chosen(agent, "as asked", True) if agent else Chosen(builtin("optimal", rules), "which plays perfectly")
-        )
-        return chosen, lambda: strongest_quick(rules, games, seed)
-    quick = strongest_quick(rules, games, seed)
-    return strongest(rules, quick, games, seed, deals), lambda: quick
+        return asked, quick if usual_pool(agent.make(rules, 0)) else lambda: asked
+    if proven_best(rules):
+        return Chosen(builtin("optimal", rules), "which plays perfectly"), quick
+    return strongest(rules, quick(), games, seed, deals), quick
 
 
 def _cards_method(match: Match) -> str:

@@ -1,7 +1,8 @@
-"""The reports of an evaluation and of a tournament: who wins, and how the agents differ."""
+"""The reports of an evaluation, a tournament and a balance study."""
 
 from itertools import permutations
 
+from ballyhoo.evaluation.balance.results import Balance
 from ballyhoo.evaluation.evaluate import Evaluation
 from ballyhoo.evaluation.play_statistics import Profiles, profiles
 from ballyhoo.evaluation.reports.charts import Bars, Chart, Dots, Grid
@@ -48,11 +49,28 @@ def evaluation_page(evaluation: Evaluation, command: str, regret: bool = True) -
     if (priced := evaluation.regret or seen.regrets.get(evaluation.agent)) and priced.mistakes:
         mistakes = [f"{words[0].upper()}{words[1:]}." for _, words in priced.mistakes]
         sections.append(Section(f"The costliest mistakes of {evaluation.agent}", points=mistakes))
-    title, sample = (
-        f"{evaluation.agent} in {rules.summary()}",
-        f"{evaluation.games:,} games a match, seed {evaluation.seed}",
-    )
+    title = f"{evaluation.agent} in {rules.summary()}"
+    sample = f"{evaluation.games:,} games a match, seed {evaluation.seed}"
     return Page(title, evaluation.finding, sections, [rules], sample, [command], evaluation.notes)
+
+
+def balance_page(study: Balance, command: str) -> Page:
+    """The verdicts, and then the seats, the choices and the cards."""
+    seats = {f"seat {place}": seat for place, seat in enumerate(study.seats, 1)}
+    charts = [Dots("Each seat's edge", "Score (dashed: an equal share)", seats, 1 / len(seats))] if seats else []
+    sections = [
+        Section("Verdicts", study.played_by, study.verdicts),
+        Section("The shape of a game", "Seat 1 moves first." * bool(seats), charts=charts, table=study.game_table()),
+    ]
+    for kind, worths, method, table in (
+        ("choice", study.choices, study.choices_method, study.choices_table()),
+        ("card", study.cards, study.cards_method, study.cards_table()),
+    ):
+        if losses := {worth.name: study.loss(worth) for worth in worths}:
+            chart = Dots(f"What each {kind} is worth", f"{study.unit_name.capitalize()} lost without it", losses, 0)
+            sections.append(Section(f"{kind.capitalize()}s", method, charts=[chart], table=table))
+    title = f"Balance: {study.rules.summary()}"
+    return Page(title, study.finding, sections, [study.rules], study.sample, [command], study.notes)
 
 
 def _differences(seen: Profiles) -> list[Section]:

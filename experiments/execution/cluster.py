@@ -11,7 +11,7 @@ from distributed.comm import connect
 from distributed.protocol.pickle import dumps
 
 from ballyhoo.core.errors import InputError, brief
-from ballyhoo.experiments.execution.tasks import Task, Value, packed, run_packed
+from ballyhoo.experiments.execution.processes import Task, Value, packed, run_packed
 
 CONNECT_SECONDS = 4
 

@@ -9,8 +9,7 @@ from typing import Protocol, Self
 
 from ballyhoo.core.errors import InputError, require_extra, whole_number
 from ballyhoo.core.threads import cores
-from ballyhoo.experiments.execution.processes import Processes
-from ballyhoo.experiments.execution.tasks import Task, Value, run_alone
+from ballyhoo.experiments.execution.processes import Processes, Task, Value, run_alone
 
 MAX_JOBS = 256
 # A task that takes its process down this often is the cause, and not a bystander.
@@ -46,17 +45,12 @@ class Workers:
         self.scheduler = scheduler
         self._pool: Pool | None = None
 
-    @property
-    def here(self) -> bool:
-        """Whether tasks run in this very process."""
-        return self.scheduler is None and self.jobs == 1
-
     def __enter__(self) -> Self:
         if self.scheduler is not None:
             from ballyhoo.experiments.execution.cluster import Cluster
 
             self._pool = Cluster(self.scheduler)
-        elif not self.here:
+        elif self.jobs > 1:
             self._pool = Processes(self.jobs)
         return self
 
@@ -68,7 +62,7 @@ class Workers:
     def as_done(
         self, tasks: Iterable[Task[Value]], waiting: Callable[[], object] = lambda: None
     ) -> Iterator[tuple[int, Value | Exception]]:
-        """Each task's number, with its result or what it raised. `waiting` is called about once a second.
+        """Each task's number, with its result or what it raised. `waiting` is called after each idle second.
 
         A task whose process is killed is run again.
         """
@@ -88,7 +82,8 @@ class Workers:
                 return
             done = wait(running, 1, FIRST_COMPLETED).done
             pool.check()
-            waiting()
+            if not done:
+                waiting()
             for future in done:
                 number, task = running.pop(future)
                 if not isinstance(result := _attempt(future.result), BrokenExecutor):

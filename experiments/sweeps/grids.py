@@ -63,9 +63,8 @@ def axes_from(texts: Sequence[str]) -> dict[str, Sequence[Any]]:
         elif isinstance(whole := _value(f"[{values}]"), list):
             axes[name] = whole
         else:
-            axes[name] = [
-                read_count(_value(item)) if item[-1:] in "kKmMbB" else _value(item) for item in _items(values)
-            ]
+            items = filter(None, map(str.strip, values.split(",")))
+            axes[name] = [read_count(_value(item)) if item[-1] in "kKmMbB" else _value(item) for item in items]
     return axes
 
 
@@ -108,7 +107,3 @@ def _axis_name(game: str, given: str) -> str:
 
 def _value(text: str) -> Any:
     return assignment_layer(f"value={text}").rules["value"]
-
-
-def _items(values: str) -> list[str]:
-    return [item.strip() for item in values.split(",") if item.strip()]

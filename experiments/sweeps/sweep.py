@@ -1,7 +1,7 @@
 """Run the cells of a sweep that its folder lacks."""
 
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 
 from ballyhoo.configs.config_file import Layer, layer_words, option_words, toml_value
 from ballyhoo.configs.settings import resolve_rules
+from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import locked, user_path, write_atomically
 from ballyhoo.core.interruption import resumable
@@ -18,23 +19,13 @@ from ballyhoo.experiments.runs import RUNS
 from ballyhoo.experiments.sweeps.cells import Work, key_of, load_cell, save_cell
 from ballyhoo.experiments.sweeps.grids import Axes, Seeds, grid_points, point_layers
 from ballyhoo.experiments.sweeps.jobs import Job
-from ballyhoo.experiments.sweeps.report import sweep_page
-from ballyhoo.experiments.sweeps.results import CellResult, Sweep
+from ballyhoo.experiments.sweeps.results import CellResult, Sweep, sweep_page
 
 TABLE, REPORT = "table.csv", "report.html"
 
-# Hears how many cells are finished, and how many there are.
-Progress = Callable[[int, int], object]
-
 
 def run_sweep(
-    job: Job,
-    base: Sequence[Layer],
-    axes: Axes,
-    seeds: Seeds,
-    out: str | Path | None,
-    workers: Workers,
-    progress: Progress = lambda done, cells: None,
+    job: Job, base: Sequence[Layer], axes: Axes, seeds: Seeds, out: str | Path | None, workers: Workers
 ) -> Sweep:
     """Run the cells that the folder lacks, and write its table and, with the `plots` extra, its report."""
     points, seeds = grid_points(job.game, axes, seeds)
@@ -60,10 +51,10 @@ def run_sweep(
 
     def settle(key: str, *found: Any, **more: Any) -> None:
         results.update({number: CellResult(*cells[number], *found, **more) for number in wanted[key][1]})
-        progress(len(results), len(cells))
+        update(completed=len(results), status=f"{len(results):,} of {len(cells):,} cells")
 
     stopped = f"Stopped. Finished cells are kept in {folder}: run the same command again to go on."
-    with resumable(stopped), workers, _claimed(folder):
+    with resumable(stopped), workers, _claimed(folder), progress.task("Sweeping", len(cells)) as update:
         kept = {key: load_cell(folder / "cells" / f"{key}.json") for key in wanted}
         for key in filter(kept.get, kept):
             settle(key, *kept[key] or (), kept=True)

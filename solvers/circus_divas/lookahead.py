@@ -7,6 +7,8 @@ from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline
 from ballyhoo.solvers.circus_divas.hiring import OPENER, OTHER, round_end
 from ballyhoo.solvers.circus_divas.troupes import DIGITS, GATE, KINDS, NIGHT, OWNERSHIPS, PRICE, TOTAL, TROUPES
 
+# A troupe, those of it who have yet to roll, the gate still to come, and whether it has consoled.
+Show = tuple[int, int, int, int]
 # Pairs are the opener's and then the other's.
 POSITION = np.dtype(
     [
@@ -86,32 +88,24 @@ def _rest_of_night(
     to_roll = troupe >> position.die + 1 << position.die + 1
     if position.mover == OTHER:
         opener = position.troupe[OPENER]
-        return _others_show(position, opener, 0, troupe, to_roll, 0, consoled, level, first, scratch[OTHER])
+        return _others_show(position, (opener, 0), (troupe, to_roll, 0, consoled), level, first, scratch[OTHER])
     other, ends = position.troupe[OTHER], scratch[OPENER]
     for stay in range(to_roll + 1):
         if stay & to_roll == stay:
             opener = troupe ^ to_roll | stay
             for rolled in range(TOTAL[stay] + 1):
                 ends[stay, 0, rolled] = ends[stay, 1, rolled] = _others_show(
-                    position, opener, rolled, other, other, GATE[other], 0, level, first, scratch[OTHER]
+                    position, (opener, rolled), (other, other, GATE[other], 0), level, first, scratch[OTHER]
                 )
     return _roll_back(ends, to_roll, consoled, 1.0)
 
 
 @jit_inline
 def _others_show(
-    position: Record,
-    opener: int,
-    openers_extra: int,
-    other: int,
-    to_roll: int,
-    gate: int,
-    consoled: int,
-    level: np.ndarray,
-    first: np.ndarray,
-    ends: np.ndarray,
+    position: Record, opened: tuple[int, int], show: Show, level: np.ndarray, first: np.ndarray, ends: np.ndarray
 ) -> float:
-    """The value once the opener's show is over, having earned `openers_extra` beyond the position's."""
+    """The value once the opener's show is over, given their troupe and what they earned beyond the position's."""
+    (opener, openers_extra), (other, to_roll, gate, consoled) = opened, show
     openers, lead = position.money[OPENER] + openers_extra, position.earned[OPENER] + openers_extra
     others, lead = position.money[OTHER] + gate, lead - position.earned[OTHER] - gate
     for stay in range(to_roll + 1):

@@ -29,39 +29,26 @@ class Sweeper:
                 rows[DIGITS[opener] + 2 * DIGITS[other]] = TOTAL[opener] + KINDS - GATE[other] + 1
         self._rows = np.concatenate([[0], rows.cumsum()])
         self._between = np.zeros((_RING, self._rows[-1], target), np.float32)
-        self._workers = min(cores(), 16)
-        self._scratch = np.zeros((self._workers, TROUPES + 1, 2, NIGHT + 3, target + NIGHT + 1))
+        # Troupes in order of size are dealt round, so that workers get like shares.
+        workers, dealt = min(cores(), 16), np.argsort(np.argsort(GATE, kind="stable"))
+        self._turns = dealt % workers == np.arange(workers)[:, None]
+        self._scratch = np.zeros((workers, TROUPES + 1, 2, NIGHT + 3, target + NIGHT + 1))
 
     def sweep(self, first: np.ndarray, start: np.ndarray) -> None:
         """Fill `start` from the tables for hiring first."""
-        between, rows, workers = self._between, self._rows, self._workers
+        between, rows = self._between, self._rows
         for dollars in range(self._target + NIGHT - 1, -1, -1):
-            self._share(_others_show, dollars, first, between, rows, workers)
+            self._share(_others_show, dollars, first, between, rows)
             if dollars < self._target:
-                self._share(_openers_show, dollars, start, between, rows, workers)
+                self._share(_openers_show, dollars, start, between, rows)
 
     def _share(self, show: Any, *arguments: Any) -> None:
-        list(in_threads(lambda worker: show(*arguments, worker, self._scratch[worker]), range(self._workers)))
-
-
-@jit_inline
-def _is_turn_of(worker: int, workers: int, troupe: int) -> bool:
-    return _DEALT[troupe] % workers == worker
-
-
-# Troupes in order of size, dealt round, so that workers get like shares.
-_DEALT = np.argsort(np.argsort(GATE, kind="stable"))
+        list(in_threads(lambda own: show(*arguments, *own), zip(self._turns, self._scratch, strict=True)))
 
 
 @jit_cached(fastmath=True)
 def _others_show(
-    dollars: int,
-    first: np.ndarray,
-    between: np.ndarray,
-    rows: np.ndarray,
-    workers: int,
-    worker: int,
-    scratch: np.ndarray,
+    dollars: int, first: np.ndarray, between: np.ndarray, rows: np.ndarray, turns: np.ndarray, scratch: np.ndarray
 ) -> None:
     """The value after the opener's show has left them with `dollars`, for each amount that they earned in it.
 
@@ -71,7 +58,7 @@ def _others_show(
     target = between.shape[2]
     for opener in range(TROUPES):
         most_earned = min(TOTAL[opener] + KINDS, dollars)
-        if not _is_turn_of(worker, workers, opener) or dollars - most_earned >= target:
+        if not turns[opener] or dollars - most_earned >= target:
             continue
         for other in range(TROUPES):
             if not opener & other:
@@ -115,7 +102,7 @@ def _other_rolls(die: int, other: int, most_lead: int, target: int, scratch: np.
     sides, later = PRICE[die], TOTAL[other >> die + 1 << die + 1]
     last_row = _lead_row(most_lead, later + sides)
     width = target + KINDS + TOTAL[other] - later - sides
-    kept, gone, sums = scratch[other], scratch[other ^ 1 << die], scratch[TROUPES]
+    kept, sums = scratch[other], scratch[TROUPES]
     # sums[consoled, lead + 1, others] adds the values after each face from 2 up. It is needed before `kept` changes.
     for consoled in range(2):
         after = kept[consoled]
@@ -130,78 +117,49 @@ def _other_rolls(die: int, other: int, most_lead: int, target: int, scratch: np.
             lead, total = row - 1, sums[consoled, row]
             # A dollar less and a lead of one more has the same outcomes, but for one face at each end.
             before = sums[consoled, row - 1]
-            enters, leaves = (
-                after[_lead_row(lead - 2, later), 2:],
-                after[_lead_row(lead - sides - 1, later), sides + 1 :],
-            )
+            enters = after[_lead_row(lead - 2, later), 2:]
+            leaves = after[_lead_row(lead - sides - 1, later), sides + 1 :]
             shifted = before[1:]
             for others in range(width - 1):
                 total[others] = shifted[others] + enters[others] - leaves[others]
             total[width - 1] = 0
             for face in range(2, sides + 1):
                 total[width - 1] += after[_lead_row(lead - face, later), width - 1 + face]
-    chance = 1 / sides
     for row in range(last_row, -1, -1):
-        same = _lead_row(row - 1, later)
-        _fold(
-            sums[0, row],
-            sums[1, row],
-            kept[1, same],
-            gone[0, same],
-            gone[1, same],
-            chance,
-            -1.0,
-            width,
-            kept[0, row],
-            kept[1, row],
-        )
+        _fold(scratch, other, die, row, _lead_row(row - 1, later), -1.0, width)
 
 
 @jit_inline
-def _fold(
-    sums: np.ndarray,
-    consoled_sums: np.ndarray,
-    if_consoled: np.ndarray,
-    if_released: np.ndarray,
-    if_walked_out: np.ndarray,
-    chance: float,
-    side: float,
-    width: int,
-    out: np.ndarray,
-    consoled_out: np.ndarray,
-) -> None:
-    """Add the face of 1 to the other faces' sums. `side` is 1 if the opener chooses at the tantrum, and else -1."""
+def _fold(scratch: np.ndarray, troupe: int, die: int, row: int, same: int, side: float, width: int) -> None:
+    """Add the face of 1, after which the values are those of the row `same`, to the other faces' sums.
+
+    `side` is 1 if the opener chooses at the tantrum, and else -1.
+    """
+    chance, sums, consoled_sums = 1 / PRICE[die], scratch[TROUPES, 0, row], scratch[TROUPES, 1, row]
+    consoled, out, consoled_out = scratch[troupe, 1, same], scratch[troupe, 0, row], scratch[troupe, 1, row]
+    released, walked_out = scratch[troupe ^ 1 << die, 0, same], scratch[troupe ^ 1 << die, 1, same]
     for others in range(width):
-        out[others] = chance * (sums[others] + side * max(side * if_consoled[others], side * if_released[others]))
+        out[others] = chance * (sums[others] + side * max(side * consoled[others], side * released[others]))
     for others in range(width):
-        consoled_out[others] = chance * (consoled_sums[others] + if_walked_out[others])
+        consoled_out[others] = chance * (consoled_sums[others] + walked_out[others])
 
 
 @jit_cached(fastmath=True)
 def _openers_show(
-    dollars: int,
-    start: np.ndarray,
-    between: np.ndarray,
-    rows: np.ndarray,
-    workers: int,
-    worker: int,
-    scratch: np.ndarray,
+    dollars: int, start: np.ndarray, between: np.ndarray, rows: np.ndarray, turns: np.ndarray, scratch: np.ndarray
 ) -> None:
     """The value of each round that the opener starts with `dollars`. `scratch[troupe, consoled, earned, others]`."""
     target, results = between.shape[2], between[dollars % _RING]
     for other in range(TROUPES):
-        if not _is_turn_of(worker, workers, other):
+        if not turns[other]:
             continue
         most_gate = KINDS - GATE[other]
         for opener in range(TROUPES):
             if not opener & other:
                 first_row = rows[DIGITS[opener] + 2 * DIGITS[other]]
                 for earned in range(TOTAL[opener] + most_gate + 1):
-                    values, fresh, spent = (
-                        results[first_row + earned],
-                        scratch[opener, 0, earned],
-                        scratch[opener, 1, earned],
-                    )
+                    values = results[first_row + earned]
+                    fresh, spent = scratch[opener, 0, earned], scratch[opener, 1, earned]
                     for others in range(target):
                         fresh[others] = spent[others] = values[others]
         for die in range(KINDS - 1, -1, -1):
@@ -220,7 +178,7 @@ def _openers_show(
 def _opener_rolls(die: int, opener: int, most_earned: int, target: int, scratch: np.ndarray) -> None:
     """Step the opener's values back over one die."""
     sides = PRICE[die]
-    kept, gone, sums = scratch[opener], scratch[opener ^ 1 << die], scratch[TROUPES]
+    kept, sums = scratch[opener], scratch[TROUPES]
     for consoled in range(2):
         after, total = kept[consoled], sums[consoled, 0]
         for others in range(target):
@@ -235,15 +193,4 @@ def _opener_rolls(die: int, opener: int, most_earned: int, target: int, scratch:
             for others in range(target):
                 total[others] = before[others] + enters[others] - leaves[others]
     for row in range(most_earned + 1):
-        _fold(
-            sums[0, row],
-            sums[1, row],
-            kept[1, row],
-            gone[0, row],
-            gone[1, row],
-            1 / sides,
-            1.0,
-            target,
-            kept[0, row],
-            kept[1, row],
-        )
+        _fold(scratch, opener, die, row, row, 1.0, target)

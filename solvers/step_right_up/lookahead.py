@@ -8,9 +8,9 @@ from ballyhoo.envs.step_right_up.kernel import DESCRIPTOR, GOON, LAWYER, NOUN, S
 from ballyhoo.envs.step_right_up.rules import DICE, DICE_A_PITCH, MAX_ROUNDS, Move, Phase
 from ballyhoo.solvers.step_right_up.pitches import match_costs
 from ballyhoo.solvers.step_right_up.plan import AFTER, STAFF_NUMBER, START, cell
-from ballyhoo.solvers.step_right_up.rounds import best_hiring
+from ballyhoo.solvers.step_right_up.rounds import Tables, best_hiring, load_hand, profit_after
 from ballyhoo.solvers.step_right_up.sales import BASE, MOVES, Handfuls, add_a_shill, takings
-from ballyhoo.solvers.step_right_up.turn import Turn, load_lane, profit_after, solve_turn, state
+from ballyhoo.solvers.step_right_up.turn import Turn, solve_turn, state
 
 POSITION = np.dtype(
     [
@@ -27,32 +27,24 @@ POSITION = np.dtype(
 
 @jit_cached(allocates=True)
 def action_values(
-    positions: np.ndarray,
-    plans: np.ndarray,
-    shelves: np.ndarray,
-    rolls: np.ndarray,
-    odds: np.ndarray,
-    dice: Handfuls,
-    solved: np.ndarray,
-    turn: Turn,
-    out: np.ndarray,
+    positions: np.ndarray, tables: Tables, dice: Handfuls, solved: np.ndarray, turn: Turn, out: np.ndarray
 ) -> None:
     """Write the profit after each legal action. A position's hand is `solved[position.solved]`."""
-    plan, cost = plans[0], np.empty(DICE_A_PITCH + 1, np.int32)
-    best, spare = np.empty((2, len(dice.counts)), np.int32)
+    plan, cost = tables.plans[0], np.empty(DICE_A_PITCH + 1, np.int32)
+    scratch = np.empty((2, len(dice.counts)), np.int32)
     for row in range(len(positions)):
-        position, moves = positions[row], out[row, 2 * plan.rounds :]
-        values, after = solved[position.solved], shelves[position.round, AFTER]
+        position, moves, values = positions[row], out[row, 2 * plan.rounds :], solved[positions[row].solved]
         if position.phase == Phase.HIRING:
-            _hiring(position, plan, shelves[position.round + 1, START], values, moves)
+            _hiring(position, plan, tables.shelves[position.round + 1, START], values, moves)
         elif position.phase == Phase.SALE:
-            _sale(position, plan, after, values, dice, best, spare, moves)
+            _sale(position, tables, values, dice, scratch, moves)
         elif position.phase == Phase.PITCH:
-            noun, descriptor = position.product
-            _turn(position, plan, after, values, rolls, odds, noun, descriptor, _slots(position), turn)
+            _turn(
+                position, tables, values, (position.product[NOUN], position.product[DESCRIPTOR]), _slots(position), turn
+            )
             _pitch(position, dice, turn, cost, moves)
         else:
-            _cards(position, plan, after, values, rolls, odds, turn, out[row])
+            _cards(position, tables, values, turn, out[row])
 
 
 @jit_inline
@@ -75,24 +67,15 @@ def _handful(position: Record, dice: Handfuls) -> int:
 
 @jit_outline
 def _turn(
-    position: Record,
-    plan: Record,
-    after: Record,
-    values: np.ndarray,
-    rolls: np.ndarray,
-    odds: np.ndarray,
-    noun: int,
-    descriptor: int,
-    slots: tuple[int, int],
-    turn: Turn,
+    position: Record, tables: Tables, values: np.ndarray, product: tuple[int, int], slots: tuple[int, int], turn: Turn
 ) -> float:
     """Solve what is left of the turn with this product in lane 0. Before the Pitch, that returns its value."""
     staff, pitching = _staff(position), position.phase == Phase.PITCH
     goons, shills = staff[GOON], position.shills_left if pitching else staff[SHILL]
     least = _set_aside(position), position.sixes * pitching
-    sale = odds[descriptor, position.refund_faces]
-    load_lane(plan, after, values, sale, slots, staff, position.coins, turn, np.int64(0))
-    solve_turn(rolls[noun], goons, shills, turn, np.int64(1), least)
+    sale, case = tables.odds[product[DESCRIPTOR], position.refund_faces], (slots[0], slots[1], staff, position.coins)
+    load_hand(tables, position.round, values, sale, case, turn, np.int64(0))
+    solve_turn(tables.rolls[product[NOUN]], goons, shills, turn, np.int64(1), least)
     return turn.roll[state(goons, shills, 0, 0, shills), 0]
 
 
@@ -106,17 +89,8 @@ def _set_aside(position: Record) -> int:
 
 
 @jit_inline
-def _cards(
-    position: Record,
-    plan: Record,
-    after: Record,
-    values: np.ndarray,
-    rolls: np.ndarray,
-    odds: np.ndarray,
-    turn: Turn,
-    out: np.ndarray,
-) -> None:
-    nouns, descriptors = _slots(position)
+def _cards(position: Record, tables: Tables, values: np.ndarray, turn: Turn, out: np.ndarray) -> None:
+    (nouns, descriptors), plan = _slots(position), tables.plans[0]
     choosing_noun = position.phase == Phase.NOUN
     for noun in range(plan.rounds if choosing_noun else 1):
         if choosing_noun and not nouns >> noun & 1:
@@ -125,9 +99,7 @@ def _cards(
         for slot in range(plan.rounds):
             if descriptors >> slot & 1:
                 left = nouns ^ choosing_noun << noun, descriptors ^ 1 << slot
-                value = _turn(
-                    position, plan, after, values, rolls, odds, faces, position.hand[DESCRIPTOR, slot], left, turn
-                )
+                value = _turn(position, tables, values, (faces, position.hand[DESCRIPTOR, slot]), left, turn)
                 out[plan.rounds + slot], most = value, max(most, value)
         out[noun] = most
 
@@ -152,18 +124,11 @@ def _pitch(position: Record, dice: Handfuls, turn: Turn, cost: np.ndarray, moves
 
 @jit_inline
 def _sale(
-    position: Record,
-    plan: Record,
-    after: Record,
-    values: np.ndarray,
-    dice: Handfuls,
-    best: np.ndarray,
-    spare: np.ndarray,
-    moves: np.ndarray,
+    position: Record, tables: Tables, values: np.ndarray, dice: Handfuls, scratch: np.ndarray, moves: np.ndarray
 ) -> None:
     (goons, lawyers, shills), handful = _staff(position), _handful(position, dice)
     place = position.slots[NOUN], position.slots[DESCRIPTOR], np.int64(STAFF_NUMBER[goons, lawyers, shills])
-    size = 0
+    plan, after, best, spare, size = tables.plans[0], tables.shelves[position.round, AFTER], scratch[0], scratch[1], 0
     for face in range(FACES):
         size += position.dice[face]
     low, high = dice.first[size], dice.first[size + 1]
@@ -187,6 +152,6 @@ def _hiring(position: Record, plan: Record, start: Record, values: np.ndarray, m
     for kind in range(3):
         staff = goons + (kind == GOON), lawyers + (kind == LAWYER), shills + (kind == SHILL)
         profit = best_hiring(
-            plan, start, values, (nouns, descriptors), staff, position.hired + 1, position.coins - price
+            plan, start, values, (nouns, descriptors, staff, position.coins - price), position.hired + 1
         )
         moves[Move.HIRE.value + kind] = profit - price

@@ -13,7 +13,7 @@ from ballyhoo.envs.step_right_up.rules import DICE, Deck, StepRightUpRules
 from ballyhoo.solvers.step_right_up.lookahead import action_values
 from ballyhoo.solvers.step_right_up.pitches import pitch_rolls
 from ballyhoo.solvers.step_right_up.plan import make_plan, reachable
-from ballyhoo.solvers.step_right_up.rounds import LANES, solve_hand
+from ballyhoo.solvers.step_right_up.rounds import LANES, Tables, solve_hand
 from ballyhoo.solvers.step_right_up.sales import handfuls, sale_odds
 from ballyhoo.solvers.step_right_up.turn import new_turn
 
@@ -28,13 +28,13 @@ class Solution:
 
     def __init__(self, rules: StepRightUpRules) -> None:
         self._plans, self._shelves = make_plan(rules)
-        self._reachable = reachable(rules, self._plans, self._shelves)
-        self._rolls = pitch_rolls()
         size, nets = self._plans[0]["size"], self._plans[0]["net_count"]
         staff = self._shelves["most_staff"].max() + 1
         # The system hands over the pages of these two only as they are used.
         self._odds = np.zeros((1 << FACES, 1 << FACES, staff, staff, DICE + 1, nets), np.float32)
         self._solved = np.zeros((min(max(MEMORY // (4 * size), 1), 100_000), size), np.float32)
+        found = reachable(rules, self._plans, self._shelves)
+        self._tables = Tables(self._plans, self._shelves, found, pitch_rolls(), self._odds)
         self._known_sales: set[tuple[int, int]] = set()
         self._rows: dict[bytes, int] = {}
         self._lock = threading.Lock()
@@ -65,7 +65,7 @@ class Solution:
             return np.array(self._solve_each(distinct, solve))[which.ravel()]
 
     def _look_ahead(self, positions: np.ndarray, out: np.ndarray) -> None:
-        tables = self._plans, self._shelves, self._rolls, self._odds, handfuls(), self._solved
+        tables = self._tables, handfuls(), self._solved
         # Games from a pool of deals are often in the very same position.
         _, firsts, which = np.unique(positions.view(f"V{positions.itemsize}"), return_index=True, return_inverse=True)
         distinct, values = positions[firsts], out[firsts]
@@ -101,8 +101,7 @@ class Solution:
         return results
 
     def _solve_hand(self, hand: np.ndarray, values: np.ndarray, banned: Sequence[bool] = (False,) * 3) -> float:
-        tables = self._plans, self._shelves, self._reachable, self._rolls, self._odds
-        return solve_hand(*tables, hand.astype(np.int64), np.array(banned), new_turn(LANES), values)
+        return solve_hand(self._tables, hand.astype(np.int64), np.array(banned), new_turn(LANES), values)
 
 
 def _sales_of(descriptors: list[int]) -> set[tuple[int, int]]:

@@ -1,7 +1,8 @@
 """The exact value of one turn, for many *lanes* at once: cases with the same Noun and staff, and so the same choices.
 
 A turn's states are (customers, sixes, shills left). For each, `stop` is the value of going to the Sale, `roll` that of
-rolling again, and `best` the better of those that are legal. Values are profit, as in `plan`.
+rolling again, and `best` the better of those that are legal. They follow from the worth of each result, be that
+coins or a share of the win.
 """
 
 from math import comb
@@ -12,7 +13,7 @@ import numpy as np
 from ballyhoo.envs.engine.compiling import Record, jit_inline, jit_outline
 from ballyhoo.envs.step_right_up.rules import DICE, DICE_A_PITCH, POLICE_FOR_JAIL
 from ballyhoo.solvers.step_right_up.pitches import IMPOSSIBLE, MOST_ROLLS, USEFUL_SHILLS
-from ballyhoo.solvers.step_right_up.plan import MOST_STAFF, STAFF_NUMBER, cell
+from ballyhoo.solvers.step_right_up.plan import MOST_STAFF
 
 _STATES = (DICE + 1) * (DICE + 1) * (MOST_STAFF + 1)
 # By dice and sixes.
@@ -29,7 +30,7 @@ class Turn(NamedTuple):
     jail: np.ndarray
     choices: np.ndarray  # by kind of roll
     sums: np.ndarray
-    ahead: np.ndarray  # by the Sale's takings
+    ahead: np.ndarray  # the worth of each amount that a Sale can come to
 
 
 def new_turn(lanes: int) -> Turn:
@@ -44,37 +45,14 @@ def state(goons: int, shills: int, customers: int, sixes: int, shills_left: int)
     return (customers * min(goons + POLICE_FOR_JAIL, DICE + 1) + sixes) * (shills + 1) + shills_left
 
 
-@jit_inline
-def profit_after(
-    plan: Record, after: Record, values: np.ndarray, place: tuple[int, int, int], coins: int, net: int
-) -> float:
-    """The profit of a Sale that comes to `net`. `place` is the slots then left in each deck, and the staff's number."""
-    banked = coins + net if plan.allow_debt else max(coins + net, 0)
-    return banked - coins + np.float64(values[cell(after, place[0], place[1], place[2], banked)])
-
-
 @jit_outline
-def load_lane(
-    plan: Record,
-    after: Record,
-    values: np.ndarray,
-    odds: np.ndarray,
-    slots: tuple[int, int],
-    staff: tuple[int, int, int],
-    coins: int,
-    turn: Turn,
-    lane: int,
-) -> None:
-    """Set a lane's Sale. `odds` is for its Descriptor and refund faces, and `slots` are those left after this turn."""
-    goons, lawyers, shills = staff
-    place = slots[0], slots[1], np.int64(STAFF_NUMBER[goons, lawyers, shills])
-    turn.jail[lane] = profit_after(plan, after, values, place, coins, 0)
-    for index in range(plan.net_count):
-        turn.ahead[index] = profit_after(plan, after, values, place, coins, plan.nets[index])
+def load_lane(odds: np.ndarray, shills: int, jail: float, turn: Turn, lane: int) -> None:
+    """Set a lane's Sale from `turn.ahead`. `odds` are for its Descriptor, refund faces and lawyers."""
+    turn.jail[lane] = jail
     for left in range(shills + 1):
         for dice in range(DICE + 1):
-            chances, total = odds[lawyers, left, dice], 0.0
-            for index in range(plan.net_count):
+            chances, total = odds[left, dice], 0.0
+            for index in range(len(chances)):
                 total += chances[index] * turn.ahead[index]
             turn.sale[left, dice, lane] = total
 
@@ -91,7 +69,7 @@ def solve_turn(rolls: np.ndarray, goons: int, shills: int, turn: Turn, lanes: in
                 _stop(turn, customers, jail_at - sixes, left, stop, lanes)
                 _copy(stop, best, lanes)
                 if customers + sixes <= DICE - DICE_A_PITCH:
-                    _roll(rolls[min(left, USEFUL_SHILLS)], goons, shills, customers, sixes, left, turn, roll, lanes)
+                    _roll(rolls[min(left, USEFUL_SHILLS)], goons, shills, (customers, sixes, left), turn, roll, lanes)
                     _raise_to(roll, best, lanes)
 
 
@@ -107,18 +85,10 @@ def _stop(turn: Turn, customers: int, to_jail: int, left: int, out: np.ndarray, 
 
 @jit_inline
 def _roll(
-    rolls: np.ndarray,
-    goons: int,
-    shills: int,
-    customers: int,
-    sixes: int,
-    left: int,
-    turn: Turn,
-    out: np.ndarray,
-    lanes: int,
+    rolls: np.ndarray, goons: int, shills: int, at: tuple[int, int, int], turn: Turn, out: np.ndarray, lanes: int
 ) -> None:
     """A roll with no match and no six can leave everything as it was, so the value of rolling is a fixed point."""
-    moved = turn.sums[0]
+    (customers, sixes, left), moved = at, turn.sums[0]
     _fill(0.0, moved, lanes)
     kinds = 0
     while rolls[kinds].chance:

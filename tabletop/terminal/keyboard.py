@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from ballyhoo.core.errors import InputError
-from ballyhoo.envs.rendering.rulebook import rules_text
+from ballyhoo.envs.rendering.render import rules_text
 from ballyhoo.tabletop.coach import Coach
 from ballyhoo.tabletop.playthrough import Decision
 from ballyhoo.tabletop.terminal.menu import Menu, squeezed

@@ -83,7 +83,7 @@ def test_rules_that_cannot_be_solved_get_the_best_of_the_rest():
 def habits(game, agent, **options):
     rules = ballyhoo.make_rules(game, **options)
     seen = profiles(rules, [builtin(agent, rules)], 600, 0, None, regret=False)
-    return {key: {label: each.mean for label, each in found[agent].items()} for key, found in seen.habits.items()}
+    return {key: {label: each.mean for label, each in found[agent].items()} for key, found in seen.statistics.items()}
 
 
 def test_habits_show_what_the_scripted_agents_are_known_to_do():

@@ -8,7 +8,8 @@ import pytest
 from distributed import LocalCluster
 
 import ballyhoo
-from ballyhoo.experiments.execution import cluster as clusters, workers
+from ballyhoo.experiments.execution import cluster as clusters
+from ballyhoo.experiments.execution import workers
 from ballyhoo.experiments.execution.workers import Workers
 from tests.experiments.accidents import Fatal
 

@@ -4,7 +4,7 @@ import json
 
 
 def test_pig_trains_past_its_baseline_and_plays_in_every_command(site):
-    trained = json.loads(site.ballyhoo("train pig --steps 3M --json").stdout)
+    trained = json.loads(site.ballyhoo("train pig --json").stdout)
     assert [match["opponent"] for match in trained["matches"]] == ["random", "heuristic"]
     assert trained["matches"][1]["ci95"][0] > 0.5
     played = site.ballyhoo("tournament pig random heuristic runs/pig --jobs 2 --games 4000 --json --report r.html")

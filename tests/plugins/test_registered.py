@@ -77,7 +77,7 @@ def test_stored_files_open_under_their_own_version(name, rules):
 def test_a_file_of_a_version_that_is_not_installed_is_refused():
     ballyhoo.train("pig-v1", "run", recipe=TINY)
     del catalog._loaded["pig-v1"]
-    with pytest.raises(ballyhoo.InputError, match="version 1 of 'pig', which is not installed"):
+    with pytest.raises(ballyhoo.InputError, match="version 1 of pig, which is not installed"):
         ballyhoo.Policy.load("run")
 
 

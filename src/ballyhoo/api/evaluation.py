@@ -1,17 +1,21 @@
 """Evaluating, comparing and solving by name."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from ballyhoo.agents.factory import AgentSpec
 from ballyhoo.api.specs import agent_factory, make_rules, own_rules
-from ballyhoo.core.errors import InputError, as_list
+from ballyhoo.core import progress
+from ballyhoo.core.errors import InputError, as_list, whole_number
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation import evaluate as evaluation, tournament as competing
+from ballyhoo.evaluation import evaluate as evaluation
+from ballyhoo.evaluation import tournament as competing
 from ballyhoo.evaluation.balance import study
 from ballyhoo.evaluation.balance.results import Balance
 from ballyhoo.evaluation.evaluate import DEFAULT_GAMES, Evaluation, opponents_of
+from ballyhoo.evaluation.match import MAX_GAMES
 from ballyhoo.evaluation.solve import Solved, solved
 from ballyhoo.evaluation.tournament import Tournament
 from ballyhoo.experiments.execution.workers import Workers
@@ -38,7 +42,8 @@ def evaluate(
     base, (agent,) = own_rules(game, agent)
     rules = make_rules(base, **options)
     opponents = [agent_factory(opponent, rules) for opponent in opponents_of(rules, vs, regret)]
-    return evaluation.evaluate(rules, agent_factory(agent, rules), opponents, games, seed, deals, regret, advance)
+    with _playing(games, len(opponents) + (rules.players == 1), advance) as hear:
+        return evaluation.evaluate(rules, agent_factory(agent, rules), opponents, games, seed, deals, regret, hear)
 
 
 def solve(
@@ -79,12 +84,12 @@ def tournament(
     """
     base, specs = own_rules(game, *as_list("agents", list(agents.values()) if isinstance(agents, Mapping) else agents))
     rules = make_rules(base, **options)
-    competing.pairings(rules, len(specs))
+    matches = competing.pairings(rules, len(specs))
     entrants = [agent_factory(spec, rules) for spec in specs]
     if isinstance(agents, Mapping):
         entrants = [replace(each, name=str(name)) for name, each in zip(agents, entrants, strict=True)]
-    with Workers(jobs, scheduler) as workers:
-        return competing.tournament(rules, entrants, games, seed, deals, workers.in_order, advance)
+    with Workers(jobs, scheduler) as workers, _playing(games, len(matches), advance) as hear:
+        return competing.tournament(rules, entrants, games, seed, deals, workers.in_order, hear)
 
 
 def balance(
@@ -100,3 +105,10 @@ def balance(
     base, (agent,) = own_rules(game, agent)
     rules = make_rules(base, **options)
     return study.balance(rules, None if agent is None else agent_factory(agent, rules), games, seed, deals)
+
+
+@contextmanager
+def _playing(games: int, matches: int, advance: Callable[[int], object]) -> Iterator[Callable[[int], object]]:
+    """Tells both the caller and any progress bar how many more games are done."""
+    with progress.task("Playing", whole_number("games", games, 1, MAX_GAMES) * matches) as update:
+        yield lambda more: (update(more), advance(more))

@@ -10,16 +10,14 @@ from ballyhoo.core.files import File, user_path
 from ballyhoo.envs.catalog import game_id
 from ballyhoo.evaluation.balance.results import Balance
 from ballyhoo.evaluation.evaluate import Evaluation
-from ballyhoo.evaluation.reports.balance import balance_page
-from ballyhoo.evaluation.reports.contests import evaluation_page, tournament_page
+from ballyhoo.evaluation.reports.contests import balance_page, evaluation_page, tournament_page
 from ballyhoo.evaluation.reports.learning import Learning
 from ballyhoo.evaluation.reports.page import Page, check_destination
 from ballyhoo.evaluation.tournament import Tournament
 from ballyhoo.experiments.curves import learning
 from ballyhoo.experiments.runs import Trained
 from ballyhoo.experiments.seeds import TrainedSeeds, runs_in
-from ballyhoo.experiments.sweeps.report import sweep_page
-from ballyhoo.experiments.sweeps.results import Sweep
+from ballyhoo.experiments.sweeps.results import Sweep, sweep_page
 
 Result = Evaluation | Tournament | Balance | Sweep | Learning
 

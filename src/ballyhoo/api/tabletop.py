@@ -14,8 +14,7 @@ from ballyhoo.api.specs import agent_factory, make_rules, own_rules
 from ballyhoo.core.errors import InputError, whole_number
 from ballyhoo.core.files import File
 from ballyhoo.envs.catalog import is_of
-from ballyhoo.envs.rendering.render import require_pictures
-from ballyhoo.envs.rendering.rulebook import rules_text
+from ballyhoo.envs.rendering.render import require_pictures, rules_text
 from ballyhoo.envs.rules import Rules
 from ballyhoo.tabletop.destinations import destination, record_destination
 from ballyhoo.tabletop.playthrough import Playthrough
@@ -65,7 +64,7 @@ def play(
         seating, seed, started, done = reseat(record, specs, agent_factory), record.seed, record.start(), record.actions
         save = resumed_file if save is None else save
     elif game is None:
-        raise InputError("Name a game to play, or a record to resume.")
+        raise InputError("Name a game to play, or a record to resume (--resume FILE).")
     else:
         names: list[str | None] = [people] if isinstance(people, str) else [*people] or [None]
         (rules, specs), seed = _table_rules(game, specs, len(names) + len(specs), options), _seed(seed)
@@ -130,17 +129,12 @@ def replay(
     return show.record()
 
 
-def brought_rules(game: str | Rules, agents: Sequence[AgentSpec]) -> tuple[Rules, list[AgentSpec]]:
-    """`own_rules` for a table at which `human` may stand among the agents."""
-    rules, specs = own_rules(game, *(None if is_human(agent) else agent for agent in agents))
-    return rules, [agent if spec is None else spec for spec, agent in zip(specs, agents, strict=True)]
-
-
 def _table_rules(
     game: str | Rules, agents: Sequence[AgentSpec], seats: int, options: Mapping[str, Any]
 ) -> tuple[Rules, list[AgentSpec]]:
     """The rules, with room for everyone if the game can grow and its number of players was left open."""
-    base, specs = brought_rules(game, agents)
+    base, opened = own_rules(game, *(None if is_human(agent) else agent for agent in agents))
+    specs = [agent if spec is None else spec for spec, agent in zip(opened, agents, strict=True)]
     rules = make_rules(base, **options)
     fixed = "players" in base.model_fields_set | rules.model_fields_set
     grows = seats > rules.players and "players" in type(rules).model_fields and not fixed

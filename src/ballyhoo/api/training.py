@@ -1,7 +1,7 @@
 """Training by name: one run, several seeds, a best response or a sweep."""
 
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,13 +9,12 @@ from typing import Any
 from ballyhoo.agents.factory import AgentFactory, AgentSpec
 from ballyhoo.api.specs import agent_factory, own_rules
 from ballyhoo.configs.config_file import Layer
-from ballyhoo.configs.settings import keyword_layers, layers_of, resolve
+from ballyhoo.configs.settings import keyword_layer, layers_of, resolve
 from ballyhoo.core.errors import InputError, choose, whole_number
 from ballyhoo.envs.catalog import game_id
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import MAX_GAMES
-from ballyhoo.experiments import best_response
-from ballyhoo.experiments.best_response import GAMES, Exploit
+from ballyhoo.experiments.best_response import GAMES, RECIPE, Exploit, respond
 from ballyhoo.experiments.execution.workers import Workers
 from ballyhoo.experiments.runs import RunPlan, Trained, open_run, require_training, rival_of, run_folder
 from ballyhoo.experiments.seeds import TrainedSeeds, plan_seeds
@@ -44,8 +43,8 @@ def train(
 
     `recipe` holds `[train]` settings, `options` the game's, and `callbacks` Stable-Baselines3 callbacks.
     """
-    layers = keyword_layers(game, preset, config, options, recipe, steps)
-    return plan_run(game, layers, out, seed, opponent, resume, device).execute(callbacks=callbacks)
+    layers = [*layers_of(game, preset, config), keyword_layer(options, recipe, steps)]
+    return _plan(game, layers, out, seed, opponent, resume, device).execute(callbacks=callbacks)
 
 
 def train_seeds(
@@ -68,8 +67,8 @@ def train_seeds(
 
     `jobs` is the number of local processes, or None for one a core; `scheduler` is the address of a Dask cluster.
     """
-    layers = keyword_layers(game, preset, config, options, recipe, steps)
-    plan_in = partial(plan_run, game, layers, opponent=opponent, resume=resume, device=device)
+    layers = [*layers_of(game, preset, config), keyword_layer(options, recipe, steps)]
+    plan_in = partial(_plan, game, layers, seed=None, opponent=opponent, resume=resume, device=device)
     return plan_seeds(run_folder(game, out, resume), seeds, resume, plan_in).execute(Workers(jobs, scheduler))
 
 
@@ -92,8 +91,16 @@ def exploit(
     The response's run folder is kept only if `out` names one.
     """
     base, (agent,) = own_rules(game, agent)
-    layers = keyword_layers(game_id(base), None, config, options, recipe, steps)
-    return exploit_layers(base, agent, preset, layers, out, seed, games, device)
+    whole_number("games", games, 1, MAX_GAMES)
+    layers = [*layers_of(base, preset), Layer("", train=RECIPE), *layers_of(game_id(base), None, config)]
+    layers += [keyword_layer(options, recipe, steps), Layer("", train={"eval_games": 0})]
+    rules, _ = resolve(game_id(base), layers)
+    if rules.players == 1:
+        raise InputError("Solitaire has no opponent to exploit. `ballyhoo eval --regret` measures a solitaire agent.")
+    if rules.pays_money:
+        raise InputError("A best response plays to win, so it needs the `win` reward. Add --set reward=win.")
+    with tempfile.TemporaryDirectory() as scratch:
+        return respond(_plan(base, layers, scratch if out is None else out, seed, agent, False, device), games)
 
 
 def sweep(
@@ -118,19 +125,19 @@ def sweep(
 
     `grid` maps rule options, `train.KEY` settings or `preset` to their values. `recipe` and `options` hold throughout.
     """
-    job = sweep_job(game, task, agent, vs, games, deals)
-    layers = keyword_layers(job.game, preset, config, options, recipe, None)
+    job = Job(own_rules(game, agent)[0], choose("task", task, TASKS), agent, vs, games, deals, agent_factory)
+    layers = [*layers_of(job.game, preset, config), keyword_layer(options, recipe)]
     return run_sweep(job, layers, grid, seeds, out, Workers(jobs, scheduler))
 
 
-def plan_run(
+def _plan(
     game: str | Rules,
     layers: Sequence[Layer],
-    out: str | Path | None = None,
-    seed: int | None = None,
-    opponent: AgentSpec | None = None,
-    resume: bool = False,
-    device: str = "cpu",
+    out: str | Path | None,
+    seed: int | None,
+    opponent: AgentSpec | None,
+    resume: bool,
+    device: str,
 ) -> RunPlan:
     """Check everything about a run, before any work starts."""
     if opponent is not None:
@@ -141,40 +148,3 @@ def plan_run(
     rival = rival_of(run.rules, opponent or run.recipe.opponent, agent_factory)
     require_training()
     return RunPlan(run, rival, resume, device)
-
-
-def exploit_layers(
-    base: Rules,
-    agent: AgentSpec,
-    preset: str | None,
-    layers: Sequence[Layer],
-    out: str | Path | None,
-    seed: int,
-    games: int,
-    device: str,
-    progress: Callable[[float, dict[str, float]], object] = lambda share_done, metrics: None,
-) -> Exploit:
-    """`exploit`, with the agent's own rules, and with the settings that follow the preset given as layers."""
-    whole_number("games", games, 1, MAX_GAMES)
-    game, recipe = game_id(base), Layer("", train=best_response.RECIPE)
-    layers = [*layers_of(base, preset), recipe, *layers, Layer("", train={"eval_games": 0})]
-    rules, _ = resolve(game, layers)
-    if rules.players == 1:
-        raise InputError("Solitaire has no opponent to exploit. `ballyhoo eval --regret` measures a solitaire agent.")
-    if rules.pays_money:
-        raise InputError("A best response plays to win, so it needs the `win` reward. Add --set reward=win.")
-    with tempfile.TemporaryDirectory() as scratch:
-        plan = plan_run(game, layers, scratch if out is None else out, seed, agent, device=device)
-        return best_response.respond(plan, games, progress)
-
-
-def sweep_job(
-    game: str | Rules,
-    task: str,
-    agent: AgentSpec | None,
-    vs: Sequence[AgentSpec] | str | None,
-    games: int | None,
-    deals: int | None,
-) -> Job:
-    """What is the same in every cell of a sweep."""
-    return Job(own_rules(game, agent)[0], choose("task", task, TASKS), agent, vs, games, deals, agent_factory)

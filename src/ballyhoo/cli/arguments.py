@@ -1,16 +1,14 @@
 """The arguments that commands share."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
-from ballyhoo.core.errors import InputError, choose, whole_number
-from ballyhoo.envs.catalog import game_id, game_ids
-
-if TYPE_CHECKING:
-    from ballyhoo.configs.config_file import Layer
-    from ballyhoo.envs.rules import Rules
+from ballyhoo.core.errors import InputError, choose
+from ballyhoo.envs.catalog import game_ids
 
 AGENT_HELP = "A built-in name, a run folder, a policy file, an SB3 zip or module:Class."
 
@@ -59,39 +57,33 @@ def format_from(name: str | None, as_json: bool) -> str:
     return "markdown" if chosen == "md" else chosen
 
 
-def rules_from(game: "str | Rules", preset: str | None, config: Path | None, assignments: list[str] | None) -> "Rules":
-    """The rules that the shared options give, on top of these rules or the game's defaults."""
-    from ballyhoo.configs.settings import resolve_rules
-
-    return resolve_rules(game_id(game), layers_from(game, preset, config, assignments))
-
-
-def layers_from(
-    game: "str | Rules",
-    preset: str | None,
-    config: Path | None,
-    assignments: list[str] | None,
-    steps: str | None = None,
-) -> "list[Layer]":
-    """The layers of settings that the shared options give, and then `--steps`."""
-    from ballyhoo.configs.config_file import Layer
-    from ballyhoo.configs.settings import layers_of
-
-    layers = layers_of(game, preset, config, assignments or ())
-    return layers if steps is None else [*layers, Layer("--steps", train={"steps": steps})]
-
-
-def count_from(name: str, text: str, low: int, high: int) -> int:
-    """A count as people type it, such as `100k` or `1e5`."""
-    from ballyhoo.core.options import read_count
-
-    return whole_number(
-        name, int(text) if text.removeprefix("-").isdecimal() and len(text) < 30 else read_count(text), low, high
-    )
-
-
-def names_from(option: str, text: str) -> list[str]:
+def names_from(option: str, text: str | None) -> list[str] | None:
     """The names in a comma-separated list."""
+    if text is None:
+        return None
     if names := [name.strip() for name in text.split(",") if name.strip()]:
         return names
     raise InputError(f"{option} needs at least one agent, as in {option} random,heuristic.")
+
+
+def with_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """If a command takes `**settings`, give it `--preset`, `--config` and `--set`, as a public function's keywords."""
+
+    def run(preset: Preset = None, config: Config = None, assignments: Assignments = None, **own: Any) -> None:
+        from ballyhoo.configs.settings import Flags
+
+        # `--steps` goes with them, so that an error in it can name the flag.
+        command(**own, preset=preset, config=Flags(config, assignments or (), own.get("steps")))
+
+    (*own, last), (*shared, _) = (inspect.signature(each).parameters.values() for each in (command, run))
+    options = sorted([*own, *shared], key=lambda option: option.name in ("kind", "as_json"))
+    run.__doc__, run.__signature__ = command.__doc__, inspect.Signature(options)  # type: ignore[attr-defined]
+    run.__annotations__ |= command.__annotations__
+    return run if last.name == "settings" else command
+
+
+def count_from(text: str | None) -> Any:
+    """A count as people type it, such as `100k` or `1e5`. The function that takes it refuses anything else."""
+    from ballyhoo.core.options import read_count
+
+    return int(text) if text and text.removeprefix("-").isdecimal() and len(text) < 30 else read_count(text)

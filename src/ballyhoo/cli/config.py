@@ -1,16 +1,13 @@
 """`ballyhoo config`"""
 
+from typing import Any
+
 from ballyhoo.cli import arguments as shared
 from ballyhoo.envs.catalog import game_id
 
 
-def command(
-    game: shared.Game,
-    preset: shared.Preset = None,
-    config: shared.Config = None,
-    assignments: shared.Assignments = None,
-) -> None:
+def command(game: shared.Game, **settings: Any) -> None:
     """Print a complete, commented config file to start from."""
-    from ballyhoo.configs.settings import config_text, resolve
+    from ballyhoo.configs.settings import config_text, layers_of, resolve
 
-    print(config_text(*resolve(game_id(game), shared.layers_from(game, preset, config, assignments))), end="")
+    print(config_text(*resolve(game_id(game), layers_of(game, **settings))), end="")

@@ -1,9 +1,9 @@
-"""The `ballyhoo` command. Each command imports its library inside its function, so `--help` is quick."""
+"""The `ballyhoo` command. The library loads only when a command runs, so `--help` is quick."""
 
 import os
 import sys
 import warnings
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -22,7 +22,9 @@ from ballyhoo.cli import (
     train,
     watch,
 )
-from ballyhoo.core.errors import InputError, printable
+from ballyhoo.cli.arguments import with_settings
+from ballyhoo.cli.output import progress_bar, remark
+from ballyhoo.core.errors import InputError
 from ballyhoo.core.interruption import Interrupted
 from ballyhoo.core.progress import shown_by
 from ballyhoo.core.versions import VERSION
@@ -34,22 +36,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _module in (
-    train,
-    evaluate,
-    solve,
-    exploit,
-    tournament,
-    balance,
-    sweep,
-    report,
-    play,
-    watch,
-    replay,
-    rules,
-    config,
-):
-    app.command("eval" if _module is evaluate else _module.__name__.rpartition(".")[2])(_module.command)
+COMMANDS = train, evaluate, solve, exploit, tournament, balance, sweep, report, play, watch, replay, rules, config
+for _module in COMMANDS:
+    app.command("eval" if _module is evaluate else _module.__name__.rpartition(".")[2])(with_settings(_module.command))
 
 
 def _print_version(asked: bool) -> None:
@@ -65,18 +54,8 @@ def _about(
     """Train, evaluate and play two dice games: circus-divas and step-right-up."""
 
 
-def _show_warning(message: Warning | str, *details: Any, **more: Any) -> None:
-    print(printable(f"Warning: {message}"), file=sys.stderr)
-
-
-def _progress_bar(label: str, total: float) -> Any:
-    from ballyhoo.cli.output import progress_bar
-
-    return progress_bar(label, total)
-
-
 def _fail(message: str, status: int) -> NoReturn:
-    print(printable(message), file=sys.stderr)
+    remark(message)
     sys.exit(status)
 
 
@@ -86,8 +65,8 @@ def main(arguments: list[str] | None = None) -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
     try:
-        with warnings.catch_warnings(), shown_by(_progress_bar):
-            warnings.showwarning = _show_warning
+        with warnings.catch_warnings(), shown_by(progress_bar):
+            warnings.showwarning = lambda message, *details, **more: remark(f"Warning: {message}")
             app(arguments, prog_name="ballyhoo")
     except InputError as error:
         _fail(f"Error: {error}", 2)

@@ -3,17 +3,24 @@
 import json
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
+from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
-from rich.table import Table
+from rich.table import Table as RichTable
 
+import ballyhoo
 from ballyhoo.core.errors import printable
+from ballyhoo.core.files import user_path
+
+if TYPE_CHECKING:
+    from ballyhoo.evaluation.stats.tables import Table
 
 # Where there is no terminal to draw a bar on, a line of progress is printed this often.
 _LINE_SECONDS = 10
@@ -24,32 +31,50 @@ def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
-def say(text: str = "") -> None:
-    """Print a paragraph."""
-    console().print(printable(text), soft_wrap=not sys.stdout.isatty())
-
-
-def print_json(document: Any) -> None:
-    """Print one JSON document."""
-    print(json.dumps(document, indent=1, allow_nan=False))
-
-
 def only_json(as_json: bool) -> AbstractContextManager[Any]:
     """With `--json`, send whatever a user's agent prints to stderr."""
     return redirect_stdout(sys.stderr) if as_json else nullcontext()
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
-    """Print a table whose first `left` columns are text and the rest figures. No figure is ever cut short."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for place, heading in enumerate(headings):
-        table.add_column(printable(heading), justify="left" if place < left else "right", overflow="fold")
-    for row in rows:
-        table.add_row(*(printable(str(cell)) for cell in row))
-    screen = console()
-    if not screen.is_terminal:
-        screen.width = 1000
-    screen.print(table)
+def print_result(result: Any, blocks: "Sequence[str | Table]", kind: str) -> None:
+    """Print a result as `json`, its paragraphs and tables as a `table` or `markdown`, or its first table as `csv`."""
+    from ballyhoo.evaluation.stats.tables import markdown_text
+
+    if kind == "json":
+        print(json.dumps(result.to_json(), indent=1, allow_nan=False))
+    elif kind == "csv":
+        sys.stdout.write(next(block for block in blocks if not isinstance(block, str)).csv())
+    elif kind == "markdown":
+        print(*(markdown_text(block) if isinstance(block, str) else block.markdown() for block in blocks), sep="\n\n")
+    else:
+        screen = console()
+        screen.width = screen.width if screen.is_terminal else 10**6
+        parts = [
+            part for it in blocks for part in ([printable(it)] if isinstance(it, str) else _fitted(it, screen.width))
+        ]
+        for number, part in enumerate(parts):
+            screen.line(bool(number))
+            screen.print(part)
+
+
+def _fitted(table: "Table", width: int) -> Iterator[RichTable]:
+    """A table for the terminal. One too wide comes in parts, each with the columns of words. No figure is cut short."""
+    headings, rows, words = list(table.headings), table.texts(), list(range(table.left))
+    widths = [2 + max(len(line[column]) for line in [headings, *rows]) for column in range(len(headings))]
+    parts = [words.copy()]
+    for column in range(table.left, len(headings)):
+        if parts[-1] != words and sum(widths[each] for each in [*parts[-1], column]) > width:
+            parts.append(words.copy())
+        parts[-1].append(column)
+    for columns in parts:
+        part = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for column in columns:
+            part.add_column(
+                printable(headings[column]), justify="left" if column in words else "right", overflow="fold"
+            )
+        for row in rows:
+            part.add_row(*(row[column] for column in columns))
+        yield part
 
 
 @cache
@@ -91,3 +116,33 @@ def progress_bar(label: str, total: float) -> Iterator[Callable[..., None]]:
             yield update
         finally:
             bars.remove_task(task)
+
+
+def remark(text: str) -> None:
+    """Say something on stderr, where it cannot spoil a table that is piped."""
+    print(printable(text), file=sys.stderr)
+
+
+@dataclass(frozen=True)
+class Reporter:
+    """`--report` and `--charts`. Building one refuses a report that could not be written."""
+
+    file: Path | None
+    folder: Path | None
+    regret: bool = True
+
+    def __post_init__(self) -> None:
+        from ballyhoo.evaluation.reports.page import check_destination
+
+        check_destination(*(path and user_path(path) for path in (self.file, self.folder)))
+
+    def write(self, subject: Any) -> None:
+        """Write whatever was asked for, and say where it is."""
+        if not (self.file or self.folder):
+            return
+        sys.stdout.flush()
+        with only_json(True):
+            ballyhoo.report(subject, self.file, charts=self.folder, regret=self.regret)
+        for what, path in (("report is", self.file), ("charts are", self.folder)):
+            if path:
+                remark(f"The {what} in {path}.")

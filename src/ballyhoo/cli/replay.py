@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import ballyhoo
 from ballyhoo.cli import arguments as shared
 
 
@@ -16,6 +17,4 @@ def command(
     pace: shared.Pace = None,
 ) -> None:
     """Show a saved game again."""
-    from ballyhoo.api.tabletop import replay
-
-    replay(file, gif=gif, reveal=reveal, plain=plain, pace=pace)
+    ballyhoo.replay(file, gif=gif, reveal=reveal, plain=plain, pace=pace)

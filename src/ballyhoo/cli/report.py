@@ -1,11 +1,12 @@
 """`ballyhoo report`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ballyhoo.cli import arguments as shared
+from ballyhoo.cli import output
 
 
 def command(
@@ -17,24 +18,17 @@ def command(
         "report.html"
     ),
     charts: shared.Charts = None,
-    preset: shared.Preset = None,
-    config: shared.Config = None,
-    assignments: shared.Assignments = None,
     as_json: shared.Json = False,
+    **settings: Any,
 ) -> None:
     """Chart learning curves across seeds, on a self-contained page.
 
     Runs that differ only in their seeds share a curve. --preset, --config and --set keep only the runs that match.
     """
-    from ballyhoo.cli.output import print_json
-    from ballyhoo.cli.results import Reporter, print_blocks
     from ballyhoo.experiments.curves import learning
     from ballyhoo.experiments.seeds import matching, runs_in
 
-    reporter = Reporter(out, charts)
-    curves = learning(matching(runs_in(runs), preset, config, assignments or ()))
+    reporter = output.Reporter(out, charts)
+    curves = learning(matching(runs_in(runs), **settings))
     reporter.write(curves)
-    if as_json:
-        print_json(curves.to_json())
-    else:
-        print_blocks([curves.table(), curves.finding], "table")
+    output.print_result(curves, [curves.table(), curves.finding], "json" if as_json else "table")

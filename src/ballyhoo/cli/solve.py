@@ -1,14 +1,14 @@
 """`ballyhoo solve`"""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+import ballyhoo
 from ballyhoo.cli import arguments as shared
+from ballyhoo.cli import output
 from ballyhoo.core.errors import InputError, brief
-
-_OPENINGS_SHOWN = 10
 
 
 def _cards(option: str, text: str | None, count: int | None) -> list[list[int]]:
@@ -27,33 +27,16 @@ def command(
     descriptors: Annotated[str | None, typer.Option(metavar="23,5,14", help="Each Descriptor's faces.")] = None,
     deals: Annotated[int | None, typer.Option(metavar="N", help="Deals to sample. [default: 300]")] = None,
     seed: shared.Seed = 0,
-    preset: shared.Preset = None,
-    config: shared.Config = None,
-    assignments: shared.Assignments = None,
     as_json: shared.Json = False,
+    **settings: Any,
 ) -> None:
     """Give the value of perfect play, and the best openings.
 
     In Step Right Up that is the most coins on average, which is not the same as the best chance of winning.
     """
-    from ballyhoo.api.evaluation import solve
-    from ballyhoo.cli.output import print_json, print_table, say
-
-    rules, hand = shared.rules_from(game, preset, config, assignments), None
+    rules, hand = ballyhoo.make_rules(game, **settings), None
     if nouns is not None or descriptors is not None:
         given = {"nouns": nouns, "descriptors": descriptors}
         hand = {deck: _cards(f"--{deck}", text, getattr(rules, "rounds", None)) for deck, text in given.items()}
-    result = solve(rules, hand=hand, deals=deals, seed=seed)
-    if as_json:
-        print_json(result.to_json())
-        return
-    moves = list(result.openings.moves.items())[:_OPENINGS_SHOWN]
-    if result.estimate:
-        sample = f"{len(result.openings.values):,} deals with seed {seed}"
-        say(f"{rules.summary()}, {result.meaning}: {result.estimate.text()} (95% interval over {sample}).\n")
-        print_table(["best opening", "share of deals"], [[move, f"{share:.1%}"] for move, share in moves])
-    else:
-        say(f"{rules.summary()}, {result.meaning} under perfect play: {result.value:.5f}.\n")
-        print_table(["opening", "value"], [[move, f"{value:.5f}"] for move, value in moves])
-    for note in result.notes:
-        say(f"\nNote: {note}")
+    solved = ballyhoo.solve(rules, hand=hand, deals=deals, seed=seed)
+    output.print_result(solved, solved.blocks(), "json" if as_json else "table")

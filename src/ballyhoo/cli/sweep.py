@@ -1,11 +1,13 @@
 """`ballyhoo sweep`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+import ballyhoo
 from ballyhoo.cli import arguments as shared
+from ballyhoo.cli import output
 
 _FAILURES_SHOWN = 20
 
@@ -29,46 +31,30 @@ def command(
     scheduler: shared.Scheduler = None,
     report: shared.Report = None,
     charts: shared.Charts = None,
-    preset: shared.Preset = None,
-    config: shared.Config = None,
-    assignments: shared.Assignments = None,
-    output: shared.Format = None,
+    kind: shared.Format = None,
     as_json: shared.Json = False,
+    **settings: Any,
 ) -> None:
     """Train, evaluate or balance over a grid of settings and seeds.
 
     Finished cells are kept, so a rerun does only what is missing. If a cell fails, the rest go on and the status is 1.
     """
-    from ballyhoo.api.training import sweep_job
-    from ballyhoo.cli.output import only_json, print_json, progress_bar
-    from ballyhoo.cli.results import Reporter, print_blocks, remark
-    from ballyhoo.evaluation.match import MAX_GAMES
-    from ballyhoo.experiments.execution.workers import Workers
     from ballyhoo.experiments.sweeps.grids import axes_from
-    from ballyhoo.experiments.sweeps.sweep import REPORT, TABLE, run_sweep
+    from ballyhoo.experiments.sweeps.sweep import REPORT, TABLE
 
-    kind, reporter = shared.format_from(output, as_json), Reporter(report, charts)
-    opponents = None if vs is None else shared.names_from("--vs", vs)
-    count = None if games is None else shared.count_from("--games", games, 1, MAX_GAMES)
-    job = sweep_job(game, task, agent, opponents, count, deals)
-    layers, axes = shared.layers_from(job.game, preset, config, assignments), axes_from(grid or ())
-    with only_json(kind != "table"), progress_bar("Sweeping", 1) as update:
-
-        def progress(done: int, cells: int) -> None:
-            update(completed=done / cells, status=f"{done:,} of {cells:,} cells")
-
-        swept = run_sweep(job, layers, axes, seeds, out, Workers(jobs, scheduler), progress)
-    if kind == "json":
-        print_json(swept.to_json())
-    else:
-        print_blocks([f"{swept.rules.summary()}: {swept.sample}.", swept.table(), swept.finding], kind)
+    kind, reporter = shared.format_from(kind, as_json), output.Reporter(report, charts)
+    settings |= {"jobs": jobs, "scheduler": scheduler}
+    settings |= {"agent": agent, "vs": shared.names_from("--vs", vs), "games": shared.count_from(games), "deals": deals}
+    with output.only_json(kind != "table"):
+        swept = ballyhoo.sweep(game, task, axes_from(grid or ()), out, seeds=seeds, **settings)
+    output.print_result(swept, [f"{swept.rules.summary()}: {swept.sample}.", swept.table(), swept.finding], kind)
     for cell in swept.failures[:_FAILURES_SHOWN]:
-        remark(f"Failed: {cell.name}: {cell.error}")
+        output.remark(f"Failed: {cell.name}: {cell.error}")
     if len(swept.failures) > _FAILURES_SHOWN:
-        remark("The report and --json list the other failures.")
+        output.remark("The report and --json list the other failures.")
     page = f" and {REPORT}" if (swept.folder / REPORT).exists() else "; a report needs the 'plots' extra"
     kept = sum(cell.kept for cell in swept.cells)
-    remark(f"{kept:,} of {len(swept.cells):,} cells were kept from before. {swept.folder} has {TABLE}{page}.")
+    output.remark(f"{kept:,} of {len(swept.cells):,} cells were kept from before. {swept.folder} has {TABLE}{page}.")
     reporter.write(swept)
     if swept.failures:
         raise typer.Exit(1)

@@ -1,10 +1,12 @@
 """`ballyhoo tournament`"""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+import ballyhoo
 from ballyhoo.cli import arguments as shared
+from ballyhoo.cli import output
 
 
 def command(
@@ -20,33 +22,17 @@ def command(
     report: shared.Report = None,
     charts: shared.Charts = None,
     no_solver: shared.NoSolver = False,
-    preset: shared.Preset = None,
-    config: shared.Config = None,
-    assignments: shared.Assignments = None,
-    output: shared.Format = None,
+    kind: shared.Format = None,
     as_json: shared.Json = False,
+    **settings: Any,
 ) -> None:
     """Play every pairing of agents, and rate them on the Elo scale.
 
     Every pairing gets the same deals and dice, with seats rotated. The first stored policy brings its own rules.
     """
-    from ballyhoo.api.evaluation import tournament
-    from ballyhoo.api.specs import own_rules
-    from ballyhoo.cli.output import only_json, print_json, progress_bar
-    from ballyhoo.cli.results import Reporter, print_blocks
-    from ballyhoo.evaluation.match import MAX_GAMES
-    from ballyhoo.evaluation.tournament import pairings
-
-    kind, reporter = shared.format_from(output, as_json), Reporter(report, charts, not no_solver)
-    base, players = own_rules(game, *agents)
-    rules = shared.rules_from(base, preset, config, assignments)
-    count = shared.count_from("--games", games, 1, MAX_GAMES)
-    with only_json(kind != "table"), progress_bar("Playing", count * len(pairings(rules, len(agents)))) as advance:
-        played = tournament(
-            rules, players, games=count, seed=seed, deals=deals, jobs=jobs, scheduler=scheduler, advance=advance
-        )
-    if kind == "json":
-        print_json(played.to_json())
-    else:
-        print_blocks(played.blocks(), kind)
+    kind, reporter = shared.format_from(kind, as_json), output.Reporter(report, charts, not no_solver)
+    settings |= {"games": shared.count_from(games), "deals": deals}
+    with output.only_json(kind != "table"):
+        played = ballyhoo.tournament(game, agents, seed=seed, jobs=jobs, scheduler=scheduler, **settings)
+    output.print_result(played, played.blocks(), kind)
     reporter.write(played)

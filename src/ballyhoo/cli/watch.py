@@ -1,9 +1,10 @@
 """`ballyhoo watch`"""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+import ballyhoo
 from ballyhoo.cli import arguments as shared
 
 _AGENTS_HELP = f"One for each seat, or one for all. {shared.AGENT_HELP} [default: pretrained]"
@@ -18,17 +19,11 @@ def command(
     reveal: shared.Reveal = False,
     plain: shared.Plain = False,
     pace: shared.Pace = None,
-    preset: shared.Preset = None,
-    config: shared.Config = None,
-    assignments: shared.Assignments = None,
+    **settings: Any,
 ) -> None:
     """Watch a narrated game between agents.
 
     A learned agent shows the probability that it gave each move.
     """
-    from ballyhoo.api.tabletop import brought_rules, watch
-
-    names = [name for given in agents or () for name in shared.names_from("watch GAME", given)]
-    base, players = brought_rules(game, names)
-    rules = shared.rules_from(base, preset, config, assignments)
-    watch(rules, players, seed=seed, save=save, gif=gif, reveal=reveal, plain=plain, pace=pace)
+    names = [name for given in agents or () for name in shared.names_from("watch GAME", given) or ()]
+    ballyhoo.watch(game, names, seed=seed, save=save, gif=gif, reveal=reveal, plain=plain, pace=pace, **settings)

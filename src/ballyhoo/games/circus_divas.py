@@ -8,7 +8,7 @@ from ballyhoo.envs.game import Game, Kernel
 from ballyhoo.envs.position import Positions
 from ballyhoo.envs.rendering.canvas import Pictures
 from ballyhoo.envs.rendering.narrator import Narration
-from ballyhoo.envs.rendering.rulebook import Rulebook
+from ballyhoo.envs.rendering.render import Rulebook
 from ballyhoo.evaluation.games.circus_divas import CHOICES, CircusStatistics
 from ballyhoo.evaluation.play_statistics import Statistics
 from ballyhoo.solvers.circus_divas.solver import CircusDivasSolver

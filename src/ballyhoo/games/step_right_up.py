@@ -7,7 +7,7 @@ from ballyhoo.envs.game import Game, Kernel
 from ballyhoo.envs.position import Positions
 from ballyhoo.envs.rendering.canvas import Pictures
 from ballyhoo.envs.rendering.narrator import Narration
-from ballyhoo.envs.rendering.rulebook import Rulebook
+from ballyhoo.envs.rendering.render import Rulebook
 from ballyhoo.envs.step_right_up import kernel, narration, observation, picture, position, rulebook, rules, view
 from ballyhoo.evaluation.games.step_right_up import CHOICES, SellerStatistics
 from ballyhoo.evaluation.play_statistics import Statistics
