@@ -21,6 +21,8 @@ class Agent:
     note = ""
     #: Whether it must solve each hand, so that long matches should deal from a pool.
     solves_deals = False
+    #: Any text that changes whenever its play does, such as a digest of its weights. With none, no result is reused.
+    identity: str | None = None
 
     def __init__(self, rules: Rules, seed: int | None = None) -> None:
         if type(self).act is Agent.act and type(self).act_batch is Agent.act_batch:

@@ -1,9 +1,10 @@
-"""The built-in agents, by name: `random`, the game's own baselines, `optimal` and `pretrained`."""
+"""The built-in agents, by name: `random`, the game's own baselines, `optimal`, `expert` and `pretrained`."""
 
+import hashlib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,15 @@ import numpy as np
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.baselines.random import RandomAgent
 from ballyhoo.agents.factory import AgentFactory
-from ballyhoo.agents.learned import learned
+from ballyhoo.agents.learned import LearnedAgent, learned
 from ballyhoo.agents.policy import Policy
 from ballyhoo.core.errors import InputError, choose
 from ballyhoo.envs.catalog import game_id, load_game
 from ballyhoo.envs.game import Part
 from ballyhoo.envs.rules import Rules
-from ballyhoo.solvers.solver import Solver, solver_for
+from ballyhoo.solvers.expert import EXPERT_FILE, ValueNetworks
+from ballyhoo.solvers.judges import needs_expert, solver_for, win_solver
+from ballyhoo.solvers.solver import Solver
 
 PRETRAINED = Path(__file__).parent / "pretrained"
 
@@ -50,7 +53,7 @@ def usual_opponent(rules: Rules) -> str:
 
 def builtin_names(game: str | Rules) -> list[str]:
     """Every name that `builtin` knows."""
-    return [*baselines(game), "optimal", "pretrained"]
+    return [*baselines(game), "optimal", "expert", "pretrained"]
 
 
 class OptimalAgent(Agent):
@@ -60,7 +63,7 @@ class OptimalAgent(Agent):
         super().__init__(rules, seed)
         self.solver = solver
         self.note = solver.note
-        self.solves_deals = rules.has_deal
+        self.solves_deals = rules.has_deal and solver.objective == "money"
 
     def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         actions, live = np.zeros(len(masks), np.int64), np.flatnonzero(np.any(masks, axis=1))
@@ -73,6 +76,16 @@ def _optimal(rules: Rules, seed: int) -> Agent:
     return OptimalAgent(solver_for(rules), rules, seed)
 
 
+@dataclass(frozen=True)
+class ExpertMaker:
+    """Builds the agent that plays to win by these networks, or by those that ship."""
+
+    networks: ValueNetworks | None = None
+
+    def __call__(self, rules: Rules, seed: int) -> Agent:
+        return OptimalAgent(win_solver(rules, self.networks), rules, seed)
+
+
 def builtin(name: str, rules: Rules) -> AgentFactory:
     """The built-in agent of that name, for these rules."""
     name = choose("agent", name, builtin_names(rules))
@@ -80,7 +93,10 @@ def builtin(name: str, rules: Rules) -> AgentFactory:
         return AgentFactory(name, RandomAgent)
     if name == "pretrained":
         return learned(name, pretrained_policy(rules), rules)
-    if name == "optimal":
+    if name == "expert" and needs_expert(rules):
+        win_solver(rules)
+        return AgentFactory(name, ExpertMaker())
+    if name in ("optimal", "expert"):
         solver_for(rules)
         return AgentFactory(name, _optimal)
     return AgentFactory(name, load_game(rules).part(Baselines).agents[name])
@@ -116,3 +132,30 @@ def pretrained_policy(rules: Rules) -> Policy:
         f"No pretrained agent can play {rules.summary()}, since its observations differ from those of "
         f"{'; '.join(policy.rules.summary() for policy in policies)}. Make one with `ballyhoo train`."
     )
+
+
+def stored_agent(name: str, stored: Policy | ValueNetworks) -> AgentFactory:
+    """A factory for what training made."""
+    return AgentFactory(
+        name, partial(LearnedAgent, stored) if isinstance(stored, Policy) else ExpertMaker(stored), stored
+    )
+
+
+def load_stored(path: Path) -> Policy | ValueNetworks:
+    """The policy or the expert in a file, or in a run folder."""
+    return (ValueNetworks if EXPERT_FILE.is_at(path) else Policy).load(path)
+
+
+def identity_of(factory: AgentFactory, rules: Rules) -> str | None:
+    """Text that is the same only if the agent's play is, or None if that cannot be known."""
+    agent = factory.make(rules, 0)
+    if stated := getattr(agent, "identity", None):
+        return str(stated)
+    if type(agent) is LearnedAgent:
+        parts = [agent.policy.activation.encode(), *(it.tobytes() for layer in agent.policy.layers for it in layer)]
+        return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+    if type(agent) is OptimalAgent:
+        return f"solver {getattr(getattr(agent.solver, 'networks', None), 'checksum', 'exact')}"
+    # The moves of our own baselines never change, but an instance of one may have been given other settings.
+    ours = isinstance(factory.make, type) and factory.make.__module__.startswith("ballyhoo.")
+    return type(agent).__name__ if ours else None

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.policy import Policy
 from ballyhoo.envs.rules import Rules
+from ballyhoo.solvers.expert import ValueNetworks
 
 AgentMaker = Callable[[Rules, int], Agent]
 
@@ -18,12 +19,17 @@ class AgentFactory:
 
     name: str
     make: AgentMaker
-    #: The policy, if the user named its file, which then brings its own rules.
-    stored: Policy | None = None
+    #: The policy or the expert, if the user named its file, which then brings its own rules.
+    stored: Policy | ValueNetworks | None = None
+
+    @property
+    def networks(self) -> ValueNetworks | None:
+        """Those of a stored expert."""
+        return self.stored if isinstance(self.stored, ValueNetworks) else None
 
 
 # Whatever a user may call an agent. The public face turns it into a factory, and lends lower layers its loader.
-AgentSpec = str | os.PathLike[str] | Agent | AgentFactory | Policy | AgentMaker
+AgentSpec = str | os.PathLike[str] | Agent | AgentFactory | Policy | ValueNetworks | AgentMaker
 AgentLoader = Callable[[AgentSpec, Rules], AgentFactory]
 
 

@@ -1,21 +1,17 @@
 """A trained policy, and its file: safetensors weights with a JSON header. Nothing in it is ever run."""
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
 
-from ballyhoo.core.errors import InputError, brief, choose
-from ballyhoo.core.files import File, check_format, parse_json, read_bytes, user_path, write_atomically
-from ballyhoo.envs.catalog import rules_from_dict
+from ballyhoo.core.errors import InputError, choose
+from ballyhoo.core.files import File
 from ballyhoo.envs.rules import Rules
+from ballyhoo.solvers.weights_file import WeightsFile, read_tensor
 
-FORMAT = 1
-FILE_NAME = "policy.safetensors"
-MAX_BYTES = 256 * 2**20
+POLICY_FILE = WeightsFile("policy", "policy.safetensors", "ballyhoo", 1)
 MAX_HIDDEN_LAYERS = 8
 MAX_WIDTH = 2048
 
@@ -69,46 +65,24 @@ class Policy:
                 f"differ ({self.rules.layout.size} entries against {rules.layout.size}). Use its own rules."
             )
 
-    def save(self, path: File) -> None:
-        """Write the policy file, atomically."""
-        header = {"format": FORMAT, **self.rules.to_dict(), "command": self.command, "activation": self.activation}
+    def save(self, path: File, steps: int | None = None) -> None:
+        """Write the policy file, atomically, with the `steps` of training if they are given."""
         tensors = {
             f"layer{depth}.{part}": np.ascontiguousarray(tensor, np.float32)
             for depth, layer in enumerate(self.layers)
             for part, tensor in zip(("weight", "bias"), layer, strict=True)
         }
-        write_atomically(user_path(path), safetensors.numpy.save(tensors, {"ballyhoo": json.dumps(header)}))
+        POLICY_FILE.save(path, tensors, self.rules, command=self.command, activation=self.activation, steps=steps)
 
     @classmethod
     def load(cls, path: File) -> "Policy":
         """Read a policy file, or the one in a run folder."""
-        path = user_path(path)
-        if path.is_dir():
-            if not (path / FILE_NAME).exists():
-                raise InputError(
-                    f"The folder {path} has no {FILE_NAME}. Name a run folder that `ballyhoo train` wrote."
-                )
-            path = path / FILE_NAME
-        source = f"The policy file {path}"
-        read_bytes(path, "policy file", MAX_BYTES)  # for its refusals, which are clearer than the library's
-        try:
-            with safetensors.safe_open(path, "numpy") as file:
-                return cls._read(file, source)
-        except (safetensors.SafetensorError, OSError) as error:
-            raise InputError(f"{source} is cut short, damaged or not a safetensors file ({error}).") from None
 
-    @classmethod
-    def _read(cls, file: Any, source: str) -> "Policy":
-        if "ballyhoo" not in (metadata := file.metadata() or {}):
-            raise InputError(f"{source} is a safetensors file, but not a Ballyhoo policy.")
-        header = parse_json(metadata["ballyhoo"], f"{source} has a header that")
-        check_format(header.get("format"), FORMAT, source)
-        try:
-            rules = rules_from_dict(header)
+        def read(file: Any, rules: Rules, header: dict[str, Any]) -> Policy:
             activation = choose("activation", header.get("activation", "relu"), ACTIVATIONS)
             return cls(rules, _layers(file, rules), str(header.get("command", "")), activation)
-        except InputError as error:
-            raise InputError(f"{source} cannot be used. {error}") from None
+
+        return POLICY_FILE.load(path, read)
 
 
 def _layers(file: Any, rules: Rules) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -122,16 +96,7 @@ def _layers(file: Any, rules: Rules) -> list[tuple[np.ndarray, np.ndarray]]:
         outputs = len(rules.action_names) if layer == depth - 1 or not declared else declared[0]
         if not 1 <= outputs <= MAX_WIDTH:
             raise InputError(f"Layer {layer} has {outputs:,} units; the limit is 1 to {MAX_WIDTH:,}.")
-        weight = _tensor(file, f"layer{layer}.weight", [outputs, inputs])
-        layers.append((weight, _tensor(file, f"layer{layer}.bias", [outputs])))
+        weight = read_tensor(file, f"layer{layer}.weight", [outputs, inputs])
+        layers.append((weight, read_tensor(file, f"layer{layer}.bias", [outputs])))
         inputs = outputs
     return layers
-
-
-def _tensor(file: Any, name: str, shape: list[int]) -> np.ndarray:
-    kind, found = file.get_slice(name).get_dtype(), file.get_slice(name).get_shape()
-    if (kind, found) != ("F32", shape):
-        raise InputError(f"{name} is {kind} of shape {brief(found)}, but should be F32 of {shape}.")
-    if not np.isfinite(values := file.get_tensor(name)).all():
-        raise InputError(f"{name} holds NaN or infinite weights.")
-    return values

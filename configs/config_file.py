@@ -1,17 +1,14 @@
 """Config files, presets and `--set` values, each read as one layer of settings."""
 
-import json
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pydantic_core import to_jsonable_python
-
 from ballyhoo.core.errors import InputError, brief, choose, fold, unknown
 from ballyhoo.core.files import check_format, read_text
-from ballyhoo.core.options import read_count
+from ballyhoo.core.options import read_count, toml_value
 from ballyhoo.envs.catalog import game_id, load_game
 from ballyhoo.envs.game import Part
 
@@ -70,35 +67,6 @@ def assignment_layer(assignment: str) -> Layer:
     if choose("table", table or "rules", ("rules", "train")) == "train":
         return Layer("--set", train={name: value})
     return Layer("--set", rules={name: value})
-
-
-def plain_value(value: Any) -> Any:
-    """A setting's value in the types of JSON, whatever a Python caller gave."""
-
-    def unusual(other: Any) -> Any:
-        return other.tolist() if hasattr(other, "tolist") else str(other)
-
-    return to_jsonable_python(value, inf_nan_mode="strings", fallback=unusual)
-
-
-def toml_value(value: Any) -> str:
-    """A setting's value as TOML on one line."""
-    value = plain_value(value)
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key} = {toml_value(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(toml_value, value)) + "]"
-    return json.dumps(value, ensure_ascii=False)
-
-
-def value_text(value: Any) -> str:
-    """A setting's value as a user would type it."""
-    return value if isinstance(value, str) else toml_value(value)
-
-
-def settings_text(settings: dict[str, Any]) -> str:
-    """As in `target=30, dice_sets=2`."""
-    return ", ".join(f"{name}={value_text(value)}" for name, value in settings.items())
 
 
 def layer_words(layers: Sequence[Layer]) -> list[str]:

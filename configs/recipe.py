@@ -1,12 +1,14 @@
 """A training recipe: the `[train]` table of a config. It needs no torch."""
 
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
 from ballyhoo.agents.policy import MAX_HIDDEN_LAYERS, MAX_WIDTH
 from ballyhoo.core.errors import fold
 from ballyhoo.core.options import Count, Listed, Options, Real, Whole
+from ballyhoo.envs.engine.intrinsics import LANES
+from ballyhoo.solvers.expert import MAX_EXPERT_WIDTH
 
 MAX_ROLLOUT = 2**21
 SELF_PLAY = "self"
@@ -55,6 +57,31 @@ class Recipe(Options):
     def rollout_size(self) -> int:
         """Decisions between updates."""
         return self.num_games * self.rollout_steps
+
+    @property
+    def total_steps(self) -> int:
+        """`steps`, rounded up to a whole number of rollouts."""
+        return -(-self.steps // self.rollout_size) * self.rollout_size
+
+
+class ExpertRecipe(Options):
+    """How to fit an expert. Over the run the learning rate falls evenly to zero."""
+
+    steps: Count = Field(
+        1_500_000, ge=1, le=10**12, description="Turns and hirings of self-play, rounded up to a rollout"
+    )
+    rollout_size: Count = Field(7200, ge=60, le=100_000, description="Turns and hirings between updates")
+    width: Whole = Field(
+        64, ge=LANES, le=MAX_EXPERT_WIDTH, multiple_of=LANES, description="Of each hidden layer: a multiple of 64"
+    )
+    minibatch: Count = Field(512, ge=2, le=65_536, description="Positions in each gradient step")
+    epochs: Whole = Field(2, ge=1, le=100, description="Passes over each rollout")
+    learning_rate: Real = Field(4e-3, ge=0, le=1, description="At the start")
+    checkpoint_seconds: Real = Field(20.0, ge=0, le=86_400, description="Time between checkpoints")
+    eval_games: Count = Field(5000, ge=0, le=10**9, description="Games against each baseline at the end; 0 for none")
+
+    opponent: ClassVar[str] = SELF_PLAY
+    threads: ClassVar[int] = 1
 
     @property
     def total_steps(self) -> int:

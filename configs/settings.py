@@ -1,17 +1,18 @@
 """Rules and recipes from layers of settings (a preset, a config file, single options), and back as a config file."""
 
 import textwrap
+import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from ballyhoo.agents.factory import names_code
-from ballyhoo.configs.config_file import FORMAT, Layer, assignment_layer, file_layer, preset_layer, toml_value
-from ballyhoo.configs.recipe import Recipe
+from ballyhoo.configs.config_file import FORMAT, Layer, assignment_layer, file_layer, preset_layer
+from ballyhoo.configs.recipe import ExpertRecipe, Recipe
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import user_path
-from ballyhoo.core.options import OptionError, Options
+from ballyhoo.core.options import OptionError, Options, toml_value
 from ballyhoo.envs.catalog import game_id, load_game
 from ballyhoo.envs.rules import Rules
 
@@ -108,3 +109,14 @@ def _table(name: str, options: Options) -> str:
             text = "[\n" + "".join(f"    {toml_value(item)},\n" for item in value) + "]"
         lines.append(f"{key} = {text}\n")
     return "\n".join(lines)
+
+
+def resolve_expert(game: str, layers: Sequence[Layer]) -> tuple[Rules, ExpertRecipe]:
+    """The rules and an expert's recipe. The `[train]` table of a preset or a file is for PPO, and is left out."""
+    for layer in layers:
+        if layer.from_file and layer.train and not layer.source.startswith("preset "):
+            warnings.warn(
+                f"The [train] table of {layer.source} is for PPO, so the expert does not use it.", stacklevel=2
+            )
+    rules = resolve_rules(game, [layer if layer.from_file else replace(layer, train={}) for layer in layers])
+    return rules, _merge(ExpertRecipe, [(layer, layer.train) for layer in layers if not layer.from_file])[0]

@@ -1,5 +1,6 @@
-"""Validated groups of options, with errors that say what would be right."""
+"""Options: validated groups of them, with errors that say what would be right, and their values as text."""
 
+import json
 import re
 from collections.abc import Mapping
 from decimal import Decimal
@@ -7,7 +8,7 @@ from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic_core import ErrorDetails, to_jsonable_python
 
 from ballyhoo.core.errors import InputError, brief, choose, unknown
 
@@ -124,3 +125,32 @@ class Options(BaseModel):
             case "too_short":
                 return InputError(f"{place} needs at least {context['min_length']}, not {context['actual_length']}.")
         return InputError(f"{place}: {problem['msg'].removeprefix('Input ').split(', unable')[0]}, not {given}.")
+
+
+def plain_value(value: Any) -> Any:
+    """A setting's value in the types of JSON, whatever a Python caller gave."""
+
+    def unusual(other: Any) -> Any:
+        return other.tolist() if hasattr(other, "tolist") else str(other)
+
+    return to_jsonable_python(value, inf_nan_mode="strings", fallback=unusual)
+
+
+def toml_value(value: Any) -> str:
+    """A setting's value as TOML on one line."""
+    value = plain_value(value)
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {toml_value(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(toml_value, value)) + "]"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def value_text(value: Any) -> str:
+    """A setting's value as a user would type it."""
+    return value if isinstance(value, str) else toml_value(value)
+
+
+def settings_text(settings: dict[str, Any]) -> str:
+    """As in `target=30, dice_sets=2`."""
+    return ", ".join(f"{name}={value_text(value)}" for name, value in settings.items())

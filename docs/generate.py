@@ -5,9 +5,10 @@ from itertools import pairwise
 from pathlib import Path
 
 import ballyhoo
-from ballyhoo.configs.config_file import preset_layer, preset_names, toml_value
+from ballyhoo.configs.config_file import preset_layer, preset_names
 from ballyhoo.configs.recipe import Recipe
 from ballyhoo.configs.settings import resolve
+from ballyhoo.core.options import toml_value
 from benchmarks.pages import GAMES, RESULTS, table
 
 DOCS = Path(__file__).parent

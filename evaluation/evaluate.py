@@ -2,19 +2,26 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ballyhoo.agents.builtin import baselines, builtin
 from ballyhoo.agents.factory import AgentFactory, AgentSpec
-from ballyhoo.core.errors import InputError, fold
+from ballyhoo.core import progress
+from ballyhoo.core.errors import InputError, fold, whole_number
 from ballyhoo.envs.adapters.seat import usual_pool
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.match import Match, Outcome, versus
-from ballyhoo.evaluation.regret import Regret, RegretWatcher
+from ballyhoo.evaluation.luck import LUCK_NOTE, adjusted, adjusted_json, luck_watcher, pool_for_luck
+from ballyhoo.evaluation.match import MAX_GAMES, Match, Outcome, versus
+from ballyhoo.evaluation.regret import Pricing, Regret, RegretWatcher
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate
+from ballyhoo.solvers.expert import Expert
+from ballyhoo.solvers.judges import solver_for, win_solver
+from ballyhoo.solvers.solver import Solver
 
 DEFAULT_GAMES = 20_000
+UNPRICED = Pricing()
 _VERDICTS = {"stronger": "stronger than", "within noise": "within noise of", "weaker": "weaker than"}
 _ENDINGS = {"wins": "win", "draws": "draw", "losses": "loss", "truncations": "truncation"}
 
@@ -49,9 +56,16 @@ class Result:
         return self.outcome["money"].minus(theirs).estimate()
 
     @property
+    def adjusted(self) -> Estimate | None:
+        """If it was asked for: the score, or in solitaire the margin, with the dice taken out."""
+        if tally := self.outcome.tallies.get("adjusted"):
+            return adjusted(tally.minus(self.opponent_alone["adjusted"]) if self.opponent_alone else tally)
+        return None
+
+    @property
     def verdict(self) -> str:
         """`stronger`, `weaker` or `within noise`."""
-        side = self.score.side_of(1 / self.rules.players) if self.score else self.margin.side_of(0)
+        side = (self.adjusted or self.score or self.margin).side_of(1 / self.rules.players if self.score else 0)
         return ("weaker", "within noise", "stronger")[side + 1]
 
     def _sentence(self) -> str:
@@ -65,7 +79,8 @@ class Result:
         for label, prefix in {self.opponent: "", **seats}.items():
             if (score := self.outcome[f"{prefix}score"]).count:
                 endings = [round(self.outcome[prefix + ending].total) for ending in _ENDINGS.values()]
-                yield [label, score.share(), *endings, f"{self.outcome[f'{prefix}money'].mean:.2f}"]
+                luck = [None if prefix else self.adjusted] * bool(self.adjusted)
+                yield [label, score.share(), *endings, f"{self.outcome[f'{prefix}money'].mean:.2f}", *luck]
 
     def to_json(self) -> dict[str, Any]:
         seats = range(self.rules.players)
@@ -77,6 +92,7 @@ class Result:
             "money_margin": self.margin.mean,
             "money_margin_ci95": self.margin.ci95,
             "verdict": self.verdict,
+            **adjusted_json(self.adjusted, "score" if self.score else "money_margin"),
             "by_seat": [
                 {"seat": seat + 1, **self._figures(f"seat{seat}.")}
                 for seat in seats
@@ -110,6 +126,10 @@ class Evaluation:
     regret: Regret | None = None
     #: The agent and then its opponents, so that a report can watch them play.
     entrants: Sequence[AgentFactory] = ()
+    #: The regret in shares of the win. `regret` is the exact solver's, which in Step Right Up is in coins.
+    win_regret: Regret | None = None
+    #: The expert that the user named to judge it.
+    judge: AgentFactory | None = None
 
     @property
     def finding(self) -> str:
@@ -123,18 +143,23 @@ class Evaluation:
 
     def table(self, by_seat: bool = False) -> Table:
         """A row for each opponent, and if asked for each seat against it."""
-        money = self.rules.money_name
+        money, luck = self.rules.money_name, ["luck-adjusted"] * bool(self.results[0].adjusted)
         if self.rules.players == 1:
-            rows: list[list[Cell]] = [[it.opponent, it.money, it.opponent_money, it.margin] for it in self.results]
-            return Table(["against", f"agent's {money}", "theirs", "difference"], rows)
-        headings = ["against", "score [95%]", "wins", "draws", "losses", "trunc.", money]
+            rows: list[list[Cell]] = [
+                [it.opponent, it.money, it.opponent_money, it.margin, *filter(None, [it.adjusted])]
+                for it in self.results
+            ]
+            return Table(["against", f"agent's {money}", "theirs", "difference", *luck], rows)
+        headings = ["against", "score [95%]", "wins", "draws", "losses", "trunc.", money, *luck]
         return Table(headings, [row for result in self.results for row in result._rows(by_seat)])
 
     def blocks(self, by_seat: bool = True) -> list[str | Table]:
         """All of it for a reader, as paragraphs and tables."""
         head = f"{self.agent} in {self.rules.summary()}: {self.games:,} games a match, seed {self.seed}."
         blocks: list[str | Table] = [head, self.table(by_seat), "\n".join(it._sentence() for it in self.results)]
-        return [*blocks, *(self.regret.blocks() if self.regret else ()), *(f"Note: {note}" for note in self.notes)]
+        for regret in self.win_regret, None if self.regret is self.win_regret else self.regret:
+            blocks += regret.blocks() if regret else []
+        return [*blocks, *(f"Note: {note}" for note in self.notes)]
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -144,16 +169,17 @@ class Evaluation:
             "deals": self.deals,
             "notes": self.notes,
             "matches": [result.to_json() for result in self.results],
+            **({"win_regret": self.win_regret.to_json()} if self.win_regret else {}),
             **({"regret": self.regret.to_json()} if self.regret else {}),
         }
 
 
-def opponents_of(rules: Rules, vs: Sequence[AgentSpec] | str | None, regret: bool) -> list[AgentSpec]:
-    """Whom an evaluation plays: those given, or else the baselines."""
+def opponents_of(rules: Rules, vs: Sequence[AgentSpec] | str | None, pricing: Pricing | None = None) -> list[AgentSpec]:
+    """Whom an evaluation plays: those given and whoever prices its moves, or else the baselines."""
     given: list[AgentSpec] = [vs] if isinstance(vs, str) else list(vs or ())
-    if regret and not any(isinstance(name, str) and fold(name) == "optimal" for name in given):
+    if pricing and pricing.exact and not any(isinstance(name, str) and fold(name) == "optimal" for name in given):
         given.append("optimal")
-    return given or list(baselines(rules))
+    return given or ([pricing.expert] if pricing and pricing.expert else list(baselines(rules)))
 
 
 def conditions(rules: Rules, entrants: Sequence[AgentFactory], deals: int | None) -> tuple[int | None, list[str]]:
@@ -178,24 +204,50 @@ def evaluate(
     games: int = DEFAULT_GAMES,
     seed: int = 0,
     deals: int | None = None,
-    regret: bool = False,
+    pricing: Pricing = UNPRICED,
+    luck_adjusted: bool = False,
+    judge: AgentFactory | None = None,
     advance: Callable[[int], object] = lambda games: None,
 ) -> Evaluation:
     """Play a match against each opponent, who takes all the other seats. `advance` hears how many more games are done.
 
-    With `regret`, `optimal` must be among the opponents, and each move against it is priced.
+    If the exact solver prices the agent's moves, `optimal` must be among the opponents. The expert need not be.
     """
-    optimal = builtin("optimal", rules) if regret else None
-    deals, notes = conditions(rules, [agent, *opponents], deals)
+    luck = [luck_watcher(rules, judge)] if luck_adjusted else []
+    pool, notes = conditions(rules, [agent, *opponents], deals)
+    pool = pool_for_luck(rules, pool) if luck else pool
+    whole_number("games", games, 1, MAX_GAMES)
+    # Each solver that prices moves, and the match in which it does. The expert needs no pool of deals.
+    priced: dict[tuple[Any, int | None], Solver] = {}
+    if pricing.exact:
+        priced[builtin("optimal", rules).make if rules.players > 1 else None, pool] = solver_for(rules)
+    if pricing.expert:
+        priced[pricing.expert.make, deals] = win_solver(rules, pricing.expert.networks)
+    extra = (
+        pricing.expert
+        if pricing.expert and (pool != deals or pricing.expert.make not in [it.make for it in opponents])
+        else None
+    )
+    regrets: dict[bool, Regret] = {}
+    with progress.task("Playing", games * (len(opponents) + (rules.players == 1) + bool(extra))) as update:
 
-    def play(subject: AgentFactory, opponent: AgentFactory, priced: bool = False) -> Outcome:
-        watchers = [RegretWatcher] if priced else []
-        return Match(rules, versus(rules, subject, opponent), games, seed, deals, watchers).play(advance)
+        def play(subject: AgentFactory, rival: AgentFactory | None, deals: int | None, watchers: Any) -> Outcome:
+            solver = next((it for key, it in priced.items() if key == (rival and rival.make, deals)), None)
+            watchers = [*watchers, *([partial(RegretWatcher, solver)] if solver and subject is agent else ())]
+            match = Match(rules, versus(rules, subject, rival or subject), games, seed, deals, watchers)
+            outcome = match.play(lambda more: (update(more), advance(more)))
+            if solver and subject is agent:
+                regrets[not isinstance(solver, Expert)] = Regret.of(solver, outcome)
+            return outcome
 
-    if rules.players == 1:
-        alone = play(agent, agent, regret)
-        results = [Result(rules, opponent.name, alone, play(opponent, opponent)) for opponent in opponents]
-    else:
-        results = [Result(rules, opponent.name, play(agent, opponent, opponent == optimal)) for opponent in opponents]
-    priced = Regret(rules, results[opponents.index(optimal)].outcome) if optimal else None
-    return Evaluation(rules, agent.name, games, seed, deals, results, notes, priced, [agent, *opponents])
+        if rules.players == 1:
+            alone = play(agent, None, pool, luck)
+            results = [Result(rules, opponent.name, alone, play(opponent, None, pool, luck)) for opponent in opponents]
+        else:
+            results = [Result(rules, opponent.name, play(agent, opponent, pool, luck)) for opponent in opponents]
+        if extra:
+            play(agent, extra, deals, ())
+    notes += [*pricing.notes, *[LUCK_NOTE] * luck_adjusted]
+    exact = regrets.get(True)
+    wins = regrets.get(False) or (exact if exact and exact.score else None)
+    return Evaluation(rules, agent.name, games, seed, pool, results, notes, exact, [agent, *opponents], wins, judge)

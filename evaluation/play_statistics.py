@@ -11,14 +11,15 @@ import numpy as np
 from ballyhoo.agents.builtin import builtin, usual_opponent
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.core.errors import InputError
+from ballyhoo.envs.adapters.seat import usual_pool
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.game import Part
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import CHUNK, Match, Measure, Watcher, versus
-from ballyhoo.evaluation.regret import Regret, RegretWatcher
+from ballyhoo.evaluation.regret import Pricing, Regret, RegretWatcher
 from ballyhoo.evaluation.stats.tally import Estimate
-from ballyhoo.solvers.solver import solver_for
+from ballyhoo.solvers.judges import solver_for, win_solver
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,14 @@ class Profiles:
 
 
 def profiles(
-    rules: Rules, entrants: Sequence[AgentFactory], games: int, seed: int, deals: int | None, regret: bool = True
+    rules: Rules,
+    entrants: Sequence[AgentFactory],
+    games: int,
+    seed: int,
+    deals: int | None,
+    regret: bool = True,
+    objective: str | None = None,
+    judge: AgentFactory | None = None,
 ) -> Profiles:
     """Watch each agent on the same deals and dice, in at most `games` games of its own."""
     counter = load_game(rules).part(Statistics).counter
@@ -130,18 +138,17 @@ def profiles(
     if not regret:
         return Profiles(topics, statistics, sample, {}, "Regret was not measured.")
     try:
-        optimal = builtin("optimal", rules)
+        pricing = Pricing.of(rules, objective, judge)
     except InputError as error:
         return Profiles(topics, statistics, sample, {}, f"Regret cannot be measured. {error}")
-    priced, pool = min(games, REGRET_GAMES), REGRET_HANDS // rules.players if rules.has_deal else None
-    regrets = {
-        entrant.name: Regret(
-            rules, Match(rules, versus(rules, entrant, optimal), priced, seed, pool, [RegretWatcher]).play()
-        )
-        for entrant in entrants
-    }
-    aim = f" The solver {note}." if (note := solver_for(rules).note) else ""
-    return Profiles(topics, statistics, sample, regrets, _sample(rules, priced, "optimal", pool) + aim)
+    rival = pricing.expert or builtin("optimal", rules)
+    solver = win_solver(rules, rival.networks) if pricing.expert else solver_for(rules)
+    priced, pool = min(games, REGRET_GAMES), REGRET_HANDS // rules.players if usual_pool(rival.make(rules, 0)) else None
+    pricers = [partial(RegretWatcher, solver)]
+    matches = {it.name: Match(rules, versus(rules, it, rival), priced, seed, pool, pricers) for it in entrants}
+    regrets = {name: Regret.of(solver, match.play()) for name, match in matches.items()}
+    aim = f" {rival.name} {solver.note}." if solver.note else ""
+    return Profiles(topics, statistics, sample, regrets, _sample(rules, priced, rival.name, pool) + aim)
 
 
 def _sample(rules: Rules, games: int, opponent: str, deals: int | None) -> str:

@@ -9,7 +9,8 @@ from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import MAX_DEALS
 from ballyhoo.evaluation.stats.tables import Table
 from ballyhoo.evaluation.stats.tally import Estimate, across
-from ballyhoo.solvers.solver import Hand, Openings, solver_for
+from ballyhoo.solvers.judges import solver_for
+from ballyhoo.solvers.solver import Hand, Openings
 
 _OPENINGS_SHOWN = 10
 

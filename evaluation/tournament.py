@@ -9,10 +9,12 @@ from math import inf
 from typing import Any
 
 from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError, brief
 from ballyhoo.core.threads import on_one_thread
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.evaluate import conditions
+from ballyhoo.evaluation.luck import LUCK_NOTE, adjusted, adjusted_json, luck_watcher, pool_for_luck
 from ballyhoo.evaluation.match import Match, Outcome, combine, versus
 from ballyhoo.evaluation.stats.ratings import AVERAGE, Rating, ratings
 from ballyhoo.evaluation.stats.tables import Cell, Table
@@ -34,6 +36,9 @@ class Tournament:
     deals: int | None
     tallies: dict[Pairing, Tally]
     conditions: list[str]
+    #: If they were asked for, the same tallies with the dice taken out. The standings then go by these.
+    adjusted: dict[Pairing, Tally] | None = None
+    judge: AgentFactory | None = None
 
     @property
     def solitaire(self) -> bool:
@@ -53,20 +58,22 @@ class Tournament:
     def standings(self) -> dict[str, Estimate]:
         """Each agent's rating, or in solitaire its mean money, best first."""
         figures: Sequence[Estimate] = (
-            [tally.estimate() for tally in self.tallies.values()]
+            [tally.estimate() for tally in (self.adjusted or self.tallies).values()]
             if self.solitaire
-            else ratings(self.tallies, self.rules.players, self.seed)
+            else ratings(self.adjusted or self.tallies, self.rules.players, self.seed)
         )
         return dict(sorted(zip(self._names, figures, strict=True), key=lambda standing: -standing[1].mean))
 
     def result(self, agent: str, opponent: str) -> Estimate:
-        """The agent's score against the opponent, or in solitaire how much more money it makes."""
+        """The agent's score against the opponent, or in solitaire how much more money it makes; adjusted, if asked."""
+        return self._result(agent, opponent, self.adjusted or self.tallies)
+
+    def _result(self, agent: str, opponent: str, tallies: dict[Pairing, Tally]) -> Estimate:
         one, other = self._names.index(agent), self._names.index(opponent)
+        mean = adjusted if tallies is self.adjusted else Tally.estimate if self.solitaire else Tally.share
         if self.solitaire:
-            return self.tallies[one, one].minus(self.tallies[other, other]).estimate()
-        if (one, other) in self.tallies:
-            return self.tallies[one, other].share()
-        return self.tallies[other, one].share().taken_from(1)
+            return mean(tallies[one, one].minus(tallies[other, other]))
+        return mean(tallies[one, other]) if (one, other) in tallies else mean(tallies[other, one]).taken_from(1)
 
     @property
     def finding(self) -> str:
@@ -87,7 +94,7 @@ class Tournament:
     @property
     def sample(self) -> str:
         each = "an agent" if self.solitaire else "a pairing" if self.rules.players == 2 else "a pairing, each way round"
-        return f"{self.games:,} games {each}, seed {self.seed}"
+        return f"{self.games:,} games {each}, seed {self.seed}{', luck-adjusted' * bool(self.adjusted)}"
 
     @property
     def legend(self) -> str:
@@ -126,7 +133,7 @@ class Tournament:
 
     def to_json(self) -> dict[str, Any]:
         standing, cell = ("mean_money", "money_margin") if self.solitaire else ("rating", "score")
-        results = {pair: self.result(*pair) for pair in permutations(self.standings, 2)}
+        results = {pair: self._result(*pair, self.tallies) for pair in permutations(self.standings, 2)}
         return {
             **self.rules.to_dict(changed_only=True),
             "games": self.games,
@@ -136,6 +143,7 @@ class Tournament:
             "standings": [{"agent": name, **figure.to_json(standing)} for name, figure in self.standings.items()],
             "matches": [
                 {"agent": agent, "opponent": opponent, "games": self.games, cell: result.mean, "ci95": result.ci95}
+                | adjusted_json(self.result(agent, opponent) if self.adjusted else None, cell)
                 for (agent, opponent), result in results.items()
             ],
             "notes": self.notes,
@@ -163,6 +171,8 @@ def tournament(
     deals: int | None,
     in_order: Callable[[Iterable[Callable[[], Outcome]]], Iterator[Outcome]] = lambda tasks: map(on_one_thread, tasks),
     advance: Callable[[int], object] = lambda games: None,
+    luck_adjusted: bool = False,
+    judge: AgentFactory | None = None,
 ) -> Tournament:
     """Play every pairing on the same deals and dice. `advance` hears how many more games are done.
 
@@ -171,19 +181,28 @@ def tournament(
     pairs = pairings(rules, len(entrants))
     if twice := [name for name, count in Counter(entrant.name for entrant in entrants).items() if count > 1]:
         raise InputError(f"The agent {brief(twice[0])} is entered twice. Each needs a name of its own.")
+    luck = [luck_watcher(rules, judge)] if luck_adjusted else []
     deals, notes = conditions(rules, entrants, deals)
-    matches = [Match(rules, versus(rules, entrants[one], entrants[other]), games, seed, deals) for one, other in pairs]
-    kept = "money" if rules.players == 1 else "score"
+    deals = pool_for_luck(rules, deals) if luck else deals
+    lineups = [versus(rules, entrants[one], entrants[other]) for one, other in pairs]
+    matches = [Match(rules, lineup, games, seed, deals, luck) for lineup in lineups]
+    kept = ["money" if rules.players == 1 else "score", *["adjusted"] * luck_adjusted]
+    with progress.task("Playing", games * len(matches)) as update:
 
-    def counted(outcome: Outcome) -> Outcome:
-        advance(outcome[kept].count)
-        return outcome
+        def counted(outcome: Outcome) -> Outcome:
+            update(outcome[kept[0]].count)
+            advance(outcome[kept[0]].count)
+            return outcome
 
-    tasks = (partial(_play, match, chunk, kept) for match in matches for chunk in match.chunks)
-    outcomes = map(counted, in_order(tasks))
-    tallies = [combine(islice(outcomes, len(match.chunks)))[kept] for match in matches]
-    return Tournament(rules, entrants, games, seed, deals, dict(zip(pairs, tallies, strict=True)), notes)
+        parts = map(
+            counted, in_order(partial(_play, match, chunk, kept) for match in matches for chunk in match.chunks)
+        )
+        outcomes = [combine(islice(parts, len(match.chunks))) for match in matches]
+    plain, *others = ({pair: it[name] for pair, it in zip(pairs, outcomes, strict=True)} for name in kept)
+    notes += [LUCK_NOTE] * luck_adjusted
+    return Tournament(rules, entrants, games, seed, deals, plain, notes, others[0] if others else None, judge)
 
 
-def _play(match: Match, chunk: int, kept: str) -> Outcome:
-    return Outcome({kept: match.play_chunk(chunk)[kept]})
+def _play(match: Match, chunk: int, kept: list[str]) -> Outcome:
+    outcome = match.play_chunk(chunk)
+    return Outcome({name: outcome[name] for name in kept})

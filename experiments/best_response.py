@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ballyhoo.agents.learned import learned
+from ballyhoo.agents.builtin import stored_agent
 from ballyhoo.agents.policy import Policy
 from ballyhoo.core.errors import InputError
 from ballyhoo.evaluation.evaluate import Evaluation, evaluate
@@ -55,5 +55,6 @@ def respond(plan: RunPlan, games: int) -> Exploit:
     if plan.opponent is None:
         raise InputError("`self` is not a frozen agent. Name a built-in agent, a run folder or a policy file.")
     policy = plan.execute().policy
-    played = evaluate(rules, learned("the response", policy, rules), [plan.opponent], games, plan.run.seed)
+    assert isinstance(policy, Policy)
+    played = evaluate(rules, stored_agent("the response", policy), [plan.opponent], games, plan.run.seed)
     return Exploit(policy, total, played)

@@ -7,16 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ballyhoo.configs.config_file import settings_text
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import write_atomically
+from ballyhoo.core.options import settings_text
 from ballyhoo.core.versions import software
 from ballyhoo.envs.catalog import game_id
 from ballyhoo.evaluation.reports.learning import Curves, Learning
-from ballyhoo.training.run_folder import Run
-
-# They change how a run is saved or judged, and not what it learns.
-_INCIDENTAL = {"checkpoint_seconds", "eval_games"}
+from ballyhoo.training.run_folder import INCIDENTAL, Run
 
 
 def draw_curve(runs: Sequence[Run], folder: Path) -> None:
@@ -45,7 +42,7 @@ def learning(runs: Sequence[Run]) -> Learning:
 
 
 def _settings(run: Run) -> dict[str, Any]:
-    recipe = run.recipe.model_dump(mode="json", exclude=_INCIDENTAL)
+    recipe = run.recipe.model_dump(mode="json", exclude=INCIDENTAL)
     return {"game": game_id(run.rules), **run.rules.to_dict()["rules"], **recipe}
 
 

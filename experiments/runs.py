@@ -9,13 +9,12 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
-from ballyhoo.agents.builtin import baselines, builtin
+from ballyhoo.agents.builtin import baselines, builtin, stored_agent
 from ballyhoo.agents.factory import AgentFactory, AgentLoader, AgentSpec
-from ballyhoo.agents.learned import learned
 from ballyhoo.agents.policy import Policy
 from ballyhoo.configs.config_file import Layer, layer_words
 from ballyhoo.configs.recipe import SELF_PLAY
-from ballyhoo.configs.settings import resolve
+from ballyhoo.configs.settings import resolve, resolve_expert
 from ballyhoo.core.errors import InputError, brief, fold, require_extra
 from ballyhoo.core.files import user_path, write_atomically, write_json
 from ballyhoo.envs.catalog import game_id, is_of
@@ -25,6 +24,7 @@ from ballyhoo.evaluation.stats.tables import Table
 from ballyhoo.experiments.curves import draw_curve
 from ballyhoo.experiments.execution.processes import Task
 from ballyhoo.experiments.execution.workers import Workers
+from ballyhoo.solvers.expert import Expert, ValueNetworks
 from ballyhoo.training.run_folder import EVALUATION, Run
 
 RUNS = Path("runs")
@@ -35,19 +35,21 @@ _ONE_RUN = threading.Lock()
 
 @dataclass(frozen=True)
 class Trained:
-    """A finished run, its policy, and its results against the baselines unless `eval_games` was 0."""
+    """A finished run, its policy or expert, and its results against the baselines unless `eval_games` was 0."""
 
     run: Run
-    policy: Policy
+    policy: Policy | ValueNetworks
     evaluation: Evaluation | None
+    #: How far it got, which is short of the recipe's if a callback stopped it.
+    steps: int
 
     def blocks(self) -> list[str | Table]:
         """All of it for a reader, as paragraphs and tables."""
-        head = f"Trained for {self.run.recipe.total_steps:,} steps. The run is in {self.run.folder}."
+        head = f"Trained for {self.steps:,} steps. The run is in {self.run.folder}."
         return [head, *(self.evaluation.blocks(by_seat=False) if self.evaluation else ())]
 
     def to_json(self) -> dict[str, Any]:
-        facts = {"folder": str(self.run.folder), "train_seed": self.run.seed, "steps": self.run.recipe.total_steps}
+        facts = {"folder": str(self.run.folder), "train_seed": self.run.seed, "steps": self.steps}
         return facts | (self.evaluation.to_json() if self.evaluation else {"matches": []})
 
 
@@ -65,7 +67,7 @@ class RunPlan:
         from ballyhoo.training.session import train_run
 
         run = self.run
-        policy = train_run(run, self.opponent, self.resume, self.device, callbacks)
+        policy, steps = train_run(run, self.opponent, self.resume, self.device, callbacks)
         draw_curve([run], run.folder)
         evaluation = None
         if games := run.recipe.eval_games:
@@ -73,10 +75,10 @@ class RunPlan:
             if self.opponent and self.opponent.name not in baselines(run.rules):
                 opponents.append(self.opponent)
             # Each seed plays games of its own, so that an interval across seeds also takes in the luck of the dice.
-            agent = learned(name or str(run.folder), policy, run.rules)
+            agent = stored_agent(name or str(run.folder), policy)
             evaluation = evaluate(run.rules, agent, opponents, games, run.seed)
         write_json(run.folder / EVALUATION, evaluation.to_json() if evaluation else {"matches": []})
-        return Trained(run, policy, evaluation)
+        return Trained(run, policy, evaluation, steps)
 
     def task(self, workers: Workers) -> Task[Files]:
         """What one of the workers must run. Give its result to `fetch`."""
@@ -104,11 +106,17 @@ def require_training() -> None:
     require_extra("train", "Training", "torch", "stable_baselines3", "tensorboard", "matplotlib")
 
 
-def open_run(game: str | Rules, layers: Sequence[Layer], folder: Path, seed: int | None, resume: bool) -> Run:
+def open_run(
+    game: str | Rules, layers: Sequence[Layer], folder: Path, seed: int | None, resume: bool, expert: bool
+) -> Run:
     """The run that these settings describe, or that the folder holds."""
     if resume:
-        return _resumed(game, layers, folder, seed)
-    run = Run(folder, *resolve(game_id(game), layers), seed or 0, training_command(game_id(game), layers, seed or 0))
+        return _resumed(game, layers, folder, seed, expert)
+    rules, recipe = (resolve_expert if expert else resolve)(game_id(game), layers)
+    if expert:
+        Expert.of(rules)
+        layers = [replace(layer, train={}) if layer.from_file else layer for layer in layers]
+    run = Run(folder, rules, recipe, seed or 0, training_command(game_id(game), layers, seed or 0, expert))
     if not Run.exists(folder):
         run.check_unused()
     return run
@@ -124,13 +132,17 @@ def run_folder(game: str | Rules, out: str | Path | None, resume: bool) -> Path:
     return folders[-2] if resume and len(folders) > 1 else folders[-1]
 
 
-def _resumed(game: str | Rules, layers: Sequence[Layer], folder: Path, seed: int | None) -> Run:
+def _resumed(game: str | Rules, layers: Sequence[Layer], folder: Path, seed: int | None, expert: bool) -> Run:
     run = Run.load(folder)
     if not is_of(run.rules, game):
         raise InputError(f"{folder} is a run of {game_id(run.rules)}, not {game_id(game)}.")
-    stored = Layer(str(folder / "run.json"), run.rules.model_dump(), run.recipe.model_dump(), from_file=True)
+    if expert and not run.fits_expert:
+        raise InputError(f"{folder} is a run of PPO, not of an expert. Leave out --expert.")
+    stored = Layer(
+        str(folder / "run.json"), run.rules.model_dump(), run.recipe.model_dump(), from_file=not run.fits_expert
+    )
     given = Layer("", game.model_dump() if isinstance(game, Rules) else {})
-    rules, recipe = resolve(game_id(run.rules), [stored, given, *layers])
+    rules, recipe = (resolve_expert if run.fits_expert else resolve)(game_id(run.rules), [stored, given, *layers])
     before = {**stored.rules, **stored.train, "seed": run.seed}
     after = {**rules.model_dump(), **recipe.model_dump(), "seed": run.seed if seed is None else seed}
     if changed := [name for name in before if before[name] != after[name]]:
@@ -141,9 +153,9 @@ def _resumed(game: str | Rules, layers: Sequence[Layer], folder: Path, seed: int
     return run
 
 
-def training_command(game: str, layers: Sequence[Layer], seed: int) -> str:
+def training_command(game: str, layers: Sequence[Layer], seed: int, expert: bool = False) -> str:
     """A command that repeats the run, with no file of the user's in it."""
-    return shlex.join(["ballyhoo", "train", game, *layer_words(layers), "--seed", str(seed)])
+    return shlex.join(["ballyhoo", "train", game, *["--expert"] * expert, *layer_words(layers), "--seed", str(seed)])
 
 
 def files_of(folder: Path) -> Files:

@@ -1,13 +1,12 @@
 """Runs that differ only in their seeds: training them, finding them, and their summary."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ballyhoo.configs.config_file import Layer
-from ballyhoo.configs.settings import Flags, layers_of, resolve
+from ballyhoo.configs.settings import Flags, layers_of, resolve, resolve_expert
 from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import File, user_path, write_json
@@ -85,7 +84,10 @@ def matching(runs: Sequence[Run], preset: str | None, config: Flags) -> list[Run
 
     def matches(run: Run) -> bool:
         game, own = game_id(run.rules), Layer("", run.rules.model_dump(), run.recipe.model_dump())
-        return resolve(game, [own, *layers_of(game, preset, config)]) == (run.rules, run.recipe)
+        return (resolve_expert if run.fits_expert else resolve)(game, [own, *layers_of(game, preset, config)]) == (
+            run.rules,
+            run.recipe,
+        )
 
     if found := list(filter(matches, runs)):
         return found
@@ -115,7 +117,7 @@ class SeedsPlan:
                 with plan.run.claim(resume=True):
                     pass
             tasks = (plan.task(workers) for plan in plans)
-            for number, files in workers.as_done(tasks, lambda: update(completed=sum(map(_steps_done, runs)))):
+            for number, files in workers.as_done(tasks, lambda: update(completed=sum(map(Run.last_step, runs)))):
                 if isinstance(files, Exception):
                     raise files
                 fetch(plans[number].run, files)
@@ -123,12 +125,6 @@ class SeedsPlan:
         write_json(self.folder / "summary.json", trained.to_json())
         draw_curve(runs, self.folder)
         return trained
-
-
-def _steps_done(run: Run) -> int:
-    with suppress(InputError, IndexError, KeyError):
-        return round(run.read_metrics()[-1]["steps"])
-    return 0
 
 
 def plan_seeds(folder: Path, seeds: Seeds | None, resume: bool, plan_in: Callable[[Path], RunPlan]) -> SeedsPlan:

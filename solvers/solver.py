@@ -1,16 +1,15 @@
 """What every game's solver offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
+from ballyhoo.core.errors import InputError
 from ballyhoo.envs.adapters.spaces import best_legal, one_decision
-from ballyhoo.envs.catalog import load_game
-from ballyhoo.envs.game import Part
+from ballyhoo.envs.engine.record import Status
 from ballyhoo.envs.rules import Rules
 
 # One player's cards, as `reset` takes them: {"nouns": [[1, 2], [3], ...], "descriptors": [...]}.
@@ -30,9 +29,9 @@ class Openings:
 
 
 class Solver(ABC):
-    """Exact values from the mover's observation alone. Building one only checks the rules; it solves on first use.
+    """Values from the mover's observation alone. Building one only checks the rules; it solves on first use.
 
-    Raises `InputError`, with the reason and the limit, for rules that it cannot solve exactly.
+    Raises `InputError`, with the reason and the limit, for rules that it cannot solve.
     """
 
     #: What a value is: the mover's `score`, or their expected final `money`.
@@ -63,9 +62,22 @@ class Solver(ABC):
         near_best = values >= np.nanmax(values, axis=1, keepdims=True) - self.tolerance
         return best_legal(self.tie_breaks(observations), near_best)
 
-    @abstractmethod
+    def is_exact(self, observations: np.ndarray) -> np.ndarray:
+        """(N,) whether each decision's values are exact, and not an estimate."""
+        return np.ones(len(observations), bool)
+
+    def amount(self, value: float) -> str:
+        """A difference in value, with its unit. A point is a hundredth of a win."""
+        return f"{100 * value:.2f} points" if self.objective == "score" else f"{value:.2f} {self.rules.money_name}"
+
+    @property
+    def least_mistake(self) -> float:
+        """A smaller loss is too small for `amount` to show, and is not called a mistake."""
+        return max(1e-4 if self.objective == "score" else 1e-2, self.tolerance)
+
     def openings(self, hand: Hand | None, deals: int, seed: int) -> Openings:
         """The start of the game. Where there are cards, it is for this hand, or else for that many sampled deals."""
+        raise InputError("Only an exact solver gives the value of the game.")
 
     @abstractmethod
     def tie_breaks(self, observations: np.ndarray) -> np.ndarray:
@@ -80,15 +92,33 @@ class Solver(ABC):
         """A mistake in words."""
 
 
-@dataclass(frozen=True)
-class Solvers(Part):
-    """How a game builds its solver."""
+class WinSolver(Solver):
+    """Its values are the mover's share of the win. These methods read whole records, so they are not for agents."""
 
-    what = "solver"
-    exact: Callable[[Any], Solver]
+    objective = "score"
 
+    def chances(self, games: np.ndarray, best: np.ndarray) -> np.ndarray:
+        """(N, players) everyone's expected share, given the mover's best value in those games that are live."""
+        won = games["winners"][:, None] >> np.arange(self.rules.players) & 1
+        chances, live = won / np.maximum(won.sum(axis=1, keepdims=True), 1), games["status"] == Status.LIVE
+        if live.any():
+            rivals, movers = self.rivals_parts(games[live]), np.eye(self.rules.players)[games["player"][live]]
+            chances[live] = movers * best[live, None] + rivals * (1 - best[live, None])
+        return chances
 
-@lru_cache(maxsize=3)
-def solver_for(rules: Rules) -> Solver:
-    """The exact solver for these rules, with what it has solved so far, or an `InputError` that says why not."""
-    return load_game(rules).part(Solvers).exact(rules)
+    def luck(self, before: np.ndarray, chosen: np.ndarray, after: np.ndarray, best: np.ndarray) -> np.ndarray:
+        """(N, players) what the dice of one step gave everyone: the value after them, less its mean over all rolls.
+
+        `chosen` is the value of the action that was taken, and `best` the next mover's best value.
+        """
+        gained = self.chances(after, best)[np.arange(len(after)), before["player"]] - chosen
+        # The values know nothing of the round limit.
+        return self.shared_out(before, gained * (after["status"] != Status.TRUNCATED))
+
+    def shared_out(self, games: np.ndarray, gained: np.ndarray) -> np.ndarray:
+        """(N, players) what each mover gains, and so what their rivals lose."""
+        return gained[:, None] * (np.eye(self.rules.players)[games["player"]] - self.rivals_parts(games))
+
+    def rivals_parts(self, games: np.ndarray) -> np.ndarray:
+        """(N, players) how the mover's rivals divide what the mover does not win."""
+        return (1 - np.eye(self.rules.players)[games["player"]]) / (self.rules.players - 1)

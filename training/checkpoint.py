@@ -1,17 +1,20 @@
-"""Checkpoints: the learner and its games between two rollouts, in a safetensors file with a checksum."""
+"""Checkpoints: a learner and its games between two rollouts, in a safetensors file with a checksum."""
 
 import json
 import warnings
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
 import torch
+from stable_baselines3.common.logger import Logger
 
+from ballyhoo.agents.policy import Policy
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import check_format
-from ballyhoo.core.tensors import read_tensors, write_tensors
-from ballyhoo.training.arena import GameArena
-from ballyhoo.training.ppo import TurnPPO
+from ballyhoo.core.tensors import Tensors, read_tensors, write_tensors
+from ballyhoo.solvers.expert import ValueNetworks
 from ballyhoo.training.run_folder import Metrics
 
 FORMAT = 1
@@ -19,14 +22,31 @@ FORMAT = 1
 _FILES = ("checkpoint.safetensors", "checkpoint-before.safetensors")
 
 
-def save(folder: Path, model: TurnPPO, arena: GameArena, metrics: Metrics) -> None:
+class Learner(Protocol):
+    """What a run trains."""
+
+    module: torch.nn.Module
+    optimizers: Sequence[torch.optim.Optimizer]
+    #: The steps that it has learned from, and the games as they stood then.
+    steps: int
+    games: Tensors
+
+    def trained(self, command: str) -> Policy | ValueNetworks:
+        """What it has learned so far."""
+
+    def learn(self, go_on: Callable[[], bool], logger: Logger) -> int:
+        """Train to the recipe's end, asking `go_on` before each rollout. Returns the steps played."""
+
+
+def save(folder: Path, learner: Learner, metrics: Metrics, identity: dict[str, Any]) -> None:
     """Write a checkpoint, and keep the one before in case this one is ever damaged."""
-    tensors = {f"network/{name}": value for name, value in model.policy.state_dict().items()}
-    for parameter, state in model.policy.optimizer.state_dict()["state"].items():
-        tensors |= {f"optimizer/{parameter}/{name}": value for name, value in state.items()}
+    tensors = {f"network/{name}": value for name, value in learner.module.state_dict().items()}
+    for number, optimizer in enumerate(learner.optimizers):
+        for parameter, state in optimizer.state_dict()["state"].items():
+            tensors |= {f"optimizer{number or ''}/{parameter}/{name}": value for name, value in state.items()}
     arrays = {name: tensor.detach().cpu().contiguous().numpy() for name, tensor in tensors.items()}
-    arrays |= {f"arena/{name}": value for name, value in arena.state().items()}
-    progress = json.dumps({"format": FORMAT, "steps": model.num_timesteps, "metrics": metrics})
+    arrays |= {f"arena/{name}": value for name, value in learner.games.items()}
+    progress = json.dumps({"format": FORMAT, "steps": learner.steps, "metrics": metrics, "identity": identity})
     arrays["progress"] = np.frombuffer(progress.encode(), np.uint8)
     newest, before = (folder / name for name in _FILES)
     if newest.exists():
@@ -34,36 +54,41 @@ def save(folder: Path, model: TurnPPO, arena: GameArena, metrics: Metrics) -> No
     write_tensors(newest, arrays)
 
 
-def restore(folder: Path, model: TurnPPO, arena: GameArena) -> Metrics:
-    """Load the newest good checkpoint, and return the metrics so far. With none, the run starts from its beginning."""
+def restore(folder: Path, learner: Learner, identity: dict[str, Any]) -> Metrics:
+    """Load the newest good checkpoint, and return the metrics so far. With none, the learner stays at its beginning."""
     for path in (folder / name for name in _FILES):
         if not path.exists():
             continue
-        if (arrays := read_tensors(path)) is None:
-            warnings.warn(f"{path} is damaged, so training goes on from an earlier point.", stacklevel=2)
+        if (arrays := read_tensors(path)) is None or "progress" not in arrays:
+            warnings.warn(f"{path} is damaged, so it is set aside.", stacklevel=2)
             path.replace(path.with_suffix(".damaged"))
             continue
         progress = json.loads(arrays["progress"].tobytes())
         check_format(progress["format"], FORMAT, f"The checkpoint {path}")
+        if changed := [name for name, was in progress.get("identity", {}).items() if identity.get(name, was) != was]:
+            raise InputError(
+                f"{path} was trained with another {changed[0]} than the run has now. Put it back, or start a new run."
+            )
         try:
-            _load(arrays, model, arena)
+            _load(arrays, learner)
         except (RuntimeError, ValueError, KeyError):
             raise InputError(
                 f"{path} does not fit the rules and recipe in run.json. Was one of them changed?"
             ) from None
-        model.num_timesteps = progress["steps"]
+        learner.steps = progress["steps"]
         return progress["metrics"]
     return []
 
 
-def _load(arrays: dict[str, np.ndarray], model: TurnPPO, arena: GameArena) -> None:
-    def under(prefix: str) -> dict[str, np.ndarray]:
+def _load(arrays: Tensors, learner: Learner) -> None:
+    def under(prefix: str) -> Tensors:
         return {name.removeprefix(prefix): value for name, value in arrays.items() if name.startswith(prefix)}
 
-    model.policy.load_state_dict({name: torch.tensor(value) for name, value in under("network/").items()})
-    optimizer = model.policy.optimizer.state_dict()
-    for key, value in under("optimizer/").items():
-        parameter, name = key.split("/")
-        optimizer["state"].setdefault(int(parameter), {})[name] = torch.tensor(value)
-    model.policy.optimizer.load_state_dict(optimizer)
-    arena.restore(under("arena/"))
+    learner.module.load_state_dict({name: torch.tensor(value) for name, value in under("network/").items()})
+    for number, optimizer in enumerate(learner.optimizers):
+        state = optimizer.state_dict()
+        for key, value in under(f"optimizer{number or ''}/").items():
+            parameter, name = key.split("/")
+            state["state"].setdefault(int(parameter), {})[name] = torch.tensor(value)
+        optimizer.load_state_dict(state)
+    learner.games = under("arena/")

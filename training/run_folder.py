@@ -4,26 +4,31 @@ import csv
 import io
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from ballyhoo.agents.builtin import usual_opponent
-from ballyhoo.agents.policy import FILE_NAME
+from ballyhoo.agents.builtin import identity_of, load_stored, usual_opponent
+from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.policy import POLICY_FILE, Policy
 from ballyhoo.configs import config_file
-from ballyhoo.configs.recipe import SELF_PLAY, Recipe
+from ballyhoo.configs.recipe import SELF_PLAY, ExpertRecipe, Recipe
 from ballyhoo.core.errors import InputError, brief, fold, whole_number
 from ballyhoo.core.files import LOCK, check_format, locked, parse_json, read_text, write_atomically, write_json
 from ballyhoo.core.versions import versions
 from ballyhoo.envs.catalog import game_id, rules_from_dict
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.stats.seeds import Figures, evaluation_figures
+from ballyhoo.solvers.expert import EXPERT_FILE, ValueNetworks
 
-FORMAT = 1
+# A run of PPO is written in format 1. Format 2 adds `learner`, and is for an expert's.
+FORMAT = 2
 EVALUATION = "evaluation.json"
+# They change how a run is saved or judged, and not what it learns.
+INCIDENTAL = {"checkpoint_seconds", "eval_games"}
 _MAX_BYTES = 16 * 2**20
 
 Metrics = list[dict[str, float]]
@@ -35,7 +40,7 @@ class Run:
 
     folder: Path
     rules: Rules
-    recipe: Recipe
+    recipe: Recipe | ExpertRecipe
     seed: int = 0
     command: str = ""
 
@@ -43,8 +48,12 @@ class Run:
         whole_number("seed", self.seed, 0)
 
     @property
+    def fits_expert(self) -> bool:
+        return isinstance(self.recipe, ExpertRecipe)
+
+    @property
     def policy_path(self) -> Path:
-        return self.folder / FILE_NAME
+        return self.folder / (EXPERT_FILE if self.fits_expert else POLICY_FILE).name
 
     @property
     def eval_opponent(self) -> str:
@@ -53,10 +62,36 @@ class Run:
 
     @property
     def finished(self) -> bool:
-        """Whether it has trained to the end and been evaluated."""
-        if not (self.policy_path.is_file() and (self.folder / EVALUATION).is_file()):
-            return False
-        return any(row.get("steps") == self.recipe.total_steps for row in self.read_metrics())
+        """Whether it has trained to the end and been evaluated, and its files are whole."""
+        with suppress(InputError):
+            self.final_figures()
+            return self.kept_policy()[0] is not None and self.last_step() == self.recipe.total_steps
+        return False
+
+    def kept_policy(self) -> tuple[Policy | ValueNetworks | None, int]:
+        """The policy or expert in the folder, if it is whole, and the step at which it was saved."""
+        file = EXPERT_FILE if self.fits_expert else POLICY_FILE
+        try:
+            kept, steps = load_stored(self.policy_path), file.load(self.policy_path, lambda *read: read[2].get("steps"))
+        except InputError:
+            return None, 0
+        if not isinstance(steps, int):
+            # A file that does not say is final if the run was evaluated, or logged its last step.
+            ended = (self.folder / EVALUATION).exists() or self.last_step() == self.recipe.total_steps
+            steps = self.recipe.total_steps * ended
+        return kept, steps
+
+    def identity(self, opponent: AgentFactory | None) -> dict[str, Any]:
+        """What must stay the same for training to go on."""
+        settings = self.rules.to_dict()["rules"] | self.recipe.model_dump(mode="json", exclude=INCIDENTAL)
+        known = opponent and identity_of(opponent, self.rules)
+        return settings | {"seed": self.seed} | ({"version of its opponent": known} if known else {})
+
+    def last_step(self) -> int:
+        """That of the last row of metrics, or 0."""
+        with suppress(InputError, IndexError, KeyError):
+            return round(self.read_metrics()[-1]["steps"])
+        return 0
 
     @classmethod
     def exists(cls, folder: Path) -> bool:
@@ -74,7 +109,7 @@ class Run:
         try:
             if not isinstance(document.get("train"), dict):
                 raise InputError(f"Its recipe should be a table, not {brief(document.get('train'))}.")
-            recipe = Recipe.parse(document["train"])
+            recipe = (ExpertRecipe if document.get("learner") == "expert" else Recipe).parse(document["train"])
             return cls(
                 folder, rules_from_dict(document), recipe, document.get("seed", -1), str(document.get("command"))
             )
@@ -138,16 +173,18 @@ class Run:
     def _describe(self) -> None:
         stored, recipe = self.rules.to_dict(), self.recipe.model_dump(mode="json")
         if not self.exists(self.folder):
-            document = {"format": FORMAT, **stored, "train": recipe, "seed": self.seed, "command": self.command}
+            kind = {"format": FORMAT, "learner": "expert"} if self.fits_expert else {"format": 1}
+            document = {**kind, **stored, "train": recipe, "seed": self.seed, "command": self.command}
             write_json(self.folder / "run.json", document | {"versions": versions()})
         if not (self.folder / "config.toml").exists():
             config = {
                 "format": config_file.FORMAT,
                 "game": game_id(self.rules),
                 "rules": stored["rules"],
-                "train": recipe,
             }
-            write_atomically(self.folder / "config.toml", tomli_w.dumps(config))
+            write_atomically(
+                self.folder / "config.toml", tomli_w.dumps(config | ({} if self.fits_expert else {"train": recipe}))
+            )
 
 
 def how_to_resume(game: str, folder: Path) -> str:

@@ -1,28 +1,31 @@
 """Train a run from its start or its last checkpoint, to its end or a signal."""
 
 import threading
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import torch
-from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 from threadpoolctl import threadpool_limits
 
-from ballyhoo.agents.builtin import builtin
+from ballyhoo.agents.builtin import builtin, identity_of
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.agents.policy import Policy
+from ballyhoo.configs.recipe import ExpertRecipe
 from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError, brief
 from ballyhoo.core.interruption import Interrupted, deferred_signals
+from ballyhoo.core.versions import software, versions
 from ballyhoo.envs.catalog import game_id
-from ballyhoo.evaluation.evaluate import conditions
+from ballyhoo.solvers.expert import ValueNetworks
 from ballyhoo.training import checkpoint
-from ballyhoo.training.arena import GameArena, SelfPlay, Versus
+from ballyhoo.training.fitting import Fitter
 from ballyhoo.training.monitor import Monitor
-from ballyhoo.training.ppo import TurnPPO
-from ballyhoo.training.run_folder import Run, how_to_resume
+from ballyhoo.training.ppo_learner import PpoLearner
+from ballyhoo.training.run_folder import EVALUATION, Run, how_to_resume
 
 
 def check_device(device: str) -> None:
@@ -35,43 +38,74 @@ def check_device(device: str) -> None:
 
 
 def train_run(
-    run: Run,
-    opponent: AgentFactory | None = None,
-    resume: bool = False,
-    device: str = "cpu",
-    callbacks: Sequence[BaseCallback] = (),
-) -> Policy:
-    """Train by self-play, or against `opponent`, and fill the run's folder. Raises `Interrupted` after a signal."""
+    run: Run, opponent: AgentFactory | None = None, resume: bool = False, device: str = "cpu", callbacks: Any = ()
+) -> tuple[Policy | ValueNetworks, int]:
+    """Train by self-play, or against `opponent`, and fill the run's folder. Raises `Interrupted` after a signal.
+
+    Returns what was learned, and the steps played.
+    """
     check_device(device)
-    rules, recipe = run.rules, run.recipe
-    eval_opponent = opponent or builtin(run.eval_opponent, rules)
-    deals, _ = conditions(rules, [eval_opponent], None)
-    go_on = how_to_resume(game_id(rules), run.folder)
+    rules, recipe, go_on = run.rules, run.recipe, how_to_resume(game_id(run.rules), run.folder)
+    rival, identity = opponent or builtin(run.eval_opponent, rules), run.identity(opponent)
+    if isinstance(recipe, ExpertRecipe) and callbacks:
+        raise InputError("Callbacks are for PPO. An expert is not fitted by Stable-Baselines3.")
     with deferred_signals() as signals, run.claim(resume), _threads(recipe.threads):
-        arena: GameArena = (
-            Versus(rules, recipe.num_games, run.seed, opponent.make, deals)
-            if opponent
-            else SelfPlay(rules, recipe.num_games, run.seed)
+        learner: checkpoint.Learner = (
+            Fitter(rules, recipe, run.seed)
+            if isinstance(recipe, ExpertRecipe)
+            else PpoLearner(run, recipe, opponent, device, callbacks)
         )
-        model = TurnPPO(arena, recipe, run.seed, device)
-        metrics = checkpoint.restore(run.folder, model, arena)
+        metrics = checkpoint.restore(run.folder, learner, identity)
+        kept, kept_until = run.kept_policy()
+        if kept and learner.steps < kept_until == recipe.total_steps:
+            return kept, kept_until
+        _say_what_resuming_cannot_keep(run, opponent, learner.steps, kept_until)
+        monitor, bar = (
+            Monitor(run, learner, rival, metrics, kept_until),
+            progress.task(f"Training {rules.title}", recipe.total_steps),
+        )
         try:
-            with (
-                _tensorboard_log(run.folder / "tensorboard") as logger,
-                progress.task(f"Training {rules.title}", recipe.total_steps) as update,
-            ):
-                monitor = Monitor(run, arena, eval_opponent, metrics, signals, update)
-                model.set_logger(logger)
-                remaining = recipe.total_steps - model.num_timesteps
-                model.learn(remaining, [monitor, *callbacks], log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
-            run.write_metrics(metrics)
+            with _tensorboard_log(run.folder / "tensorboard") as logger, bar as update:
+
+                def between_rollouts() -> bool:
+                    monitor.measure_if_due(logger)
+                    update(completed=learner.steps, status=monitor.status)
+                    monitor.save(identity, if_due=True)
+                    return not signals
+
+                if learner.steps < recipe.total_steps:
+                    (run.folder / EVALUATION).unlink(missing_ok=True)
+                played = learner.learn(between_rollouts, logger)
+                monitor.measure_if_due(logger)
+                monitor.save(identity)
         except OSError as error:
             raise OSError(
                 error.errno, f"{error.strerror}. The last checkpoint is safe. {go_on}", error.filename
             ) from None
     if signals:
         raise Interrupted(f"Stopped, and saved in {run.folder}. {go_on}", signals[0])
-    return monitor.policy()
+    return (kept, kept_until) if kept and learner.steps < kept_until else (monitor.trained(), played)
+
+
+def _say_what_resuming_cannot_keep(run: Run, opponent: AgentFactory | None, steps: int, kept_until: int) -> None:
+    if steps < kept_until:
+        warnings.warn(
+            f"{run.folder} has no checkpoint after step {steps:,}, so training goes over its steps again from there. "
+            f"Its policy, from step {kept_until:,}, is kept until it is passed.",
+            stacklevel=2,
+        )
+    if 0 < steps < run.recipe.total_steps:
+        then, now = run.read_versions(), versions()
+        if changed := {name: number for name, number in then.items() if now.get(name, number) != number}:
+            warnings.warn(
+                f"{run.folder} began with {software(changed)}, so its result may not be that of an unbroken run.",
+                stacklevel=2,
+            )
+        if opponent and identity_of(opponent, run.rules) is None:
+            warnings.warn(
+                f"The opponent {opponent.name} has no `identity`, so it is taken on trust that it has not changed.",
+                stacklevel=2,
+            )
 
 
 @contextmanager

@@ -40,7 +40,7 @@ def seed_or_fresh(seed: int | None) -> int:
 
 
 @jit_inline
-def _mix(bits: np.uint64) -> np.uint64:
+def mix(bits: np.uint64) -> np.uint64:
     bits = (bits ^ (bits >> np.uint64(30))) * _MIX_A
     bits = (bits ^ (bits >> np.uint64(27))) * _MIX_B
     return bits ^ (bits >> np.uint64(31))
@@ -48,12 +48,12 @@ def _mix(bits: np.uint64) -> np.uint64:
 
 @jit_inline
 def _below(state: np.uint64, count: int) -> int:
-    return int(np.int64(((_mix(state) >> np.uint64(32)) * np.uint64(count)) >> np.uint64(32)))
+    return int(np.int64(((mix(state) >> np.uint64(32)) * np.uint64(count)) >> np.uint64(32)))
 
 
 @jit_inline
 def _stream(key: int, stream: int, episode: int) -> np.uint64:
-    return _mix(_mix(np.uint64(key) + np.uint64(stream) * _GAMMA) + np.uint64(episode) * _GAMMA)
+    return mix(mix(np.uint64(key) + np.uint64(stream) * _GAMMA) + np.uint64(episode) * _GAMMA)
 
 
 @jit_inline

@@ -1,4 +1,4 @@
-"""Moves that numba does not make from plain loops. Without any one, a large Step Right Up batch is a tenth slower."""
+"""Moves that numba does not make from plain loops. Each is worth a tenth or more of the time where it is used."""
 
 from typing import Any
 
@@ -12,6 +12,7 @@ from ballyhoo.envs.engine.compiling import jit_inline
 
 _INT = ir.IntType(32)
 _MOST_LANES, _CACHE_LINE = 6, 64
+LANES = 64
 
 
 def bit_table(width: int, dtype: type) -> np.ndarray:
@@ -89,8 +90,7 @@ def widen(typing_context: Any, out: Any, start: Any, row: Any, count: Any, scale
             builder.position_at_end(case)
             small, large = ir.VectorType(ir.IntType(8), lanes), ir.VectorType(ir.FloatType(), lanes)
             values = builder.sitofp(builder.load(builder.bitcast(source.data, small.as_pointer()), align=1), large)
-            scales = builder.insert_element(large(None), scale, _INT(0))
-            scales = builder.shuffle_vector(scales, scales, ir.VectorType(_INT, lanes)(None))
+            scales = _spread(builder, large, scale)
             builder.store(builder.fmul(values, scales), builder.bitcast(place, large.as_pointer()), align=4)
             builder.branch(end)
         builder.position_at_end(end)
@@ -98,6 +98,39 @@ def widen(typing_context: Any, out: Any, start: Any, row: Any, count: Any, scale
     if out.dtype == types.float32 and row.dtype.bitwidth == 8 and out.layout == row.layout == "C":
         return types.void(out, types.intp, row, types.intp, types.float32), generate
     return None
+
+
+@intrinsic
+def sum_rows(typing_context: Any, table: Any, scales: Any, rows: Any, count: Any, start: Any, out: Any, at: Any) -> Any:
+    """`out = start + scales[r] @ table[r]` for `r = rows[:count]`, in LANES columns from `at`, in registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        arrays = (context.make_array(signature.args[n])(context, builder, arguments[n]) for n in (0, 1, 2, 4, 5))
+        (table, scales, rows, start, out), count, at = arrays, arguments[3], arguments[6]
+        wide, width = ir.VectorType(ir.FloatType(), LANES), builder.extract_value(table.shape, 1)
+        _check_span(context, builder, out, at, at.type(LANES))
+
+        def lanes(array: Any, index: Any) -> Any:
+            return builder.bitcast(builder.gep(array.data, [index]), wide.as_pointer())
+
+        total = cgutils.alloca_once_value(builder, builder.load(lanes(start, at), align=4))
+        with cgutils.for_range(builder, count) as loop:
+            row = builder.zext(builder.load(builder.gep(rows.data, [loop.index])), at.type)
+            scale = _spread(builder, wide, builder.load(builder.gep(scales.data, [row])))
+            term = builder.load(lanes(table, builder.add(builder.mul(row, width), at)), align=4)
+            product = builder.fmul(term, scale, flags=["contract"])
+            builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
+        builder.store(builder.load(total), lanes(out, at), align=4)
+
+    if all(it.dtype == types.float32 and it.layout == "C" for it in (table, scales, start, out)):
+        return types.void(table, scales, rows, types.intp, start, out, types.intp), generate
+    return None
+
+
+def _spread(builder: Any, vector: Any, value: Any) -> Any:
+    """A vector with the value in every lane."""
+    first = builder.insert_element(vector(None), value, _INT(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT, vector.count)(None))
 
 
 def _check_span(context: Any, builder: Any, vector: Any, start: Any, count: Any) -> None:

@@ -300,6 +300,12 @@ def clear_table(game: Record) -> None:
 
 
 @jit_inline
+def place_of(game: Record, rules: Record, player: int) -> int:
+    """How many players come before this one in the turn order."""
+    return player - game.first + rules.players * (player < game.first)
+
+
+@jit_inline
 def pass_turn(game: Record, rules: Record) -> bool:
     """Move on to the next player. Returns whether everyone has now had a turn."""
     game.player = game.player + 1 if game.player + 1 < rules.players else 0

@@ -2,14 +2,25 @@
 
 import numpy as np
 
-from ballyhoo.envs.engine.compiling import Record, jit_inline, jit_unrolled
+from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline, jit_unrolled
 from ballyhoo.envs.engine.intrinsics import bit_table, paste, put, widen
-from ballyhoo.envs.engine.record import Status
+from ballyhoo.envs.engine.record import NOBODY, Status
 from ballyhoo.envs.step_right_up.cards import FACES
-from ballyhoo.envs.step_right_up.kernel import DESCRIPTOR, GOON, SIX, customers, police, refunds, shill_faces, showing
-from ballyhoo.envs.step_right_up.rules import CLOSE, DICE, EMPLOYEES, Move, Phase
+from ballyhoo.envs.step_right_up.kernel import (
+    DESCRIPTOR,
+    GOON,
+    SHILL,
+    SIX,
+    customers,
+    place_of,
+    police,
+    refunds,
+    shill_faces,
+    showing,
+)
+from ballyhoo.envs.step_right_up.rules import CLOSE, DICE, DICE_A_PITCH, EMPLOYEES, POLICE_FOR_JAIL, Move, Phase
 
-_KINDS = len(EMPLOYEES)
+_KINDS, _PHASES, _ALL_FACES = len(EMPLOYEES), len(Phase), (1 << FACES) - 1
 _HALF, _QUARTER, _EIGHTH = (np.float32(1 / unit) for unit in (2, 4, 8))
 # Tables by set of faces.
 _SHOWN = bit_table(FACES, np.float32)
@@ -89,7 +100,7 @@ def _players(game: Record, rules: Record, at: Record, viewer: int, out: np.ndarr
     lead = game.money[viewer] - richest_rival
     out[at.lead] = np.float32(lead) * rules.coin_scale
     out[at.close_lead] = np.float32(min(max(lead, -CLOSE), CLOSE)) * _HALF
-    out[at.place] = viewer - game.first + players * (viewer < game.first)
+    out[at.place] = place_of(game, rules, viewer)
 
 
 @jit_inline
@@ -131,3 +142,90 @@ def _progress(wanted: int, before: int, after: int, shills: int) -> float:
         if wanted >> face & 1:
             return 1 / steps
     return 0.0
+
+
+@jit_cached()
+def read_back(observations: np.ndarray, rules: np.ndarray, offsets: np.ndarray, games: np.ndarray) -> bool:
+    """Fill zeroed records with all that each viewer, as player 0, knows. Returns whether all are safe for a kernel."""
+    options, at, safe = rules[0], offsets[0], True
+    for row in range(len(games)):
+        seen, game = observations[row], games[row]
+        game.phase, game.round = _which(seen, at.phase, _PHASES), _which(seen, at.round, options.rounds)
+        game.player = _which(seen, at.to_move, options.players)
+        game.first = (options.players - _whole(seen[at.place])) % options.players
+        game.forfeited, game.hired = NOBODY, _whole(2 * seen[at.hired])
+        for seat in range(options.players):
+            _read_seat(seen, options, at, seat, game)
+        for deck in range(2):
+            game.product[deck] = _bits(seen, at.product + deck * FACES)
+        if game.phase == Phase.PITCH or game.phase == Phase.SALE:
+            for face in range(FACES):
+                game.dice[face] = _whole(2 * seen[at.dice + face])
+            game.dice[SIX] = game.staff[game.player, GOON] - _whole(2 * seen[at.goons_left]) + _whole(seen[at.police])
+            game.shills_left = _whole(2 * seen[at.shills_left])
+            game.customers = _whole(4 * seen[at.customers]) - customers(game)
+        safe &= seen[at.phase + game.phase] == 1 and seen[at.to_move + game.player] == 1 and _is_safe(game, options)
+    return safe
+
+
+@jit_inline
+def _whole(value: float) -> int:
+    return int(np.int64(np.rint(value)))
+
+
+@jit_inline
+def _which(seen: np.ndarray, start: int, count: int) -> int:
+    found = 0
+    for place in range(count):
+        found = place if seen[start + place] else found
+    return found
+
+
+@jit_inline
+def _bits(seen: np.ndarray, start: int) -> int:
+    faces = 0
+    for face in range(FACES):
+        faces |= (seen[start + face] != 0) << face
+    return faces
+
+
+@jit_inline
+def _read_seat(seen: np.ndarray, rules: Record, at: Record, seat: int, game: Record) -> None:
+    slots = 2 * rules.rounds
+    game.money[seat] = _whole(seen[at.coins + seat] / rules.coin_scale)
+    game.refund_faces[seat] = _bits(seen, at.refund_faces + seat * FACES)
+    for kind in range(_KINDS):
+        game.staff[seat, kind] = _whole(2 * seen[at.staff + seat * _KINDS + kind])
+    hand = at.rival_hand + (seat - 1) * slots * FACES if seat else np.int64(at.hand)
+    for deck in range(2):
+        for slot in range(rules.rounds):
+            card = deck * rules.rounds + slot
+            game.played[seat, deck, slot] = _whole(seen[at.played + seat * slots + card] * (1 << FACES)) & _ALL_FACES
+            if seat == 0 or rules.open_hands:
+                game.hand[seat, deck, slot] = _bits(seen, hand + card * FACES)
+
+
+@jit_inline
+def _is_safe(game: Record, rules: Record) -> bool:
+    """Kernels index tables with these numbers, so nothing far from real play may get through."""
+    phase, rolled = game.phase, showing(game, _ALL_FACES)
+    moved = place_of(game, rules, 0) - place_of(game, rules, game.player)
+    safe = 0 <= game.hired < max(rules.hire_limit * (phase == Phase.HIRING), 1)
+    safe &= game.round + (phase == Phase.HIRING) < rules.rounds and (rules.allow_debt or game.money[0] >= 0)
+    for deck in range(2):
+        held = 0
+        for slot in range(rules.rounds):
+            held += game.hand[0, deck, slot] != 0
+            safe &= 1 <= _COUNT[game.hand[0, deck, slot] | game.played[0, deck, slot]] <= 2
+        safe &= held == rules.rounds - game.round - (
+            phase == Phase.HIRING or moved < 0 or (moved == 0 and phase > deck)
+        )
+        safe &= (1 <= _COUNT[game.product[deck]] <= 2) == (deck < phase < Phase.HIRING)
+    for face in range(FACES + 1):
+        safe &= game.dice[face] >= 0
+    for kind in range(_KINDS):
+        safe &= game.staff[game.player, kind] >= 0
+    safe &= 0 <= game.shills_left <= game.staff[game.player, SHILL] and police(game) < POLICE_FOR_JAIL
+    if phase == Phase.PITCH:
+        safe &= game.customers >= 0 and rolled <= DICE_A_PITCH and game.customers + rolled + game.dice[SIX] <= DICE
+    return safe and rolled <= DICE

@@ -10,6 +10,7 @@ from ballyhoo.evaluation.balance.worth import Worth, choices_of
 from ballyhoo.evaluation.match import Outcome
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate, estimates_json
+from ballyhoo.solvers.judges import has_expert
 
 # Below the first of these an effect hardly matters, and above the second it matters a lot. In score, or as a share of
 # the money with which a player ends.
@@ -170,8 +171,10 @@ class Balance:
         }
 
     def _losses(self, worths: list[Worth]) -> dict[str, list[Cell]]:
-        """Columns by heading. Money is shown only where it is the unit, since elsewhere it is just a means to a win."""
+        """Columns by heading. Money is shown where a solver plays for it; elsewhere it is just a means to a win."""
         columns: dict[str, list[Cell]] = {f"{self.unit_name} lost": [self.loss(worth) for worth in worths]}
+        if has_expert(self.rules):
+            columns[f"{self.rules.money_name} lost"] = [worth.money for worth in worths]
         return columns | ({"score lost": [worth.score for worth in worths]} if worths and worths[0].score else {})
 
     def _fairness(self) -> str:

@@ -7,7 +7,7 @@ from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import CHUNK, Match, versus
 from ballyhoo.evaluation.tournament import tournament
-from ballyhoo.solvers.solver import solver_for
+from ballyhoo.solvers.judges import solver_for
 
 
 @dataclass(frozen=True)

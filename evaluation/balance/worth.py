@@ -18,7 +18,8 @@ from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import Match, Measure, Outcome, Watcher, results, versus
 from ballyhoo.evaluation.regret import RegretWatcher
 from ballyhoo.evaluation.stats.tally import Estimate, across, estimates_json
-from ballyhoo.solvers.solver import solver_for
+from ballyhoo.solvers.expert import Expert
+from ballyhoo.solvers.solver import Solver
 
 
 @dataclass(frozen=True)
@@ -123,34 +124,35 @@ class _CardSwap(Watcher):
         }
 
 
-def worth_of_choices(match: Match, solved: bool) -> tuple[list[Worth], str]:
+def worth_of_choices(match: Match, solver: Solver | None) -> tuple[list[Worth], str]:
     """Forbid each choice to the subject of a self-play match, while its rivals stay free. Also says how, in words.
 
-    If it is `solved`, the agent is `optimal`. A game that can be solved again under a ban then is; in any other, the
-    loss is the subject's regret, which has no luck in it.
+    Given a `solver`, the agent is that solver's. A game that can be solved again exactly under a ban then is; in any
+    other, the loss is the subject's regret, which has no luck in it.
     """
     rules, agent = match.rules, match.lineup[0]
     if not (choices := choices_of(rules).actions(rules)):
         return [], ""
     free = replace(match, watchers=[_Uses]).play()
     used = {name: free[f"used.{name}"].share() for name in choices}
-    if solved and (solve_without := choices_of(rules).solve_without):
+    if solver and not isinstance(solver, Expert) and (solve_without := choices_of(rules).solve_without):
         dealt = Batch(rules, match.deals or match.games, derive_seed(match.seed, "match"), deals=match.deals)
-        losses = solve_without(solver_for(rules), dealt.records)
+        losses = solve_without(solver, dealt.records)
         method = (
             f"Every hand of {dealt.num_games:,} deals was solved exactly, and then again with each choice forbidden."
         )
         return [Worth(name, None, across(lost.tolist()), used[name]) for name, lost in losses.items()], method
-    worths, exact = [], solver_for(rules).objective if solved else ""
+    worths, exact = [], solver.objective if solver else ""
     for name, actions in choices.items():
         lineup = versus(rules, AgentFactory(agent.name, partial(Forbidden, agent.make, actions)), agent)
-        bound = replace(match, lineup=lineup, watchers=[RegretWatcher] if solved else []).play()
+        bound = replace(match, lineup=lineup, watchers=[partial(RegretWatcher, solver)] if solver else []).play()
         score, money = (
             (bound["regret"] if figure == exact else free[figure].minus(bound[figure])).estimate()
             for figure in ("score", "money")
         )
         worths.append(Worth(name, score if rules.players > 1 else None, money, used[name]))
-    priced = " The solver priced each of its moves, which takes out the luck." * solved
+    pricer = "The expert's estimate" if isinstance(solver, Expert) else "The solver"
+    priced = f" {pricer} priced each of its moves, which takes out the luck." * bool(solver)
     return worths, (
         f"Each choice was forbidden to one seat of {agent.name} for {match.games:,} games.{priced} "
         "Nobody plans around the ban, so a player who did might lose less."

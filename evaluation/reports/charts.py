@@ -191,6 +191,35 @@ class Grid(Chart):
         return Table(["agent", *self.names], [[a, *(self.cells.get((a, b)) for b in self.names)] for a in self.names])
 
 
+@dataclass(frozen=True)
+class Chances(Chart):
+    """A line for each player over the moves of a game. `marks` are the moves and players of mistakes."""
+
+    lines: Mapping[str, Sequence[float]]
+    marks: Sequence[tuple[int, str]]
+    #: How far the game had got at each move.
+    stages: Sequence[str]
+
+    def draw(self, axes: Axes) -> dict[str, object]:
+        legend: dict[str, object] = {}
+        for move in range(1, len(self.stages)):
+            if self.stages[move] != self.stages[move - 1]:
+                axes.axvline(move, color="grey", alpha=0.25, linewidth=0.8)
+        for (name, chances), colour in zip(self.lines.items(), COLOURS, strict=False):
+            (legend[name],) = axes.plot(chances, color=colour)
+        if self.marks:
+            places = [move for move, _ in self.marks], [self.lines[name][move] for move, name in self.marks]
+            legend["a mistake"] = axes.scatter(*places, marker="x", color="black", zorder=3)
+        axes.set(xlabel="Moves made (a grey line starts each stage)", ylabel=self.axis, ylim=(-3, 103))
+        axes.locator_params("x", integer=True)
+        axes.grid(axis="y", alpha=0.25)
+        return legend
+
+    def table(self) -> Table:
+        rows = [[move, *chances] for move, chances in enumerate(zip(*self.lines.values(), strict=True))]
+        return Table(["moves made", *self.lines], rows, digits=1)
+
+
 def _whiskers(figures: Sequence[Estimate]) -> np.ndarray:
     """(2, figures) how far each interval reaches below and above its mean; 0 where it is unbounded."""
     reach = np.array([(figure.mean - figure.low, figure.high - figure.mean) for figure in figures]).reshape(-1, 2).T

@@ -26,7 +26,7 @@ def tournament_page(played: Tournament, command: str, regret: bool = True) -> Pa
     ranked = sorted(played.entrants, key=lambda entrant: names.index(entrant.name))
     sections = [
         Section("Who wins", played.legend, charts=charts, table=played.table()),
-        *_differences(profiles(rules, ranked, played.games, played.seed, played.deals, regret)),
+        *_differences(profiles(rules, ranked, played.games, played.seed, played.deals, regret, judge=played.judge)),
     ]
     title = f"Tournament: {rules.summary()}"
     return Page(title, played.finding, sections, [rules], played.sample, [command], played.notes)
@@ -35,8 +35,9 @@ def tournament_page(played: Tournament, command: str, regret: bool = True) -> Pa
 def evaluation_page(evaluation: Evaluation, command: str, regret: bool = True) -> Page:
     """It plays a few more games with each agent, to see its statistics and its regret."""
     rules, results = evaluation.rules, evaluation.results
-    figures = {result.opponent: result.score or result.margin for result in results}
+    figures = {result.opponent: result.adjusted or result.score or result.margin for result in results}
     axis, level = ("Score", 1 / rules.players) if rules.players > 1 else (f"Extra {rules.money_name}", 0)
+    axis += ", luck-adjusted" * bool(results[0].adjusted)
     charts = [Dots("Result against each opponent", f"{axis} (dashed: level)", figures, level)]
     rows: list[list[Cell]] = [
         [result.opponent, result.verdict, figures[result.opponent], result.money, result.opponent_money]
@@ -44,9 +45,12 @@ def evaluation_page(evaluation: Evaluation, command: str, regret: bool = True) -
     ]
     table = Table(["against", "it is", axis.lower(), f"its {rules.money_name}", "theirs"], rows, left=2)
     entrants = list({entrant.name: entrant for entrant in evaluation.entrants}.values())
-    seen = profiles(rules, entrants, evaluation.games, evaluation.seed, evaluation.deals, regret)
+    coins = "coins" if evaluation.regret and not evaluation.win_regret else None
+    seen = profiles(
+        rules, entrants, evaluation.games, evaluation.seed, evaluation.deals, regret, coins, evaluation.judge
+    )
     sections = [Section("Who wins", charts=charts, table=table), *_differences(seen)]
-    if (priced := evaluation.regret or seen.regrets.get(evaluation.agent)) and priced.mistakes:
+    if (priced := evaluation.win_regret or evaluation.regret or seen.regrets.get(evaluation.agent)) and priced.mistakes:
         mistakes = [f"{words[0].upper()}{words[1:]}." for _, words in priced.mistakes]
         sections.append(Section(f"The costliest mistakes of {evaluation.agent}", points=mistakes))
     title = f"{evaluation.agent} in {rules.summary()}"
@@ -84,10 +88,10 @@ def _differences(seen: Profiles) -> list[Section]:
     if not seen.regrets:
         return [*sections, Section("Where they go wrong", seen.regrets_sample)]
     first = next(iter(seen.regrets.values()))
-    unit = "score" if first.score else first.rules.money_name
+    unit, source = first.unit, "the exact solution" if first.exact else "the expert's estimate"
     losses = {name: regret.by_kind for name, regret in seen.regrets.items()}
     kinds = list(dict.fromkeys(kind for by_kind in losses.values() for kind in by_kind))
     chart = Bars("Regret by kind of decision", f"{unit.capitalize()} lost a game", kinds, losses, digits=4)
-    text = f"Regret is what an agent's moves give away in {unit}, by the exact solution. {seen.regrets_sample}"
+    text = f"Regret is what an agent's moves give away in {unit}, by {source}. {seen.regrets_sample}"
     totals = Table(["agent", "regret a game"], [[name, each.per_game] for name, each in seen.regrets.items()], digits=4)
     return [*sections, Section("Where they go wrong", text, charts=[chart], table=totals)]

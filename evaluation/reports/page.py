@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-from ballyhoo.configs.config_file import toml_value
 from ballyhoo.core.errors import InputError, printable, require_extra
 from ballyhoo.core.files import write_atomically
+from ballyhoo.core.options import toml_value
 from ballyhoo.core.versions import software, versions
 from ballyhoo.envs.catalog import game_id
 from ballyhoo.envs.rules import Rules
@@ -29,6 +29,8 @@ class Section:
     points: Sequence[str] = ()
     charts: Sequence[Chart] = ()
     table: Table | None = None
+    #: Captions, each with text that keeps its layout.
+    exhibits: Sequence[tuple[str, str]] = ()
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Page:
     notes: Sequence[str] = ()
     #: The software that made the results, if it was not this.
     made_with: Sequence[str] = ()
+    intervals: bool = True
 
     def write(self, file: Path | None, folder: Path | None = None) -> None:
         """Write the page to `file`, and each chart as SVG and PNG into `folder`."""

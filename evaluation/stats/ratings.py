@@ -92,7 +92,8 @@ def _fit(pairs: np.ndarray, wins: np.ndarray, games: np.ndarray, players: int, p
     """(samples, agents) most likely log strengths for (samples, matches) results, by Newton's method."""
     agents = np.eye(pairs.max() + 1)
     sides = agents[pairs[:, 0]] - agents[pairs[:, 1]]
-    wins, games = wins + prior / players, games + prior
+    # A luck-adjusted total can stray past the ends.
+    wins, games = wins.clip(0, games) + prior / players, games + prior
     strengths = np.zeros((len(wins), len(agents)))
     for _ in range(200):
         chance = expit(strengths @ sides.T - log(players - 1))

@@ -6,10 +6,10 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from ballyhoo.configs.config_file import Layer, assignment_layer, plain_value, preset_layer, value_text
+from ballyhoo.configs.config_file import Layer, assignment_layer, preset_layer
 from ballyhoo.configs.recipe import Recipe
 from ballyhoo.core.errors import InputError, as_list, brief, choose, fold, whole_number
-from ballyhoo.core.options import read_count
+from ballyhoo.core.options import plain_value, read_count, value_text
 from ballyhoo.envs.catalog import load_game
 
 MAX_CELLS = 10_000

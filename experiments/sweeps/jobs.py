@@ -65,7 +65,7 @@ class Job:
         rules, games = resolve_rules(self.game, layers), self.games or DEFAULT_GAMES
         agent = None if self.agent is None else self.load(self.agent, rules)
         if agent and self.task == "eval":
-            others: list[Any] = [self.load(spec, rules) for spec in opponents_of(rules, self.vs, regret=False)]
+            others: list[Any] = [self.load(spec, rules) for spec in opponents_of(rules, self.vs)]
             run: Any = partial(_evaluated, rules, agent, others, games, self.deals)
         else:
             # Which agent is the strongest depends on all the built-in ones.

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ballyhoo.configs.config_file import settings_text, value_text
+from ballyhoo.core.options import settings_text, value_text
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.reports.charts import Chart, Dots, Lines
 from ballyhoo.evaluation.reports.page import Page, Section

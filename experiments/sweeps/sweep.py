@@ -7,12 +7,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ballyhoo.configs.config_file import Layer, layer_words, option_words, toml_value
+from ballyhoo.configs.config_file import Layer, layer_words, option_words
 from ballyhoo.configs.settings import resolve_rules
 from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import locked, user_path, write_atomically
 from ballyhoo.core.interruption import resumable
+from ballyhoo.core.options import toml_value
 from ballyhoo.envs.rules import Rules
 from ballyhoo.experiments.execution.workers import Workers
 from ballyhoo.experiments.runs import RUNS

@@ -8,7 +8,7 @@ from ballyhoo.solvers.circus_divas.hiring import OTHER
 from ballyhoo.solvers.circus_divas.lookahead import POSITION
 from ballyhoo.solvers.circus_divas.solution import solution
 from ballyhoo.solvers.circus_divas.troupes import DIGITS, KINDS, NIGHT, PRICE, TOTAL
-from ballyhoo.solvers.solver import NOT_A_DECISION, Hand, Openings, Solver
+from ballyhoo.solvers.solver import NOT_A_DECISION, Hand, Openings, WinSolver
 
 MAX_TARGET = 200
 # The solution has no round limit. A troupe earns over $3 a night, so this many rounds beyond the target leave the
@@ -18,10 +18,9 @@ SPARE_ROUNDS = 50
 _BITS = 1 << np.arange(KINDS)
 
 
-class CircusDivasSolver(Solver):
+class CircusDivasSolver(WinSolver):
     """Values are the mover's score, from 0 to 1, when both then play perfectly."""
 
-    objective = "score"
     kinds = ("opening", "hiring", "tantrum")
     tolerance = 2e-6
     rules: CircusDivasRules
@@ -70,8 +69,7 @@ class CircusDivasSolver(Solver):
         star = DICE[self.rules.layout.read(observation[None], "tantrum")[0].argmax()]
         did = [*(f"hired the {die}" for die in DICE), "passed", f"consoled the {star}", f"released the {star}"]
         better = [*(f"hiring the {die}" for die in DICE), "passing", "consoling", "releasing"]
-        points = f"{100 * loss:.{1 if loss >= 0.001 else 3}f}"
-        return f"with ${mine} against ${theirs}, {did[action]}; {better[best]} was {points} points better"
+        return f"with ${mine} against ${theirs}, {did[action]}; {better[best]} was {self.amount(loss)} better"
 
     def _positions(self, observations: np.ndarray) -> np.ndarray:
         layout = self.rules.layout

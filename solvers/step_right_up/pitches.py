@@ -15,8 +15,12 @@ IMPOSSIBLE = 99
 USEFUL_SHILLS = DICE_A_PITCH * (FACES - 1)
 MOST_ROLLS = 56
 
-# A list of these ends at the first with no chance.
-ROLL = np.dtype([("chance", "f8"), ("sixes", "i4"), ("cost", "i4", (DICE_A_PITCH + 1,))], align=True)
+# A list of these ends at the first with no chance. Each way to use the roll gains customers and costs shills; where
+# there are fewer ways than room for them, the first is repeated. An idle roll can leave everything as it was.
+_WAYS = (DICE_A_PITCH + 1,)
+ROLL = np.dtype(
+    [("chance", "f8"), ("sixes", "i4"), ("idle", "?"), ("gain", "i2", _WAYS), ("cost", "i2", _WAYS)], align=True
+)
 
 
 @jit_inline
@@ -55,5 +59,11 @@ def pitch_rolls() -> np.ndarray:
             kinds: Counter[tuple[int, tuple[int, ...]]] = Counter()
             for roll, cost in zip(rolls, np.where(costs <= shills, costs, IMPOSSIBLE).tolist(), strict=True):
                 kinds[roll[FACES], tuple(cost)] += rolls[roll]
-            table[noun, shills, : len(kinds)] = [(ways / 6**DICE_A_PITCH, *kind) for kind, ways in kinds.items()]
+            table[noun, shills, : len(kinds)] = [_kind(ways / 6**DICE_A_PITCH, *kind) for kind, ways in kinds.items()]
     return table
+
+
+def _kind(chance: float, sixes: int, costs: tuple[int, ...]) -> tuple[object, ...]:
+    gains = [gain for gain, cost in enumerate(costs) if cost < IMPOSSIBLE]
+    gains += gains[:1] * (len(costs) - len(gains))
+    return chance, sixes, sixes == costs[0] == 0, gains, [costs[gain] for gain in gains]

@@ -25,6 +25,7 @@ STAFF_NUMBER[tuple(STAFFS.T)] = np.arange(len(STAFFS))
 SLOTS = np.array([slots.bit_count() for slots in range(1 << MAX_ROUNDS)])
 _RANK = np.array([(SLOTS[:slots] == SLOTS[slots]).sum() for slots in range(1 << MAX_ROUNDS)])
 
+_MOST_PAYOUT = 1000
 SHELF = np.dtype([(name, "i8") for name in ("at", "slot_sets", "most_staff", "staffs", "low", "high")])
 PLAN = np.dtype(
     [
@@ -33,6 +34,7 @@ PLAN = np.dtype(
         ("payout", "i8", (DICE + 1,)),  # by matches
         ("total_price", "i8", (MAX_HIRES + 1,)),
         ("nets", "i8", (7 * (DICE + 1),)),  # every amount that a Sale can come to
+        ("net_place", "u1", (_MOST_PAYOUT + DICE + 1,)),  # by an amount + DICE, its place among those
     ]
 )
 
@@ -54,6 +56,7 @@ def make_plan(rules: StepRightUpRules) -> tuple[np.ndarray, np.ndarray]:
     plan["rounds"], plan["hire_limit"], plan["net_count"] = rounds, limit, len(nets)
     plan["keep_employees"], plan["allow_debt"] = rules.keep_employees, rules.allow_debt
     plan["payout"], plan["nets"][: len(nets)] = rules.pack()["payout"][0], nets
+    plan["net_place"][np.array(nets) + DICE] = range(len(nets))
     plan["start_coins"] = rules.start_coins
     plan["total_price"][1 : limit + 1] = rules.hire_prices
     dearest = max(rules.hire_prices, default=0)

@@ -9,6 +9,7 @@ import numpy as np
 from ballyhoo.core import progress
 from ballyhoo.core.threads import cores, in_slices, in_threads
 from ballyhoo.envs.step_right_up.cards import FACES
+from ballyhoo.envs.step_right_up.kernel import RECORD
 from ballyhoo.envs.step_right_up.rules import DICE, Deck, StepRightUpRules
 from ballyhoo.solvers.step_right_up.lookahead import action_values
 from ballyhoo.solvers.step_right_up.pitches import pitch_rolls
@@ -39,20 +40,17 @@ class Solution:
         self._rows: dict[bytes, int] = {}
         self._lock = threading.Lock()
 
-    def action_values(self, positions: np.ndarray, out: np.ndarray) -> None:
-        """Write the profit after each action, for records of `lookahead.POSITION`."""
-        hands = positions["hand"][:, :, : self._plans[0]["rounds"]].astype(np.int8)
+    def action_values(self, games: np.ndarray, out: np.ndarray) -> None:
+        """Write the profit after each action, for records in which player 0 is to move."""
+        hands = (games["hand"] | games["played"])[:, 0, :, : self._plans[0]["rounds"]].astype(np.int8)
         keys = hands.reshape(len(hands), -1).astype(np.int64) @ (1 << FACES) ** np.arange(hands[:1].size)
         _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
-        room = len(self._solved)
+        room, own = len(self._solved), _own_part(games)
         with self._lock:
             for low in range(0, len(firsts), room):
                 rows = self._solve(hands[firsts[low : low + room]])
                 chosen = np.flatnonzero((which >= low) & (which < low + room))
-                some, values = positions[chosen], out[chosen]
-                some["solved"] = rows[which[chosen] - low]
-                self._look_ahead(some, values)
-                out[chosen] = values
+                out[chosen] = self._look_ahead(own[chosen], rows[which[chosen] - low], out[chosen])
 
     def profits(self, hands: np.ndarray, bans: Sequence[Sequence[bool]]) -> np.ndarray:
         """(N, bans) the best profit of (N, 2, rounds) hands under each ban on (goons, lawyers, shills)."""
@@ -64,17 +62,17 @@ class Solution:
         with self._lock:
             return np.array(self._solve_each(distinct, solve))[which.ravel()]
 
-    def _look_ahead(self, positions: np.ndarray, out: np.ndarray) -> None:
-        tables = self._tables, handfuls(), self._solved
+    def _look_ahead(self, games: np.ndarray, hands: np.ndarray, out: np.ndarray) -> np.ndarray:
         # Games from a pool of deals are often in the very same position.
-        _, firsts, which = np.unique(positions.view(f"V{positions.itemsize}"), return_index=True, return_inverse=True)
-        distinct, values = positions[firsts], out[firsts]
+        distinct, firsts, which = np.unique(games, return_index=True, return_inverse=True)
+        distinct, hands, values = distinct.view(RECORD), hands[firsts], out[firsts]
+        tables = self._tables, handfuls(), self._solved
 
         def work(low: int, high: int) -> None:
-            action_values(distinct[low:high], *tables, new_turn(1), values[low:high])
+            action_values(distinct[low:high], hands[low:high], *tables, new_turn(1), values[low:high])
 
         in_slices(work, len(distinct), cores(), least=100)
-        out[:] = values[which]
+        return values[which]
 
     def _solve(self, hands: np.ndarray) -> np.ndarray:
         """The rows of `_solved` that hold these distinct hands."""
@@ -102,6 +100,14 @@ class Solution:
 
     def _solve_hand(self, hand: np.ndarray, values: np.ndarray, banned: Sequence[bool] = (False,) * 3) -> float:
         return solve_hand(self._tables, hand.astype(np.int64), np.array(banned), new_turn(LANES), values)
+
+
+def _own_part(games: np.ndarray) -> np.ndarray:
+    """The records as raw bytes, with the rivals wiped from them."""
+    games["first"] = 0
+    for field in ("money", "staff", "refund_faces", "hand", "played"):
+        games[field][:, 1:] = 0
+    return games.view(f"V{games.itemsize}")
 
 
 def _sales_of(descriptors: list[int]) -> set[tuple[int, int]]:

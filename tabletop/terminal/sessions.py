@@ -1,7 +1,6 @@
 """The course of a game that is played, watched or replayed. `path` keeps its record, and was `given` so by the user."""
 
 import shlex
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,7 +9,8 @@ from ballyhoo.agents.agent import Agent
 from ballyhoo.core.files import File
 from ballyhoo.core.wording import counted
 from ballyhoo.envs.rendering.narrator import Tone
-from ballyhoo.tabletop.coach import Choice, Coach
+from ballyhoo.solvers.expert import ValueNetworks
+from ballyhoo.tabletop.coach import Coach
 from ballyhoo.tabletop.record import GameRecord
 from ballyhoo.tabletop.seating import Seating
 from ballyhoo.tabletop.terminal.keyboard import Keyboard
@@ -21,26 +21,31 @@ _RECAP_LINES = 8
 
 
 def play_game(
-    show: Show, seating: Seating, done: Sequence[int], path: Path | None, given: File | None, review: bool
+    show: Show,
+    seating: Seating,
+    done: Sequence[int],
+    path: Path | None,
+    given: File | None,
+    review: bool,
+    judge: ValueNetworks | None,
 ) -> None:
     """Play on from the actions `done`, and then review each person's moves."""
-    screen, coach = show.screen, Coach(show.game.rules, seating)
-    choices: dict[int, list[Choice]] = defaultdict(list)
+    screen, coach = show.screen, Coach(show.game.rules, seating, judge)
     for action in done:
-        _move(show, action, choices)
+        show.move(action)
     with _kept(show, path, given):
         show.announce(seating.notes)
         screen.write("Choose moves by number or name. Also: hint, rules, table, help, quit.", "dim")
         if done:
             screen.heading(f"Resumed after {counted(len(done), 'move')}")
             show.skip(_RECAP_LINES)
-        _play_on(show, seating, Keyboard(show, coach), choices, path)
+        _play_on(show, seating, Keyboard(show, coach), path)
     if review and show.game.over:
         try:
             for place, player in enumerate(seating.players):
                 if player.agent is None:
                     screen.heading(f"Review: {player.name}")
-                    screen.tell(coach.review(player.name, choices[place]))
+                    screen.tell(coach.review(show.record(), place))
         except KeyboardInterrupt:
             screen.write("\nThe review was skipped.")
 
@@ -71,17 +76,7 @@ def replay_game(show: Show, record: GameRecord) -> None:
             show.screen.write(f"The record stops after {counted(len(record.moves), 'move')}. {show.scene().status()}")
 
 
-def _move(show: Show, action: int, choices: dict[int, list[Choice]]) -> None:
-    game = show.game
-    if show.players[game.mover].agent is None:
-        stage = game.scene().view.stage(game.scene())
-        choices[game.mover].append(Choice(len(game.moves) + 1, stage, game.decision(), action))
-    show.move(action)
-
-
-def _play_on(
-    show: Show, seating: Seating, keyboard: Keyboard, choices: dict[int, list[Choice]], path: Path | None
-) -> None:
+def _play_on(show: Show, seating: Seating, keyboard: Keyboard, path: Path | None) -> None:
     game, last_mover = show.game, None
     # With no people, as when a watched game is resumed, nothing else would draw the table.
     tables = None not in seating.agents
@@ -90,7 +85,7 @@ def _play_on(
         agent, whole_table, last_mover = seating.agents[game.mover], new_stage or game.mover != last_mover, game.mover
         if agent is None and path:
             show.record().save(path)
-        _move(show, keyboard.ask(whole_table) if agent is None else show.ask(agent), choices)
+        show.move(keyboard.ask(whole_table) if agent is None else show.ask(agent))
     show.catch_up(tables)
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import ballyhoo
-from ballyhoo.configs.config_file import toml_value
 from ballyhoo.configs.settings import layers_of, resolve
+from ballyhoo.core.options import toml_value
 from ballyhoo.training.run_folder import Run
 
 SAMPLES = Path(__file__).parents[1] / "samples"

@@ -12,9 +12,9 @@ from typing import Any
 
 import torch
 
-from ballyhoo.agents.policy import MAX_BYTES
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import parse_json, read_bytes
+from ballyhoo.solvers.weights_file import MAX_BYTES
 from ballyhoo.training.sb3.network import StockNetwork
 
 

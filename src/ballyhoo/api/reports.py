@@ -18,6 +18,7 @@ from ballyhoo.experiments.curves import learning
 from ballyhoo.experiments.runs import Trained
 from ballyhoo.experiments.seeds import TrainedSeeds, runs_in
 from ballyhoo.experiments.sweeps.results import Sweep, sweep_page
+from ballyhoo.solvers.judges import needs_expert
 
 Result = Evaluation | Tournament | Balance | Sweep | Learning
 
@@ -62,7 +63,20 @@ def command_of(result: Evaluation | Tournament | Balance) -> str:
         verb, words = "tournament", names + words
     else:
         verb, agents = "eval", agents[:1]
-        words = [names[0], "--vs", ",".join(names[1:]), *words, *["--regret"] * bool(result.regret)]
+        words = [
+            names[0],
+            "--vs",
+            ",".join(names[1:]),
+            *words,
+            *["--regret"] * bool(result.regret or result.win_regret),
+        ]
+        if needs_expert(result.rules) and bool(result.regret) != bool(result.win_regret):
+            words += ["--objective", "coins" if result.regret else "win"]
+    if not isinstance(result, Balance):
+        words += ["--luck-adjusted"] * bool(
+            result.adjusted if isinstance(result, Tournament) else result.results[0].adjusted
+        )
+        words += option_words(judge=result.judge and result.judge.name)
     # A stored policy brings its own rules, so the command also sets those that it would change.
     changed = {
         name for rules in [result.rules, *(it.stored.rules for it in agents if it.stored)] for name in rules.changed()

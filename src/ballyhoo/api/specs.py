@@ -11,17 +11,20 @@ from typing import Any, TypeGuard
 import numpy as np
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.agents.builtin import builtin, builtin_names
+from ballyhoo.agents.builtin import builtin, builtin_names, load_stored, stored_agent
 from ballyhoo.agents.factory import AgentFactory, AgentMaker, AgentSpec, names_code
 from ballyhoo.agents.faults import check_methods
-from ballyhoo.agents.learned import LearnedAgent, learned
+from ballyhoo.agents.learned import learned
 from ballyhoo.agents.policy import Policy
 from ballyhoo.configs.config_file import Layer
 from ballyhoo.configs.settings import layers_of, resolve_rules
 from ballyhoo.core.errors import InputError, brief, fold, require_extra, unknown
-from ballyhoo.core.files import user_path
+from ballyhoo.core.files import File, user_path
 from ballyhoo.envs.catalog import game_id, is_of
 from ballyhoo.envs.rules import Rules
+from ballyhoo.solvers.expert import ValueNetworks
+
+JudgeSpec = File | ValueNetworks | AgentFactory | None
 
 
 def make_rules(game: str | Rules, preset: str | None = None, config: str | Path | None = None, **options: Any) -> Rules:
@@ -44,6 +47,15 @@ def own_rules(game: str | Rules, *specs: Any) -> tuple[Rules, list[Any]]:
     return make_rules(game), list(specs)
 
 
+def judge_of(spec: JudgeSpec, rules: Rules) -> AgentFactory | None:
+    """The fitted expert that `spec` names, if it does not stand for the one that ships."""
+    if spec is None or (isinstance(spec, str) and fold(spec) == "expert"):
+        return None
+    if not isinstance((factory := agent_factory(spec, rules)).stored, ValueNetworks):
+        raise InputError(f"A judge is a folder that `ballyhoo train --expert` wrote, which {factory.name} is not.")
+    return factory
+
+
 def _names_zip(spec: AgentSpec) -> bool:
     return isinstance(spec, str | os.PathLike) and str(spec).casefold().endswith(".zip")
 
@@ -60,11 +72,11 @@ def sb3_policy(model: Any, rules: Rules) -> Policy:
 
 
 def _stored(spec: Any, game: str | Rules) -> AgentFactory | None:
-    """If `spec` is a policy, its file or its run folder. A built-in name wins over a folder of that name."""
+    """If `spec` is a policy or an expert, or its path. A built-in name wins over a folder of that name."""
     if isinstance(spec, AgentFactory):
         return spec
-    if isinstance(spec, Policy):
-        return AgentFactory("learned", partial(LearnedAgent, spec), spec)
+    if isinstance(spec, Policy | ValueNetworks):
+        return stored_agent("learned" if isinstance(spec, Policy) else "fitted", spec)
     # A zip does not say which rules it was trained under.
     if not isinstance(spec, str | os.PathLike) or _names_zip(spec) or _is_builtin(spec, game) or spec == "":
         return None
@@ -72,7 +84,7 @@ def _stored(spec: Any, game: str | Rules) -> AgentFactory | None:
     # `Path.exists` would raise for too long a name.
     if not os.path.exists(path) or (path.suffix == ".py" and path.is_file()):  # noqa: PTH110
         return None
-    return AgentFactory(str(spec), partial(LearnedAgent, policy := Policy.load(path)), policy)
+    return stored_agent(str(spec), load_stored(path))
 
 
 def _is_builtin(spec: object, game: str | Rules) -> bool:
@@ -83,7 +95,9 @@ def agent_factory(spec: AgentSpec, rules: Rules) -> AgentFactory:
     """The factory that `spec` names. It can also be an agent, an agent's class, a policy or a live SB3 model."""
     if factory := _stored(spec, rules):
         if factory.stored:
-            factory.stored.check_fits(rules, f"The policy {factory.name}")
+            factory.stored.check_fits(
+                rules, f"The {'policy' if isinstance(factory.stored, Policy) else 'expert'} {factory.name}"
+            )
         return factory
     if isinstance(spec, Agent):
         if spec.rules.observation_names != rules.observation_names:

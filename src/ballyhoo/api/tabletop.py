@@ -5,18 +5,24 @@ a terminal is paced. `plain` leaves out the flavour. Ctrl-C ends a game early, a
 """
 
 import secrets
+import shlex
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
 from ballyhoo.agents.factory import AgentSpec
-from ballyhoo.api.specs import agent_factory, make_rules, own_rules
+from ballyhoo.api.specs import JudgeSpec, agent_factory, judge_of, make_rules, own_rules
+from ballyhoo.configs.config_file import option_words
 from ballyhoo.core.errors import InputError, whole_number
-from ballyhoo.core.files import File
+from ballyhoo.core.files import File, user_path
 from ballyhoo.envs.catalog import is_of
 from ballyhoo.envs.rendering.render import require_pictures, rules_text
 from ballyhoo.envs.rules import Rules
+from ballyhoo.evaluation.reports.page import check_destination
+from ballyhoo.solvers.judges import win_solver
+from ballyhoo.tabletop.analysis import Analysis
 from ballyhoo.tabletop.destinations import destination, record_destination
+from ballyhoo.tabletop.game_report import game_page
 from ballyhoo.tabletop.playthrough import Playthrough
 from ballyhoo.tabletop.record import MAX_SEED, GameRecord
 from ballyhoo.tabletop.seating import Agents, is_human, listed_agents, reseat, seat
@@ -41,6 +47,7 @@ def play(
     save: File | None = None,
     resume: File | GameRecord | None = None,
     review: bool = True,
+    judge: JudgeSpec = None,
     plain: bool = False,
     pace: float | None = None,
     ask: Callable[[str], str] | None = None,
@@ -55,6 +62,7 @@ def play(
         save: Keep the record in this file, which is current at every prompt.
         resume: Go on with an unfinished game. Its file is kept current, unless `save` names another.
         review: Show each person's costliest mistakes after the game.
+        judge: An expert's run folder, for hints and the review under rules that no shipped expert fits.
         ask: Takes a prompt and returns a line, in place of `input`.
     """
     screen, specs = Screen(out, ask, pace, PLAY_PACE), listed_agents(vs)
@@ -67,11 +75,11 @@ def play(
         raise InputError("Name a game to play, or a record to resume (--resume FILE).")
     else:
         names: list[str | None] = [people] if isinstance(people, str) else [*people] or [None]
-        (rules, specs), seed = _table_rules(game, specs, len(names) + len(specs), options), _seed(seed)
+        (rules, specs), seed = _table_rules(game, specs, len(names) + len(specs), options, judge), _seed(seed)
         seating, started, done = seat(rules, names, specs, seed, agent_factory), Playthrough(rules, seed), []
-    path = None if save is None else record_destination(save, resumed_file)
+    judging, path = judge_of(judge, started.rules), None if save is None else record_destination(save, resumed_file)
     show = Show(started, seating.players, seed, screen, plain)
-    play_game(show, seating, done, path, save, review)
+    play_game(show, seating, done, path, save, review, judging.networks if judging else None)
     return show.record()
 
 
@@ -113,27 +121,44 @@ def watch(
 def replay(
     record: File | GameRecord,
     *,
+    report: File | None = None,
+    judge: JudgeSpec = None,
     gif: File | None = None,
     reveal: bool = False,
     plain: bool = False,
     pace: float | None = None,
     out: IO[str] | None = None,
 ) -> GameRecord:
-    """Narrate a recorded game again, and return the record of what was shown. No agent is built."""
+    """Narrate a recorded game again, and return the record of what was shown. No agent is built.
+
+    Args:
+        report: Also write a page with each player's chance, the luck and the mistakes. Needs the `plots` extra.
+        judge: An expert's run folder, for a report under rules that no shipped expert fits.
+    """
     screen = Screen(out, None, pace, WATCH_PACE)
+    source = "RECORD" if isinstance(record, GameRecord) else str(record)
     record = record if isinstance(record, GameRecord) else GameRecord.load(record)
-    film = _gif_destination(record.rules, gif)
+    film, judging = _gif_destination(record.rules, gif), judge_of(judge, record.rules)
+    if report is not None:
+        check_destination(user_path(report))
+        analysis = Analysis(record, win_solver(record.rules, judging.networks if judging else None))
+        words = ["ballyhoo", "replay", source, *option_words(report=report, judge=judging and judging.name)]
+        game_page(analysis, shlex.join(words)).write(user_path(report))
+    elif judge is not None:
+        raise InputError("A replay's judge is for its report, so it needs --report.")
     show = Show(record.start(), record.players, record.seed, screen, plain, reveal)
     replay_game(show, record)
+    if report is not None:
+        screen.write(f"The report is in {report}")
     _animate(show, film, gif)
     return show.record()
 
 
 def _table_rules(
-    game: str | Rules, agents: Sequence[AgentSpec], seats: int, options: Mapping[str, Any]
+    game: str | Rules, agents: Sequence[AgentSpec], seats: int, options: Mapping[str, Any], judge: JudgeSpec = None
 ) -> tuple[Rules, list[AgentSpec]]:
     """The rules, with room for everyone if the game can grow and its number of players was left open."""
-    base, opened = own_rules(game, *(None if is_human(agent) else agent for agent in agents))
+    base, (*opened, _) = own_rules(game, *(None if is_human(agent) else agent for agent in agents), judge)
     specs = [agent if spec is None else spec for spec, agent in zip(opened, agents, strict=True)]
     rules = make_rules(base, **options)
     fixed = "players" in base.model_fields_set | rules.model_fields_set

@@ -31,6 +31,7 @@ def train(
     seed: int | None = None,
     steps: int | str | None = None,
     opponent: AgentSpec | None = None,
+    expert: bool = False,
     resume: bool = False,
     device: str = "cpu",
     recipe: Mapping[str, Any] | None = None,
@@ -39,12 +40,12 @@ def train(
     config: str | Path | None = None,
     **options: Any,
 ) -> Trained:
-    """Train with masked PPO and write a run folder. Needs the `train` extra.
+    """Train with masked PPO, or fit an `expert`, and write a run folder. Needs the `train` extra.
 
     `recipe` holds `[train]` settings, `options` the game's, and `callbacks` Stable-Baselines3 callbacks.
     """
     layers = [*layers_of(game, preset, config), keyword_layer(options, recipe, steps)]
-    return _plan(game, layers, out, seed, opponent, resume, device).execute(callbacks=callbacks)
+    return _plan(game, layers, out, seed, opponent, resume, device, expert).execute(callbacks=callbacks)
 
 
 def train_seeds(
@@ -54,6 +55,7 @@ def train_seeds(
     *,
     steps: int | str | None = None,
     opponent: AgentSpec | None = None,
+    expert: bool = False,
     resume: bool = False,
     device: str = "cpu",
     jobs: int | None = 1,
@@ -68,7 +70,7 @@ def train_seeds(
     `jobs` is the number of local processes, or None for one a core; `scheduler` is the address of a Dask cluster.
     """
     layers = [*layers_of(game, preset, config), keyword_layer(options, recipe, steps)]
-    plan_in = partial(_plan, game, layers, seed=None, opponent=opponent, resume=resume, device=device)
+    plan_in = partial(_plan, game, layers, seed=None, opponent=opponent, resume=resume, device=device, expert=expert)
     return plan_seeds(run_folder(game, out, resume), seeds, resume, plan_in).execute(Workers(jobs, scheduler))
 
 
@@ -138,13 +140,18 @@ def _plan(
     opponent: AgentSpec | None,
     resume: bool,
     device: str,
+    expert: bool = False,
 ) -> RunPlan:
     """Check everything about a run, before any work starts."""
+    if opponent is not None and expert:
+        raise InputError("An expert is fitted by self-play. Leave out --opponent.")
     if opponent is not None:
         name = opponent.name if isinstance(opponent, AgentFactory) else opponent
         name = str(name) if isinstance(name, str | Path) else getattr(name, "__name__", type(name).__name__)
         layers = [*layers, Layer("--opponent", train={"opponent": name})]
-    run = open_run(game, layers, run_folder(game, out, resume), seed, resume)
+    run = open_run(game, layers, run_folder(game, out, resume), seed, resume, expert)
+    if run.fits_expert and device != "cpu":
+        raise InputError("An expert is fitted on the processor. Leave out --device.")
     rival = rival_of(run.rules, opponent or run.recipe.opponent, agent_factory)
     require_training()
     return RunPlan(run, rival, resume, device)

@@ -33,6 +33,8 @@ Format = Annotated[
 Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a self-contained page with charts.")]
 Charts = Annotated[Path | None, typer.Option(metavar="DIR", help="Save the report's charts here, as SVG and PNG.")]
 NoSolver = Annotated[bool, typer.Option("--no-solver", help="Leave regret out of the report, which saves a solve.")]
+LuckAdjusted = Annotated[bool, typer.Option("--luck-adjusted", help="Take the dice out of each score.")]
+Judge = Annotated[str | None, typer.Option(metavar="DIR", help="An expert from `train --expert`, to value positions.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Local processes. [default: one for each core]")]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster, as in tcp://127.0.0.1:8786.")

@@ -18,7 +18,10 @@ def command(
             metavar="A,B,...", help="A match against each, who takes all the other seats. [default: the baselines]"
         ),
     ] = None,
-    regret: Annotated[bool, typer.Option("--regret", help="Play `optimal`, and price every move exactly.")] = False,
+    regret: Annotated[bool, typer.Option("--regret", help="Price every move, in wins and in coins.")] = False,
+    objective: Annotated[str | None, typer.Option(metavar="win|coins", help="Give only this regret.")] = None,
+    luck_adjusted: shared.LuckAdjusted = False,
+    judge: shared.Judge = None,
     deals: shared.Deals = None,
     games: shared.Games = "20000",
     seed: shared.Seed = 0,
@@ -33,8 +36,9 @@ def command(
     Seat 1 moves first. A run folder or a policy file brings its own rules.
     """
     reporter = output.Reporter(report, charts, not no_solver)
+    settings |= {"regret": regret, "objective": objective, "luck_adjusted": luck_adjusted, "judge": judge}
     sample = {"games": shared.count_from(games), "seed": seed, "deals": deals}
     with output.only_json(as_json):
-        played = ballyhoo.evaluate(game, agent, shared.names_from("--vs", vs), regret=regret, **sample, **settings)
+        played = ballyhoo.evaluate(game, agent, shared.names_from("--vs", vs), **sample, **settings)
     output.print_result(played, played.blocks(), "json" if as_json else "table")
     reporter.write(played)

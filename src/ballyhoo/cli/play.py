@@ -26,6 +26,7 @@ def command(
     save: shared.Save = None,
     resume: Annotated[Path | None, typer.Option(metavar="FILE", help="Go on with a saved game.")] = None,
     review: Annotated[bool, typer.Option(help="Show the costliest mistakes afterwards.")] = True,
+    judge: shared.Judge = None,
     plain: shared.Plain = False,
     pace: shared.Pace = None,
     **settings: Any,
@@ -36,6 +37,6 @@ def command(
     """
     if hasattr(sys.stdin, "reconfigure"):
         sys.stdin.reconfigure(errors="replace")
-    settings |= {"review": review, "plain": plain, "pace": pace}
+    settings |= {"review": review, "judge": judge, "plain": plain, "pace": pace}
     names = [] if people is None else people.split(",")
     ballyhoo.play(game, shared.names_from("--vs", vs), people=names, seed=seed, save=save, resume=resume, **settings)

@@ -17,6 +17,8 @@ def command(
     games: shared.Games = "20000",
     deals: shared.Deals = None,
     seed: shared.Seed = 0,
+    luck_adjusted: shared.LuckAdjusted = False,
+    judge: shared.Judge = None,
     jobs: shared.Jobs = None,
     scheduler: shared.Scheduler = None,
     report: shared.Report = None,
@@ -31,7 +33,7 @@ def command(
     Every pairing gets the same deals and dice, with seats rotated. The first stored policy brings its own rules.
     """
     kind, reporter = shared.format_from(kind, as_json), output.Reporter(report, charts, not no_solver)
-    settings |= {"games": shared.count_from(games), "deals": deals}
+    settings |= {"games": shared.count_from(games), "deals": deals, "luck_adjusted": luck_adjusted, "judge": judge}
     with output.only_json(kind != "table"):
         played = ballyhoo.tournament(game, agents, seed=seed, jobs=jobs, scheduler=scheduler, **settings)
     output.print_result(played, played.blocks(), kind)

@@ -24,6 +24,7 @@ def command(
     ] = None,
     steps: Annotated[str | None, typer.Option(metavar="N", help="Decisions to learn from, such as 2M or 2e6.")] = None,
     opponent: Annotated[str | None, typer.Option(metavar="AGENT", help="Train against this, not by self-play.")] = None,
+    expert: Annotated[bool, typer.Option("--expert", help="Fit an expert for these rules, not a policy.")] = False,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the run folder's last checkpoint.")] = False,
     device: shared.Device = "cpu",
     jobs: shared.Jobs = None,
@@ -35,7 +36,7 @@ def command(
     from ballyhoo.experiments.runs import run_folder
     from ballyhoo.experiments.seeds import seed_runs
 
-    settings |= {"out": out, "opponent": opponent, "resume": resume, "device": device}
+    settings |= {"out": out, "opponent": opponent, "resume": resume, "device": device, "expert": expert}
     several = seeds is not None or (resume and seed_runs(run_folder(game, out, resume)))
     if several and seed is not None:
         raise InputError("--seed is for a single run. For a folder of seeds, give only --seeds, as in --seeds 0-4.")

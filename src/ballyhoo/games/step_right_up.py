@@ -11,7 +11,9 @@ from ballyhoo.envs.rendering.render import Rulebook
 from ballyhoo.envs.step_right_up import kernel, narration, observation, picture, position, rulebook, rules, view
 from ballyhoo.evaluation.games.step_right_up import CHOICES, SellerStatistics
 from ballyhoo.evaluation.play_statistics import Statistics
-from ballyhoo.solvers.solver import Solvers
+from ballyhoo.solvers.expert import Experts
+from ballyhoo.solvers.judges import Solvers
+from ballyhoo.solvers.step_right_up.expert.solver import SHIPPED, SellingExpert
 from ballyhoo.solvers.step_right_up.solver import StepRightUpSolver
 
 GAME = Game(
@@ -22,6 +24,7 @@ GAME = Game(
         Pretrained(PRETRAINED / "step_right_up"),
         Presets(PRESETS / "step_right_up"),
         Solvers(StepRightUpSolver),
+        Experts(SellingExpert, SHIPPED),
         Positions(position.SellingPosition),
         view.VIEW,
         Narration(narration.SellingNarrator),

@@ -1,0 +1,160 @@
+"""An expert: exact dice within a turn, and between turns a network's estimate of the viewer's share of the win."""
+
+import shlex
+import zlib
+from abc import abstractmethod
+from dataclasses import dataclass, field
+from math import exp
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ballyhoo.core.errors import InputError, whole_number
+from ballyhoo.core.files import File
+from ballyhoo.core.options import toml_value
+from ballyhoo.envs.catalog import game_id, load_game
+from ballyhoo.envs.engine.compiling import jit_inline, jit_outline
+from ballyhoo.envs.engine.intrinsics import LANES, sum_rows
+from ballyhoo.envs.game import Part
+from ballyhoo.envs.rules import Rules
+from ballyhoo.solvers.solver import WinSolver
+from ballyhoo.solvers.weights_file import WeightsFile, read_tensor
+
+EXPERT_FILE = WeightsFile("expert", "expert.safetensors", "ballyhoo-expert", 1)
+MAX_EXPERT_WIDTH = 512
+
+
+class Weights(NamedTuple):
+    """Two hidden ReLU layers and a logit, for each phase of the game. A layer's last row is its bias."""
+
+    first: np.ndarray  # (phases, inputs + 1, width)
+    second: np.ndarray  # (phases, width + 1, width)
+    last: np.ndarray  # (phases, width + 1)
+
+
+@dataclass(frozen=True)
+class ValueNetworks:
+    """A fitted expert. Its weights are float32 here, and float16 in its file."""
+
+    rules: Rules
+    weights: Weights = field(compare=False, repr=False)
+    command: str = ""
+    checksum: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "checksum", zlib.crc32(b"".join(layer.tobytes() for layer in self.weights)))
+
+    def check_fits(self, rules: Rules, name: str = "The expert") -> None:
+        """Refuse any rules but those that it was fitted for, since it would be wrong with no sign of it."""
+        kind = Expert.of(self.rules)
+        if type(rules) is not type(self.rules) or kind.fitted_name(rules) != kind.fitted_name(self.rules):
+            raise InputError(
+                f"{name} was fitted for {self.rules.summary()}, and cannot judge or play {rules.summary()}."
+            )
+
+    def save(self, path: File, steps: int | None = None) -> None:
+        """Write the expert's file, atomically."""
+        tensors = {name: layer.astype(np.float16) for name, layer in self.weights._asdict().items()}
+        EXPERT_FILE.save(path, tensors, self.rules, command=self.command, steps=steps)
+
+    @classmethod
+    def load(cls, path: File) -> "ValueNetworks":
+        """Read an expert's file, or the one in a run folder."""
+
+        def read(file: Any, rules: Rules, header: dict[str, Any]) -> ValueNetworks:
+            phases, inputs = Expert.of(rules).shape(rules)
+            width = whole_number("Its width", [0, *file.get_slice("first").get_shape()][-1], 1, MAX_EXPERT_WIDTH)
+            if width % LANES:
+                raise InputError(f"Its width must be a multiple of {LANES}, not {width}.")
+            shapes = [phases, inputs + 1, width], [phases, width + 1, width], [phases, width + 1]
+            layers = (read_tensor(file, *named, "F16") for named in zip(Weights._fields, shapes, strict=True))
+            return cls(rules, Weights(*(layer.astype(np.float32) for layer in layers)), str(header.get("command", "")))
+
+        return EXPERT_FILE.load(path, read)
+
+
+class Expert(WinSolver):
+    """With no `networks` it values only the decisions that `is_exact` marks, and refuses the rest."""
+
+    tolerance = 2e-6
+    note = "plays the last turn exactly, and before it by a fitted estimate of the chance of winning"
+
+    def __init__(self, rules: Rules, networks: ValueNetworks | None) -> None:
+        super().__init__(rules)
+        self.networks = networks
+
+    @staticmethod
+    def of(rules: Rules) -> "type[Expert]":
+        """The game's kind of expert, if these rules have a use for one."""
+        if not load_game(rules).has(Experts):
+            raise InputError(f"{rules.title} has no expert to fit. Where it can be solved, `expert` is `optimal`.")
+        if rules.players == 1:
+            raise InputError("Solitaire has no win to play for, so there `expert` is `optimal`, and needs no fitting.")
+        return load_game(rules).part(Experts).kind
+
+    @staticmethod
+    @abstractmethod
+    def shape(rules: Any) -> tuple[int, int]:
+        """How many networks it has under these rules, and how many inputs each."""
+
+    @staticmethod
+    @abstractmethod
+    def positions_a_game(rules: Any) -> int:
+        """How often a game comes to a position that the networks value."""
+
+    @staticmethod
+    @abstractmethod
+    def fitted_name(rules: Any) -> str:
+        """A name that is the same for just those rules under which the same play wins."""
+
+    @abstractmethod
+    def self_play(self, games: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each network: inputs from these games, and better estimates of their values than its own."""
+
+
+@dataclass(frozen=True)
+class Experts(Part):
+    """A game's kind of expert, and the folder of those that ship, each under its `fitted_name`."""
+
+    what = "expert"
+    kind: type[Expert]
+    folder: Path
+
+
+def not_fitted(rules: Rules) -> InputError:
+    """The refusal that gives the command to fit an expert."""
+    options = [word for name, value in rules.changed().items() for word in ("--set", f"{name}={toml_value(value)}")]
+    command = shlex.join(["ballyhoo", "train", game_id(rules), "--expert", *options, "--out", "runs/expert"])
+    return InputError(
+        f"No expert is fitted for {rules.summary()}. Fit one in a few minutes, and then name its folder as an agent "
+        f"or with --judge: {command}"
+    )
+
+
+@jit_inline
+def estimate(weights: Weights, phase: int, inputs: np.ndarray, hidden: np.ndarray, active: np.ndarray) -> float:
+    """One network's value, given its first inputs and in `hidden[0]` the first layer's sum over the others.
+
+    Unlike a matrix product's, its last digit cannot depend on what else is in a batch.
+    """
+    add_rows(weights.first[phase], inputs, active, hidden[0], hidden[1])
+    for unit in range(hidden.shape[1]):
+        hidden[1, unit] = max(hidden[1, unit], np.float32(0))
+    add_rows(weights.second[phase], hidden[1], active, weights.second[phase, -1], hidden[2])
+    last = weights.last[phase]
+    logit = last[-1]
+    for unit in range(hidden.shape[1]):
+        logit += last[unit] * max(hidden[2, unit], np.float32(0))
+    return 1 / (1 + exp(-np.float64(logit)))
+
+
+@jit_outline
+def add_rows(weights: np.ndarray, inputs: np.ndarray, active: np.ndarray, start: np.ndarray, out: np.ndarray) -> None:
+    """`out = start + inputs @ weights`. Most inputs are zero, so only the others' rows are added."""
+    count = np.uintp(0)
+    for index in range(len(inputs)):
+        active[count] = index
+        count += np.uintp(inputs[index] != 0)
+    for block in range(0, len(out), LANES):
+        sum_rows(weights, inputs, active, count, start, out, block)

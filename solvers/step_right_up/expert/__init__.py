@@ -1,0 +1,1 @@
+"""The expert of Step Right Up, which plays to win."""

@@ -1,0 +1,117 @@
+"""Value iteration's targets, from games that the expert plays against itself a turn at a time.
+
+A position's target is the exact mean, over the dice of its turn, of the next position's value. To that is added a part
+of the next position's own correction, which carries news from the end of the game sooner, and has no dice in it either.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ballyhoo.envs.engine.chance import draw
+from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline
+from ballyhoo.envs.step_right_up.kernel import NOUN, can_hire, hire, play_card
+from ballyhoo.envs.step_right_up.rules import DICE, Move, Phase
+from ballyhoo.solvers.step_right_up.expert.search import (
+    Judge,
+    Search,
+    after_result,
+    bank,
+    card_values,
+    hiring_values,
+    odds_row,
+    solve,
+    staff_of,
+    take_on,
+    value_to,
+)
+from ballyhoo.solvers.step_right_up.turn import result_chances
+
+# How much of a correction is passed back to the position before.
+_TRACE = 0.6
+# Each game has one of these chances, in a hundred, of straying at a position: weak agents' games must be judged too.
+_STRAYING = np.array([2, 8, 30])
+# In a rival's target a rarer result is given this weight, so seldom that its mean weight is right.
+_RARE = 0.02
+_FINE = 1 << 24
+
+
+@jit_cached(allocates=True)
+def play(games: np.ndarray, judge: Judge, search: Search, inputs: np.ndarray, targets: np.ndarray) -> None:
+    """Play games that were just dealt. Fill `inputs` and `targets`, by position, game and viewer."""
+    rules, trial, positions = judge.rules[0], games[:1].copy(), len(targets)
+    estimates, strayed = np.empty((positions, rules.players)), np.empty(positions, np.bool_)
+    moves, chances = np.empty(2 * rules.rounds + Move.DONE.value + 1), np.empty(search.plans[0].net_count)
+    for number in range(len(games)):
+        game = games[number]
+        straying = _STRAYING[draw(game, len(_STRAYING))]
+        for position in range(positions):
+            for viewer in range(rules.players):
+                estimates[position, viewer] = value_to(judge, game, viewer)
+                for index in range(len(judge.inputs)):
+                    inputs[position, number, viewer, index] = judge.inputs[index]
+            strays = strayed[position] = draw(game, 100) < straying
+            if game.phase == Phase.HIRING:
+                _hiring(
+                    judge, game, hiring_values(judge, search.plans[0], game, moves), strays, targets[position, number]
+                )
+            else:
+                slots = card_values(judge, search, game, trial, moves)
+                _turn(judge, search, game, trial, slots, strays, chances, targets[position, number])
+        for position in range(positions - 2, -1, -1):
+            for viewer in range(0 if strayed[position] else rules.players):
+                correction = targets[position + 1, number, viewer] - estimates[position + 1, viewer]
+                targets[position, number, viewer] += _TRACE * correction
+
+
+@jit_inline
+def _hiring(judge: Judge, game: Record, best: int, strays: bool, targets: np.ndarray) -> None:
+    rules, trial = judge.rules[0], judge.trial
+    trial[0] = game
+    take_on(trial[0], rules, judge.tape, best)
+    for viewer in range(len(targets)):
+        targets[viewer] = value_to(judge, trial[0], viewer)
+    for _ in range(draw(game, rules.hire_limit + 1) if strays else 0):
+        if can_hire(game, rules):
+            hire(game, rules, judge.tape, draw(game, 3))
+    take_on(game, rules, judge.tape, best * (not strays))
+
+
+@jit_inline
+def _turn(
+    judge: Judge, search: Search, game: Record, trial: Any, slots: Any, strays: bool, chances: Any, targets: Any
+) -> None:
+    plan, rules, (goons, shills) = search.plans[0], judge.rules[0], staff_of(game)
+    trial[0] = game
+    for deck in range(2):
+        play_card(trial[0], judge.tape, deck, slots[deck])
+    value, odds = solve(judge, search, trial[0]), search.odds[odds_row(search, trial[0]) :]
+    jail = result_chances(search.rolls[trial[0].product[NOUN]], odds, goons, shills, search.turn, chances)
+    usual = plan.net_place[DICE]
+    chances[usual] += jail
+    for viewer in range(len(targets)):
+        total, base = 0.0, value if viewer == game.player else after_result(judge, trial[0], np.int64(0), viewer)
+        for index in range(0 if viewer == game.player else plan.net_count):
+            if index != usual and chances[index] > _RARE * draw(game, _FINE) / _FINE:
+                total += max(chances[index], _RARE) * (after_result(judge, trial[0], plan.nets[index], viewer) - base)
+        targets[viewer] = base + total
+    other_cards = strays and draw(game, 2) == 1
+    for deck in range(2):
+        slot = draw(game, rules.rounds) if other_cards else slots[deck]
+        while not game.hand[game.player, deck, slot]:
+            slot = draw(game, rules.rounds)
+        play_card(game, judge.tape, deck, slot)
+    bank(game, rules, judge.tape, plan.nets[_sample(game, chances, 0.3 if strays else 1.0)])
+
+
+@jit_inline
+def _sample(game: Record, chances: np.ndarray, power: float) -> int:
+    """A result. A power below 1 makes the rare ones commoner."""
+    total = 0.0
+    for index in range(len(chances)):
+        total += chances[index] ** power
+        chances[index] = total
+    point, chosen = total * draw(game, _FINE) / _FINE, 0
+    while chances[chosen] <= point:
+        chosen += 1
+    return chosen
