@@ -128,9 +128,8 @@ if __name__ == "__main__":
         "How far the baselines are from perfect",
         "python -m benchmarks.perfect_play",
         f"Each row is `ballyhoo eval GAME AGENT --regret --games {GAMES // 2}`, with seed 0 and 95% intervals. "
-        f"Losses are per game. Step Right Up is dealt from a pool of {DEALS} deals, with intervals by deal; there "
-        "`optimal` maximises coins, which is not the same as the chance of winning. `SeventyRule` hires the cheapest "
-        "while under $70.",
+        f"Losses are per game. Step Right Up is dealt from a pool of {DEALS} deals, with intervals by deal. "
+        "`SeventyRule` hires the cheapest while under $70.",
         distance(circus, [*BASELINES, SeventyRule, "optimal"]),
         *(distance(rules, [*BASELINES, "optimal"]) for rules in sellers),
     )

@@ -63,13 +63,12 @@ def results(game):
         seen.update(b"".join(it.tobytes() for it in games.step(agent.act_batch(games.observations, games.masks))))
     small = {"target": 30} if game == "circus-divas" else {"deals": 10}
     scores = ballyhoo.evaluate(game, "heuristic", ["random", "greedy"], regret=True, games=3000, **small).to_json()
+    figures = json.dumps([scores["matches"], scores["regret"]["per_game"], scores["regret"]["by_kind"]])
     with tempfile.TemporaryDirectory() as folder:
         layers = ballyhoo.train(game, folder, steps="500k", recipe={"eval_games": 0}).policy.layers
     return {
         "seeded games": seen.hexdigest()[:12],
-        "scores and regret": hashlib.sha256(json.dumps([scores["matches"], scores["regret"]]).encode()).hexdigest()[
-            :12
-        ],
+        "scores and regret": hashlib.sha256(figures.encode()).hexdigest()[:12],
         "trained weights": hashlib.sha256(b"".join(it.tobytes() for layer in layers for it in layer)).hexdigest()[:12],
     }
 

@@ -1,6 +1,5 @@
 """Train every recipe, ship seed 0 of each as `pretrained`, and measure them all: python -m benchmarks.strength"""
 
-import json
 import shutil
 
 import numpy as np
@@ -12,7 +11,7 @@ from ballyhoo.envs.catalog import load_game
 from ballyhoo.evaluation.stats.tally import Estimate, across
 from ballyhoo.training.run_folder import Run
 from benchmarks.pages import BASELINES, RESULTS, publish, table
-from benchmarks.training_runs import EXPERIMENTS, train_all
+from benchmarks.training_runs import EXPERIMENTS, kept, train_all
 
 REGRET_GAMES = 12_000
 GAMES = 60_000
@@ -51,13 +50,6 @@ MEASURES = {
     "step-right-up boomtown": HEURISTIC,
     "step-right-up four-players": HEURISTIC,
 }
-
-
-def kept(path, work):
-    """The result of `work`, which is done only if `path` does not hold it yet."""
-    if not path.exists():
-        path.write_text(json.dumps(work()))
-    return json.loads(path.read_text())
 
 
 def recipe_row(experiment):

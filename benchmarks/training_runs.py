@@ -1,4 +1,4 @@
-"""The training runs behind results/strength.md. Finished runs are kept in runs/strength/, and stopped ones resume."""
+"""The training runs behind what is shipped. Finished runs are kept in runs/strength/, and stopped ones resume."""
 
 import json
 import os
@@ -16,19 +16,25 @@ FOLDER = ROOT / "runs" / "strength"
 
 @dataclass(frozen=True)
 class Experiment:
-    """A preset's recipe, for several seeds. If it is `shipped`, seed 0 becomes a `pretrained` agent."""
+    """A preset's recipe, for several seeds. If it is `shipped`, seed 0 goes into the package."""
 
     game: str
     preset: str
     seeds: int
     shipped: bool = True
+    #: Further arguments of `ballyhoo train`.
+    more: tuple[str, ...] = ()
 
     @property
     def name(self):
         return f"{self.game} {self.preset}"
 
     def folder(self, seed):
-        return FOLDER / f"{self.game}-{self.preset}" / f"seed-{seed}"
+        return (
+            FOLDER
+            / "-".join([self.game, self.preset, *(word for word in self.more if word[0] != "-")])
+            / f"seed-{seed}"
+        )
 
     @property
     def runs(self):
@@ -42,7 +48,7 @@ class Experiment:
         folder = self.folder(seed)
         if (folder / "cost.json").exists():
             return
-        settings = ["--preset", self.preset, "--set", "train.eval_games=0", "--seed", str(seed)]
+        settings = ["--preset", self.preset, *self.more, "--set", "train.eval_games=0", "--seed", str(seed)]
         arguments = ["train", self.game, "--out", folder, *(["--resume"] if Run.exists(folder) else settings)]
         process = subprocess.Popen([sys.executable, "-m", "ballyhoo", *arguments], stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
@@ -69,3 +75,10 @@ def train_all(experiments=EXPERIMENTS):
     work = sorted(((it, seed) for it in experiments for seed in range(it.seeds)), key=lambda pair: pair[1])
     with ThreadPoolExecutor(cores()) as pool:
         list(pool.map(lambda pair: pair[0].train(pair[1]), work))
+
+
+def kept(path, work):
+    """The result of `work`, which is done only if `path` does not hold it yet."""
+    if not path.exists():
+        path.write_text(json.dumps(work()))
+    return json.loads(path.read_text())

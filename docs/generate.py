@@ -6,7 +6,7 @@ from pathlib import Path
 
 import ballyhoo
 from ballyhoo.configs.config_file import preset_layer, preset_names
-from ballyhoo.configs.recipe import Recipe
+from ballyhoo.configs.recipe import ExpertRecipe, Recipe
 from ballyhoo.configs.settings import resolve
 from ballyhoo.core.options import toml_value
 from benchmarks.pages import GAMES, RESULTS, table
@@ -65,6 +65,14 @@ def recipe(_):
     return table(["Key", "Circus Divas", "Step Right Up", "Range", "Meaning"], rows)
 
 
+def fitting(_):
+    rows = [
+        [f"`{name}`", _default(field.default), ExpertRecipe.allowed(name), field.description]
+        for name, field in ExpertRecipe.model_fields.items()
+    ]
+    return table(["Key", "Default", "Range", "Meaning"], rows)
+
+
 def published(page, heading, *row):
     """The number in results/PAGE.md that is under that heading, in the first row that has all these cells."""
     lines = (RESULTS / f"{page}.md").read_text(encoding="utf-8").splitlines()
@@ -89,7 +97,14 @@ def headlines(_):
             "Trained for Circus Divas: score against perfect play, of a possible 0.5",
             f"{strength('circus-divas default'):.3f}",
         ],
-        ["Trained for Step Right Up: score against `optimal`", f"{strength('step-right-up default'):.3f}"],
+        [
+            "Trained for Step Right Up: estimated score against the expert, of a possible 0.5",
+            f"{0.5 - float(published('expert', 'pretrained', 'default', '2')):.3f}",
+        ],
+        [
+            "The expert of Step Right Up: score against `heuristic`",
+            f"{float(published('expert', 'Luck-adjusted', 'default', '2', 'heuristic')):.3f}",
+        ],
         ["Trained for Step Right Up alone: share of optimal profit", f"{strength('step-right-up solitaire'):.1%}"],
         ["The batch engine in the two games: decisions a second", speed("Rate", *batch)],
         ["... as a multiple of Pgx's Kuhn poker", speed("Ratio", *batch)],
@@ -101,7 +116,7 @@ def headlines(_):
     return table(["Figure", "Measured"], rows)
 
 
-TABLES = {make.__name__: make for make in (options, presets, actions, observation, recipe, headlines)}
+TABLES = {make.__name__: make for make in (options, presets, actions, observation, recipe, fitting, headlines)}
 
 
 def refreshed(text):

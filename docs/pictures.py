@@ -3,10 +3,16 @@
 import io
 from pathlib import Path
 
+import numpy as np
+
 import ballyhoo
 from ballyhoo.envs.rendering.canvas import picture
 from ballyhoo.envs.step_right_up.cards import faces_of
 from ballyhoo.envs.step_right_up.view import sixes
+from ballyhoo.evaluation.reports.pictures import pictures
+from ballyhoo.solvers.judges import win_solver
+from ballyhoo.tabletop.analysis import Analysis
+from ballyhoo.tabletop.game_report import chances_chart
 from ballyhoo.tabletop.playthrough import Playthrough
 from ballyhoo.tabletop.terminal.screen import Screen
 from ballyhoo.tabletop.terminal.show import Show
@@ -47,8 +53,18 @@ def short_drama(lines):
     return min(sum("throws a tantrum" in line.text for line in lines), 2), -len(lines)
 
 
+def chances():
+    """The chart of the game, among a few, in which the lead changes hands most."""
+    agents = ["expert", "heuristic"]
+    records = (ballyhoo.watch("step-right-up", agents, seed=seed, out=io.StringIO()) for seed in SEEDS)
+    analyses = (Analysis(record, win_solver(record.rules)) for record in records)
+    chart = chances_chart(max(analyses, key=lambda it: np.diff(it.chances[:, 0] > 0.5).sum()))
+    (IMAGES / "chances.png").write_bytes(*pictures([chart], ["png"]))
+
+
 def main():
     IMAGES.mkdir(exist_ok=True)
+    chances()
     still("circus-divas", RIVALS, busy_tantrum)
     still("step-right-up", [*RIVALS, "greedy"], busy_sale, preset="boomtown")
     seed = max(SEEDS, key=lambda seed: short_drama(story("circus-divas", RIVALS, seed, target=30)))

@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 from xml.etree import ElementTree
@@ -19,6 +20,8 @@ REPORTS = {
     "balance": ("balance step-right-up --agent greedy --games 100 --config cards.toml", [WORD, "Verdicts", "numpy"]),
     "sweep": ("sweep circus-divas eval --agent greedy --vs random --grid target=20..22 --games 20 --jobs 1", ["22"]),
     "curves": ("report seeds", ["across 2 seeds", "--seeds 0,1", "torch"]),
+    "circus": ("replay circus-divas.json", [NAME[:20], "Luck and skill", "exact", "Better: "]),
+    "sellers": ("replay step-right-up.json", [NAME[:20], "luckiest", "expert's estimate", "Better: "]),
 }
 
 
@@ -38,7 +41,13 @@ def test_a_report_opens_offline_with_no_error(kind, cli, browser):
         cli(f"train circus-divas {TINY} --seeds 0-1 --jobs 1 --out seeds")
     command, words = REPORTS[kind]
     command, _, name = command.partition(" -- ")
-    ran = cli(f"{command} --report new/page.html --charts charts", *filter(None, [name]))
+    if replayed := command.startswith("replay"):
+        file = Path(command.split()[1])
+        cli(f"watch {file.stem} random --seed 1 --save {file}" + " --set target=20" * (kind == "circus"))
+        record = json.loads(file.read_text())
+        record["players"][0]["name"] = NAME[:20]
+        file.write_text(json.dumps(record))
+    ran = cli(f"{command} --report new/page.html" + " --charts charts" * (not replayed), *filter(None, [name]))
     assert ran.status == 0, ran.err
 
     address, heard = Path("new/page.html").resolve().as_uri(), []
@@ -56,10 +65,11 @@ def test_a_report_opens_offline_with_no_error(kind, cli, browser):
     assert page.locator("script, img[src=x]").count() == 0
     with page.expect_download() as download:
         page.get_by_role("link", name="PNG").first.click()
-    assert download.value.path().read_bytes() == (Path("charts") / download.value.suggested_filename).read_bytes()
-    assert [ElementTree.parse(file).getroot().tag[-3:] for file in Path("charts").glob("*.svg")] == [
-        "svg"
-    ] * page.locator("figure").count()
+    assert (picture := download.value.path().read_bytes()).startswith(b"\x89PNG")
+    if not replayed:
+        assert picture == (Path("charts") / download.value.suggested_filename).read_bytes()
+        roots = [ElementTree.parse(file).getroot().tag[-3:] for file in Path("charts").glob("*.svg")]
+        assert roots == ["svg"] * page.locator("figure").count()
     assert heard == []
     page.close()
 

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import gymnasium
+import numpy as np
 import pytest
 from gymnasium.envs.registration import EnvSpec
 
@@ -15,7 +16,7 @@ from ballyhoo.training.ppo import TurnPPO
 from ballyhoo.training.run_folder import Run
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-RUN = SAMPLES / "run-format1"
+RUN, EXPERT_RUN = SAMPLES / "run-format1", SAMPLES / "run-format2"
 RULES = ballyhoo.make_rules("step-right-up", preset="boomtown", rounds=2)
 
 
@@ -30,6 +31,7 @@ def test_run_format_1():
     assert run.read_metrics()[-1]["steps"] == 1024
 
 
+@pytest.mark.filterwarnings("ignore:.* began with ")
 def test_checkpoint_format_1_resumes_where_it_stopped(tmp_path):
     shutil.copytree(RUN, tmp_path / "run")
     metrics = ballyhoo.train("step-right-up", tmp_path / "run", resume=True).run.read_metrics()
@@ -67,3 +69,21 @@ def test_a_zip_from_the_learner_loads_repeats_its_moves_and_learns_on():
         assert model.predict(games.observations.copy(), None, None, True, games.masks)[0].tolist() == recorded
         games.step(recorded)
     assert (model.recipe.layers, model.learn(256, reset_num_timesteps=False).num_timesteps) == ((8,), 768)
+
+
+def test_expert_format_1_repeats_its_recorded_values():
+    games = ballyhoo.batch(Run.load(EXPERT_RUN).rules, 10, seed=0)
+    solver = ballyhoo.solver(games, judge=EXPERT_RUN / "expert.safetensors")
+    for recorded in json.loads((SAMPLES / "expert-format1-values.json").read_text()):
+        assert np.nanmax(solver.batch_values(games.observations, games.masks), axis=1) == pytest.approx(
+            recorded, abs=1e-5
+        )
+        games.step(games.masks.shape[1] - 1 - games.masks[:, ::-1].argmax(axis=1))
+
+
+@pytest.mark.filterwarnings("ignore:.* began with ")
+def test_run_format_2_resumes_where_it_stopped(tmp_path):
+    shutil.copytree(EXPERT_RUN, tmp_path / "run")
+    metrics = ballyhoo.train("step-right-up", tmp_path / "run", resume=True).run.read_metrics()
+    assert [row["steps"] for row in metrics] == [0, 7200, 14_400]
+    assert metrics[:2] == Run.load(EXPERT_RUN).read_metrics()

@@ -40,3 +40,20 @@ def test_waiting_out_a_won_game_is_charged_as_stalling():
     counted = evaluation.results[0].score
     assert evaluation.regret.score.mean == pytest.approx(counted.mean, abs=counted.high - counted.low)
     assert ("stalling" in evaluation.regret.by_kind) == (evaluation.results[0].outcome["truncation"].total > 0)
+
+
+def test_in_a_game_played_to_win_the_regret_in_wins_comes_first_and_the_coins_stay():
+    found = ballyhoo.evaluate("step-right-up", "cautious", regret=True, games=200, deals=4)
+    wins, coins = (found.to_json()[key] for key in ("win_regret", "regret"))
+    assert (wins["unit"], wins["exact"], coins["unit"], coins["exact"]) == ("score", False, "coins", True)
+    assert 0 < wins["last_turn"] < wins["per_game"]
+    assert sum(kind["per_game"] for kind in wins["by_kind"].values()) == pytest.approx(wins["per_game"])
+    text = " ".join(block for block in found.blocks() if isinstance(block, str))
+    assert text.index("The expert's estimate") < text.index("share of optimal profit")
+
+
+def test_an_objective_picks_one_regret_and_the_expert_has_none_in_wins():
+    wins = ballyhoo.evaluate("step-right-up", "expert", regret=True, objective="win", games=60, players=3)
+    coins = ballyhoo.evaluate("step-right-up", "expert", regret=True, objective="coins", games=60, deals=4)
+    assert (wins.win_regret.per_game.mean, wins.regret, wins.deals, coins.win_regret) == (0, None, None, None)
+    assert coins.regret.per_game.mean > 0

@@ -9,7 +9,7 @@ def test_pig_trains_past_its_baseline_and_plays_in_every_command(site):
     assert trained["matches"][1]["ci95"][0] > 0.5
     played = site.ballyhoo("tournament pig random heuristic runs/pig --jobs 2 --games 4000 --json --report r.html")
     assert [each["agent"] for each in json.loads(played.stdout)["standings"]] == ["runs/pig", "heuristic", "random"]
-    shown = site.ballyhoo("play pig --seed 1 --set goal=10 --save g.json", typed="hint\nrules\n" + "roll\n" * 99).stdout
+    shown = site.ballyhoo("play pig --seed 2 --set goal=10 --save g.json", typed="hint\nrules\n" + "roll\n" * 99).stdout
     assert all(words in shown for words in ("At stake: ", "Heuristic would choose roll", "banks the total", "Review"))
 
 

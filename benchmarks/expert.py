@@ -1,0 +1,209 @@
+"""Fit and ship the experts, and measure them: python -m benchmarks.expert [fit | measure]
+
+Fits and figures are kept in runs/, so a stopped run goes on. Delete runs/expert/ to measure again.
+"""
+
+import argparse
+import json
+import resource
+import shutil
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+
+import ballyhoo
+from ballyhoo.agents.builtin import available
+from ballyhoo.core.threads import cores
+from ballyhoo.evaluation.stats.tally import Estimate
+from ballyhoo.solvers.step_right_up.expert.solver import SHIPPED, SellingExpert
+from benchmarks.pages import BASELINES, ROOT, publish, table
+from benchmarks.timing import one_core
+from benchmarks.training_runs import Experiment, kept, train_all
+from tests.solvers import winning
+
+GAME = "step-right-up"
+FIGURES = ROOT / "runs" / "expert"
+TABLES = [(preset, players) for preset in ("default", "boomtown") for players in range(2, 7)]
+# Fitting draws its games from streams of its own, and the recipe was tuned with other seeds than this.
+SEED = 12
+REGRET_GAMES, DUEL_GAMES, SHARE_GAMES, CALIBRATION_GAMES, TIMED_GAMES = 2400, 36_000, 2400, 24_000, 6000
+FITS = [
+    Experiment(GAME, preset, 1, more=("--expert", "--set", f"players={players}", *size))
+    for preset, players in TABLES
+    for size in [("--set", "train.width=128", "--steps", "3600k") if players == 2 else ("--steps", "720k")]
+]
+TWO_ROUNDS = Experiment(
+    GAME, "default", 1, False, ("--expert", "--set", "rounds=2", "--set", "open_hands=true", "--steps", "720k")
+)
+
+
+def fit():
+    train_all([*FITS, TWO_ROUNDS])
+    SHIPPED.mkdir(exist_ok=True)
+    for (run,) in (experiment.runs for experiment in FITS):
+        shutil.copy(run.policy_path, SHIPPED / f"{SellingExpert.fitted_name(run.rules)}.safetensors")
+
+
+def rules_of(preset, players):
+    return ballyhoo.make_rules(GAME, preset=preset, players=players)
+
+
+def distance(preset, players, agent, games):
+    regret = ballyhoo.evaluate(rules_of(preset, players), agent, regret=True, objective="win", games=games, seed=SEED)
+    return vars(regret.win_regret.per_game)
+
+
+def score(preset, players, agent, opponent, games):
+    """The counted score, and the same with the luck taken out."""
+    rules = rules_of(preset, players)
+    (result,) = ballyhoo.evaluate(rules, agent, [opponent], games=games, seed=SEED, luck_adjusted=True).results
+    return [vars(result.score), vars(result.adjusted)]
+
+
+def calibration(players, agent):
+    """From the same games: an even share less the regret, the counted score, and that with the luck taken out."""
+    asked = {"regret": True, "objective": "win", "luck_adjusted": True, "games": CALIBRATION_GAMES, "seed": SEED}
+    found = ballyhoo.evaluate(rules_of("default", players), agent, **asked)
+    return [vars(it) for it in (found.win_regret.score, found.results[0].score, found.results[0].adjusted)]
+
+
+def circus(agent, opponent):
+    (result,) = ballyhoo.evaluate("circus-divas", agent, [opponent], games=6000, seed=SEED, luck_adjusted=True).results
+    return [vars(result.score), vars(result.adjusted)]
+
+
+def exploit(preset):
+    return vars(ballyhoo.exploit(GAME, "expert", preset=preset, seed=SEED).score)
+
+
+def cost():
+    """The time of a match with `expert` over that with `pretrained`, in turns; and peak megabytes after each turn."""
+    ratios, peaks = [], []
+    with one_core():
+        for seed in range(6):
+            seconds = []
+            for agent in "expert", "pretrained":
+                start = time.perf_counter()
+                ballyhoo.evaluate(GAME, agent, ["heuristic"], games=TIMED_GAMES, seed=seed)
+                seconds.append(time.perf_counter() - start)
+            ratios.append(seconds[0] / seconds[1])
+            peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+    return ratios[1:], peaks
+
+
+def figure(job):
+    work, *arguments = job
+    FIGURES.mkdir(parents=True, exist_ok=True)
+    return kept(FIGURES / f"{'-'.join(map(str, [work.__name__, *arguments]))}.json", lambda: work(*arguments))
+
+
+def text(fields):
+    return Estimate(**fields).text(4)
+
+
+def saving(plain, adjusted):
+    return f"{((plain['high'] - plain['low']) / (adjusted['high'] - adjusted['low'])) ** 2:,.0f}"
+
+
+def rivals(preset, players, names):
+    return [name for name in names if available(name, rules_of(preset, players))]
+
+
+def measure():
+    agents = [*BASELINES, "pretrained"]
+    distances = [(distance, *at, agent, REGRET_GAMES) for at in TABLES for agent in rivals(*at, agents)]
+    scores = [
+        (score, *at, "expert", rival, DUEL_GAMES if at[1] == 2 else SHARE_GAMES)
+        for at in TABLES
+        for rival in rivals(*at, agents[-2:])
+    ]
+    checks = [(calibration, players, agent) for players in (2, 4) for agent in agents[2:]]
+    shows = [(circus, "heuristic", "greedy"), (circus, "pretrained", "heuristic")]
+    exploits = [(exploit, preset) for preset in ("default", "boomtown")]
+    jobs = [*scores, *shows, *checks, *distances, *exploits]
+    with ProcessPoolExecutor(cores(), get_context("spawn")) as workers:
+        found = dict(zip(jobs, workers.map(figure, jobs), strict=True))
+    ratios, peaks = json.loads(subprocess.check_output([sys.executable, "-m", "benchmarks.expert", "cost"], cwd=ROOT))
+    last_turn = max(winning.last_turn_error(case) for case in winning.LAST_TURN)
+    two_rounds = [winning.opening_value(case, TWO_ROUNDS.folder(0)) for case in winning.TWO_ROUNDS]
+    publish(
+        "expert",
+        "The expert of Step Right Up",
+        "python -m benchmarks.expert",
+        f"Matches use seed {SEED}, which neither fitting nor tuning saw, with seats rotated and 95% intervals.",
+        "## Distance from the expert",
+        "The share of a win that an agent's moves give away in a game among experts: `ballyhoo eval step-right-up "
+        f"AGENT --regret --objective win --games {REGRET_GAMES}`. It is the expert's estimate.",
+        table(
+            ["Preset", "Players", *(f"`{agent}`" for agent in agents)],
+            [
+                [f"`{at[0]}`", at[1], *(text(it) if it else "" for it in row)]
+                for at in TABLES
+                for row in [[found.get((distance, *at, agent, REGRET_GAMES)) for agent in agents]]
+            ],
+        ),
+        "## Strength",
+        "One expert, with the opponent in every other seat. The last column is how many plain games one luck-adjusted "
+        "game is worth: the square of the ratio of the intervals' widths.",
+        table(
+            ["Preset", "Players", "Against", "Games", "Even share", "Counted", "Luck-adjusted", "Worth"],
+            [
+                [f"`{preset}`", players, f"`{rival}`", f"{games:,}", f"{1 / players:.3f}", *map(text, it), saving(*it)]
+                for (_, preset, players, _, rival, games), it in ((job, found[job]) for job in scores)
+            ],
+        ),
+        "The same adjustment in Circus Divas, over 6,000 games:",
+        table(
+            ["Agent", "Against", "Counted", "Luck-adjusted", "Worth"],
+            [[f"`{job[1]}`", f"`{job[2]}`", *map(text, found[job]), saving(*found[job])] for job in shows],
+        ),
+        "A best response, from `ballyhoo exploit step-right-up expert` with 12M steps and 200,000 games, scores "
+        + " and ".join(f"{text(found[job])} in `{job[1]}`" for job in exploits)
+        + ". That is a lower bound on the best possible reply.",
+        "## Calibration",
+        f"If the expert's values are right, an even share less an agent's regret is its score among experts. Each row "
+        f"is {CALIBRATION_GAMES:,} games of `default`. The last column is the first figure less the third.",
+        table(
+            ["Players", "Agent", "From regret", "Counted", "Counted, luck-adjusted", "Difference"],
+            [
+                [job[1], f"`{job[2]}`", *map(text, it), f"{it[0]['mean'] - it[2]['mean']:+.4f}"]
+                for job, it in ((job, found[job]) for job in checks)
+            ],
+        ),
+        "## Known values",
+        "`tests/solvers/winning_values.json` holds exact shares of the win, from a separate calculation. In its "
+        f"{len(winning.LAST_TURN)} last turns the expert's largest error is {last_turn:.1e}. For its openings of two "
+        "rounds with open hands, an expert was fitted to those rules:",
+        table(
+            ["Exact", "The expert"],
+            [
+                [f"{case['win']:.4f}", f"{value:.4f}"]
+                for case, value in zip(winning.TWO_ROUNDS, two_rounds, strict=True)
+            ],
+        ),
+        "## Cost",
+        f"On one core, {TIMED_GAMES:,} games against `heuristic` take {np.median(ratios):.1f} times as long with "
+        f"`expert` as with `pretrained` ({min(ratios):.1f} to {max(ratios):.1f} in {len(ratios)} turns). The process "
+        f"peaks at {peaks[0]:.0f} MB after the first such match, and {peaks[-1]:.0f} MB after the sixth.",
+        table(
+            ["Made by", "Processor seconds", "Size"],
+            [
+                [f"`{run.command}`", f"{it.cpu_seconds(0):.0f}", f"{run.policy_path.stat().st_size / 1000:.0f} kB"]
+                for it in FITS
+                for run in it.runs
+            ],
+        ),
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("steps", nargs="?", choices=["fit", "measure", "cost"])
+    if (asked := parser.parse_args().steps) == "cost":
+        print(json.dumps(figure((cost,))))
+    for step in {"fit": [fit], "measure": [measure], "cost": [], None: [fit, measure]}[asked]:
+        step()
