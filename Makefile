@@ -4,7 +4,7 @@ PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
 
-.PHONY: quickstart test test-slow test-integrations test-install soak lint bench
+.PHONY: quickstart test test-slow test-integrations test-install test-lowest soak lint bench
 
 # Skipping byte-compilation halves the time that pip takes. Python must then be free to cache what it imports.
 unexport PYTHONDONTWRITEBYTECODE
@@ -37,6 +37,14 @@ test-integrations: .venv/.with-dev .venv/.with-integrations
 
 test-install: .venv/.with-dev
 	$(BIN)/pytest -m install
+
+# Every dependency at its floor in pyproject.toml, but torch at $(TORCH).
+test-lowest:
+	$(PYTHON) -m venv build/lowest
+	grep -oE '"[a-z0-9_-]+(\[[a-z]+\])?>=[0-9.]+' pyproject.toml | grep -vE '"(torch|setuptools)>' \
+		| sed -E 's/"|\[.*\]//g; s/>=/==/' > build/lowest/floors.txt
+	build/lowest/bin/pip install --quiet --no-compile --constraint build/lowest/floors.txt $(TORCH) --editable ".[dev]"
+	OMP_NUM_THREADS=1 build/lowest/bin/pytest --numprocesses 2 --dist loadfile --quiet -W default $(TESTS)
 
 soak: .venv/.with-dev
 	$(BIN)/python -m benchmarks.soak

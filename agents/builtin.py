@@ -16,6 +16,7 @@ from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.agents.learned import LearnedAgent, learned
 from ballyhoo.agents.policy import Policy
 from ballyhoo.core.errors import InputError, choose
+from ballyhoo.envs.adapters.spaces import check_shapes
 from ballyhoo.envs.catalog import game_id, load_game
 from ballyhoo.envs.game import Part
 from ballyhoo.envs.rules import Rules
@@ -66,6 +67,7 @@ class OptimalAgent(Agent):
         self.solves_deals = rules.has_deal and solver.objective == "money"
 
     def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        check_shapes(self.rules, observations, masks)
         actions, live = np.zeros(len(masks), np.int64), np.flatnonzero(np.any(masks, axis=1))
         observations, masks = np.asarray(observations)[live], np.asarray(masks)[live]
         actions[live] = self.solver.best_actions(observations, self.solver.batch_values(observations, masks))

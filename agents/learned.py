@@ -7,7 +7,7 @@ import numpy as np
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.agents.policy import Policy
-from ballyhoo.envs.adapters.spaces import best_legal
+from ballyhoo.envs.adapters.spaces import best_legal, check_shapes
 from ballyhoo.envs.rules import Rules
 
 _LARGEST = np.finfo(np.float32).max
@@ -24,16 +24,17 @@ class LearnedAgent(Agent):
             self.note = f"was trained for {policy.rules.summary()}, not for these rules"
 
     def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        return best_legal(self._logits(observations), masks)
+        return best_legal(self._logits(observations, masks), masks)
 
     def probabilities(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         """(N, actions) the chance that the policy gives each action; 0 for an illegal one."""
         from scipy.special import softmax  # here, since every game loads this module
 
-        return softmax(np.where(masks != 0, self._logits(observations).astype(np.float64), -np.inf), axis=1)
+        return softmax(np.where(masks != 0, self._logits(observations, masks).astype(np.float64), -np.inf), axis=1)
 
-    def _logits(self, observations: np.ndarray) -> np.ndarray:
+    def _logits(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         """Always finite, so that even absurd weights leave a legal action on top."""
+        check_shapes(self.rules, observations, masks)
         with np.errstate(over="ignore", invalid="ignore"):
             return np.fmin(np.fmax(self.policy.logits(observations), -_LARGEST), _LARGEST)
 

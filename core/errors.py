@@ -15,6 +15,10 @@ class IllegalMoveError(InputError):
     """A masked-out action under ``on_illegal="raise"``. The game is left as it was."""
 
 
+class ActionError(InputError, AssertionError):
+    """An action outside the space. Gymnasium's and PettingZoo's own environments fail an assertion."""
+
+
 class IllegalMoveWarning(UserWarning):
     """A masked-out action forfeited a game."""
 

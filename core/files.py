@@ -69,7 +69,7 @@ def write_atomically(path: Path, data: bytes | str) -> None:
     draft = path.with_name(f".{path.name[:100]}.{uuid.uuid4().hex[:8]}.tmp")
     try:
         with draft.open("wb") as file:
-            file.write(data.encode() if isinstance(data, str) else data)
+            file.write(data.encode(errors="backslashreplace") if isinstance(data, str) else data)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
@@ -85,12 +85,20 @@ def cache_folder() -> Path:
     return Path(os.environ.get("BALLYHOO_CACHE_DIR") or platformdirs.user_cache_dir("ballyhoo", appauthor=False))
 
 
+def make_folder(folder: Path) -> None:
+    """Make it and its parents, if need be."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
+
+
 @contextmanager
 def locked(folder: Path, if_busy: str) -> Iterator[None]:
     """Make the folder if need be, and hold it. The lock dies with its process. `if_busy` names the other holder."""
     lock = filelock.FileLock(folder / LOCK, timeout=0)
+    make_folder(folder)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except filelock.Timeout:
         raise InputError(f"{if_busy}. Wait for it, or stop it.") from None

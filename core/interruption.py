@@ -28,6 +28,15 @@ def deferred_signals() -> Iterator[list[int]]:
 
 
 @contextmanager
+def uninterrupted() -> Iterator[None]:
+    """A signal that comes within this takes effect at its end."""
+    with deferred_signals() as received:
+        yield
+    for number in received[:1]:
+        signal.raise_signal(number)
+
+
+@contextmanager
 def resumable(message: str) -> Iterator[None]:
     """Within this, the signals raise `Interrupted` with the message, once workers and runs have saved."""
 

@@ -1,5 +1,8 @@
 """English that agrees with its numbers and its subjects."""
 
+import shlex
+import subprocess
+import sys
 from collections.abc import Iterable
 
 # The name of a lone person at the keyboard.
@@ -27,3 +30,8 @@ def listed(items: Iterable[object], last: str = "and") -> str:
 def dice_text(faces: Iterable[int]) -> str:
     """`[2] [4] [6]`."""
     return " ".join(f"[{face}]" for face in faces)
+
+
+def command_line(words: Iterable[str]) -> str:
+    """A command for this system's shell. cmd.exe would keep single quotes as part of a word."""
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)

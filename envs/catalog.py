@@ -82,6 +82,11 @@ def rules_from_dict(document: dict[str, Any]) -> "Rules":
     return load_game(key).rules.parse(document["rules"])
 
 
+def gym_id(name: str, version: int) -> str:
+    """A game's id in Gymnasium."""
+    return f"ballyhoo/{name.title().replace('-', '')}-v{version}"
+
+
 def _checked_id(game: "Game") -> str:
     from ballyhoo.envs.game import check_game
 
@@ -95,9 +100,9 @@ def _register_ids(key: str) -> None:
     if not (parts := _ID.fullmatch(key)):
         return
     name, version, game = parts[1], parts[2] or 0, {"game": key}
-    if (gym_id := f"ballyhoo/{name.title().replace('-', '')}-v{version}") not in gymnasium.registry:
+    if (known_as := gym_id(name, int(version))) not in gymnasium.registry:
         gymnasium.register(
-            gym_id, "ballyhoo.factories:gym_env", vector_entry_point="ballyhoo.factories:vector_env", kwargs=game
+            known_as, "ballyhoo.factories:gym_env", vector_entry_point="ballyhoo.factories:vector_env", kwargs=game
         )
         zoo_id = f"ballyhoo/{fold(name)}-v{version}"
         pettingzoo.register("aec", zoo_id, entry_point="ballyhoo.factories:env", kwargs=game)

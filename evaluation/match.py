@@ -138,7 +138,7 @@ class Match:
                     actions[turns] = legal_choices(agent, batch, rows[turns], f"The agent {self.lineup[place].name}")
             for watcher in watchers:
                 watcher.see(rows, actions)
-            batch.advance(rows, actions)
+            batch._advance(rows, actions)
             rows = rows[~batch.done[rows]]
 
 

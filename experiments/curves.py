@@ -15,15 +15,27 @@ from ballyhoo.envs.catalog import game_id
 from ballyhoo.evaluation.reports.learning import Curves, Learning
 from ballyhoo.training.run_folder import INCIDENTAL, Run
 
+_PICTURE = "learning_curve.png"
+
 
 def draw_curve(runs: Sequence[Run], folder: Path) -> None:
-    """Write learning_curve.png for one run or for its seeds: their mean, its interval, and each seed faintly."""
+    """Draw the curve of one run or of its seeds: their mean, its interval, and each seed faintly.
+
+    Metrics that were lost with the checkpoints cannot be had again, so then any picture is left as it is.
+    """
+    if any(run.last_step() < run.kept_policy()[1] == run.recipe.total_steps for run in runs):
+        return
     from ballyhoo.evaluation.reports.pictures import pictures
 
     (chart,) = Learning([_curves("", runs)]).charts()
     seeds = f"seed {runs[0].seed}" if len(runs) == 1 else f"{len(runs)} seeds"
     titled = replace(chart, title=f"{runs[0].rules.summary()}, {seeds}")
-    write_atomically(folder / "learning_curve.png", *pictures([titled], ["png"]))
+    write_atomically(folder / _PICTURE, *pictures([titled], ["png"]))
+
+
+def has_curve(folder: Path) -> bool:
+    """Whether the picture is there, to the end of its last chunk."""
+    return (folder / _PICTURE).is_file() and (folder / _PICTURE).read_bytes()[-8:-4] == b"IEND"
 
 
 def learning(runs: Sequence[Run]) -> Learning:

@@ -9,12 +9,12 @@ from ballyhoo.configs.config_file import Layer
 from ballyhoo.configs.settings import Flags, layers_of, resolve, resolve_expert
 from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError
-from ballyhoo.core.files import File, user_path, write_json
-from ballyhoo.core.interruption import resumable
+from ballyhoo.core.files import File, make_folder, user_path, write_json
+from ballyhoo.core.interruption import resumable, uninterrupted
 from ballyhoo.envs.catalog import game_id
 from ballyhoo.evaluation.stats.seeds import Figures, across_seeds, figures_json
 from ballyhoo.evaluation.stats.tables import Cell, Table
-from ballyhoo.experiments.curves import draw_curve
+from ballyhoo.experiments.curves import draw_curve, has_curve
 from ballyhoo.experiments.execution.workers import Workers
 from ballyhoo.experiments.runs import RunPlan, fetch
 from ballyhoo.experiments.sweeps.grids import Seeds, seed_list
@@ -63,7 +63,7 @@ class TrainedSeeds:
 
 def seed_runs(folder: Path) -> list[Run]:
     """The runs in a folder's `seed-N` folders, by seed."""
-    return sorted((Run.load(path.parent) for path in folder.glob("seed-*/run.json")), key=lambda run: run.seed)
+    return sorted(map(Run.load, filter(Run.exists, folder.glob("seed-*"))), key=lambda run: run.seed)
 
 
 def runs_in(folders: Iterable[File]) -> list[Run]:
@@ -108,14 +108,17 @@ class SeedsPlan:
 
             check_device(device)
         runs = [plan.run for plan in self.plans]
-        plans = [plan for plan in self.plans if not plan.run.finished]
+        plans = [plan for plan in self.plans if not (plan.run.finished and has_curve(plan.run.folder))]
         bar = progress.task(f"Training {len(runs):,} seeds", len(runs) * runs[0].recipe.total_steps)
         go_on = how_to_resume(game_id(runs[0].rules), self.folder)
         with resumable(f"Stopped, and saved in {self.folder}. {go_on}"), workers, bar as update:
-            # Every folder is described first, so that --resume needs to be told nothing more.
-            for plan in plans:
-                with plan.run.claim(resume=True):
-                    pass
+            # The folders' names say which seeds were asked for, and any one run says how, so --resume needs no more.
+            with uninterrupted():
+                for run in runs:
+                    make_folder(run.folder)
+                _describe(runs[0])
+            for run in runs[1:]:
+                _describe(run)
             tasks = (plan.task(workers) for plan in plans)
             for number, files in workers.as_done(tasks, lambda: update(completed=sum(map(Run.last_step, runs)))):
                 if isinstance(files, Exception):
@@ -127,6 +130,11 @@ class SeedsPlan:
         return trained
 
 
+def _describe(run: Run) -> None:
+    with run.claim(resume=True):
+        pass
+
+
 def plan_seeds(folder: Path, seeds: Seeds | None, resume: bool, plan_in: Callable[[Path], RunPlan]) -> SeedsPlan:
     """Check everything about a run for each seed. To resume, the seeds are by default those already in the folder."""
     begun = {run.seed: run for run in seed_runs(folder)}
@@ -134,7 +142,8 @@ def plan_seeds(folder: Path, seeds: Seeds | None, resume: bool, plan_in: Callabl
         raise InputError(f"{folder} has no seed-N run folders to resume.")
     if not resume and begun:
         raise InputError(f"{folder} already holds runs. Add --resume to go on with them, or choose another --out.")
-    chosen = list(begun) if resume and seeds is None else seed_list(0 if seeds is None else seeds)
+    named = {int(digits) for path in folder.glob("seed-*/") if (digits := path.name.removeprefix("seed-")).isdecimal()}
+    chosen = sorted(named | begun.keys()) if resume and seeds is None else seed_list(0 if seeds is None else seeds)
     first = plan_in(next(iter(begun.values())).folder if resume else folder)
     stem, plans = first.run.command.rpartition(" --seed ")[0], []
     for seed in chosen:

@@ -1,6 +1,5 @@
 """An expert: exact dice within a turn, and between turns a network's estimate of the viewer's share of the win."""
 
-import shlex
 import zlib
 from abc import abstractmethod
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ import numpy as np
 from ballyhoo.core.errors import InputError, whole_number
 from ballyhoo.core.files import File
 from ballyhoo.core.options import toml_value
+from ballyhoo.core.wording import command_line
 from ballyhoo.envs.catalog import game_id, load_game
 from ballyhoo.envs.engine.compiling import jit_inline, jit_outline
 from ballyhoo.envs.engine.intrinsics import LANES, sum_rows
@@ -125,7 +125,7 @@ class Experts(Part):
 def not_fitted(rules: Rules) -> InputError:
     """The refusal that gives the command to fit an expert."""
     options = [word for name, value in rules.changed().items() for word in ("--set", f"{name}={toml_value(value)}")]
-    command = shlex.join(["ballyhoo", "train", game_id(rules), "--expert", *options, "--out", "runs/expert"])
+    command = command_line(["ballyhoo", "train", game_id(rules), "--expert", *options, "--out", "runs/expert"])
     return InputError(
         f"No expert is fitted for {rules.summary()}. Fit one in a few minutes, and then name its folder as an agent "
         f"or with --judge: {command}"

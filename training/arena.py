@@ -3,6 +3,7 @@
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
+from ballyhoo.core.errors import InputError
 from ballyhoo.envs.adapters.seat import ActorMaker, Seat
 from ballyhoo.envs.adapters.spaces import action_choice, observation_box
 from ballyhoo.envs.engine.batch import Batch
@@ -48,8 +49,17 @@ class GameArena(MultiSeatVecEnv):
         self._head_start = head_start
 
     def reset(self) -> np.ndarray:
-        """The games are dealt already, and are never abandoned."""
+        """The games are dealt already, and are dealt again only after `seed`."""
+        if any(self._options):
+            raise InputError("Training games cannot be scripted, so they take no options.")
+        if self._seeds[0] is not None:
+            self._seed = self._seeds[0]
+            self._deal(derive_seed(self._seed, "train"))
+            self._reset_seeds()
         return self.observations()
+
+    def _deal(self, seed: int) -> None:
+        self.batch.reset(seed)
 
     def state(self) -> dict[str, np.ndarray]:
         """The games in progress."""
@@ -102,6 +112,10 @@ class Versus(GameArena):
     def begin_rollout(self, number: int, head_start: float) -> None:
         super().begin_rollout(number, head_start)
         self.seat.seed_opponent(derive_seed(self._seed, "rollout", number))
+
+    def _deal(self, seed: int) -> None:
+        self.seat.reset(seed)
+        self._seen = self.seat.observe()
 
     def movers(self) -> np.ndarray:
         return np.zeros(self.num_envs, np.int8)

@@ -15,11 +15,9 @@ from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import check_format
 from ballyhoo.core.tensors import Tensors, read_tensors, write_tensors
 from ballyhoo.solvers.expert import ValueNetworks
-from ballyhoo.training.run_folder import Metrics
+from ballyhoo.training.run_folder import CHECKPOINTS, Metrics, description
 
 FORMAT = 1
-# Newest first.
-_FILES = ("checkpoint.safetensors", "checkpoint-before.safetensors")
 
 
 class Learner(Protocol):
@@ -46,9 +44,9 @@ def save(folder: Path, learner: Learner, metrics: Metrics, identity: dict[str, A
             tensors |= {f"optimizer{number or ''}/{parameter}/{name}": value for name, value in state.items()}
     arrays = {name: tensor.detach().cpu().contiguous().numpy() for name, tensor in tensors.items()}
     arrays |= {f"arena/{name}": value for name, value in learner.games.items()}
-    progress = json.dumps({"format": FORMAT, "steps": learner.steps, "metrics": metrics, "identity": identity})
-    arrays["progress"] = np.frombuffer(progress.encode(), np.uint8)
-    newest, before = (folder / name for name in _FILES)
+    progress = {"format": FORMAT, "steps": learner.steps, "metrics": metrics, "identity": identity}
+    arrays["progress"] = np.frombuffer(json.dumps(progress | {"run": description(folder)}).encode(), np.uint8)
+    newest, before = (folder / name for name in CHECKPOINTS)
     if newest.exists():
         newest.replace(before)
     write_tensors(newest, arrays)
@@ -56,7 +54,7 @@ def save(folder: Path, learner: Learner, metrics: Metrics, identity: dict[str, A
 
 def restore(folder: Path, learner: Learner, identity: dict[str, Any]) -> Metrics:
     """Load the newest good checkpoint, and return the metrics so far. With none, the learner stays at its beginning."""
-    for path in (folder / name for name in _FILES):
+    for path in (folder / name for name in CHECKPOINTS):
         if not path.exists():
             continue
         if (arrays := read_tensors(path)) is None or "progress" not in arrays:

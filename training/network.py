@@ -24,6 +24,11 @@ class Network(BasePolicy):
         steps = [step for linear in self.linears for step in (linear, nn.ReLU(inplace=True))]
         self.stack = nn.Sequential(*steps[:-1])
 
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        """What `save` keeps for `load`."""
+        layers = [linear.out_features for linear in self.linears[:-1]]
+        return {"observation_space": self.observation_space, "action_space": self.action_space, "layers": layers}
+
     def forward(self, observations: torch.Tensor) -> torch.Tensor:
         """(N, actions + 1) logits and value."""
         return self.stack(observations)

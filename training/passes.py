@@ -59,8 +59,9 @@ class CpuPasses:
 
 
 def passes_for(network: Network, rows: int) -> CpuPasses | AutogradPasses:
-    """The quickest passes for the network's device."""
-    return CpuPasses(network, rows) if network.device.type == "cpu" else AutogradPasses(network)
+    """The quickest passes that fit the network and its device."""
+    plain = network.device.type == "cpu" and type(network) is Network
+    return CpuPasses(network, rows) if plain else AutogradPasses(network)
 
 
 @jit_cached()

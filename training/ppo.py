@@ -8,14 +8,18 @@ from gymnasium import spaces
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.utils import LinearSchedule
+from stable_baselines3.common.vec_env import unwrap_vec_normalize
 
 from ballyhoo.configs.recipe import Recipe
+from ballyhoo.core.errors import InputError, brief
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.training.arena import MultiSeatVecEnv
 from ballyhoo.training.network import Network
 from ballyhoo.training.passes import passes_for
 from ballyhoo.training.ppo_math import LOSSES, loss_gradient, per_player_gae, sample
 from ballyhoo.training.soap import Soap
+
+_FIXED = {"max_grad_norm": np.inf, "use_sde": False, "policy_kwargs": {}, "rollout_buffer_kwargs": {}}
 
 
 class Rollout:
@@ -33,7 +37,7 @@ class Rollout:
 
 
 class TurnPPO(OnPolicyAlgorithm):
-    """One policy plays all of the learner's seats in an `MultiSeatVecEnv`.
+    """One policy plays all of the learner's seats in a `MultiSeatVecEnv`.
 
     All of a rollout's randomness comes from the seed and the rollout's number, so a run can be resumed exactly.
     """
@@ -52,7 +56,11 @@ class TurnPPO(OnPolicyAlgorithm):
     ) -> None:
         self.recipe = recipe = recipe or Recipe()
         self.run_seed = seed
-        self.seats = env.seats if env else 1
+        if not (isinstance(policy, type) and issubclass(policy, Network)):
+            raise InputError(
+                f"TurnPPO's policy is ballyhoo.training.network.Network or a subclass, not {brief(policy)}."
+            )
+        self.seats = getattr(env, "seats", 1)
         super().__init__(
             policy,  # type: ignore[arg-type]
             env,
@@ -75,14 +83,43 @@ class TurnPPO(OnPolicyAlgorithm):
     def _setup_model(self) -> None:
         assert isinstance(self.observation_space, spaces.Box)
         assert isinstance(self.action_space, spaces.Discrete)
+        # `load` sets whatever it is given.
+        if unused := [name for name, value in _FIXED.items() if getattr(self, name) != value]:
+            raise InputError(f"TurnPPO has no use for {unused[0]}. Its settings are those of its recipe.")
+        self.set_random_seed(self.seed)
         self._setup_lr_schedule()
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(derive_seed(self.run_seed, "weights"))
-            self.policy = Network(self.observation_space, self.action_space, self.recipe.layers).to(self.device)
+            network: Any = self.policy_class
+            self.policy = network(self.observation_space, self.action_space, self.recipe.layers).to(self.device)
         self.policy.optimizer = Soap(self.policy.parameters(), self.recipe.learning_rate)
         self._passes = passes_for(self.policy, max(self.n_envs, self.recipe.minibatch))
-        size, actions = self.observation_space.shape[0], int(self.action_space.n)
+        self._make_room()
+
+    def _make_room(self) -> None:
+        self.seats = getattr(self.env, "seats", self.seats)
+        size, actions = self.policy.linears[0].in_features, self.policy.linears[-1].out_features - 1
         self.rollout_buffer = Rollout(self.n_steps, self.n_envs, self.seats, size, actions)
+
+    @staticmethod
+    def _wrap_env(env: Any, verbose: int = 0, monitor_wrapper: bool = True) -> Any:
+        """The learner asks the games for their observations, so a wrapper that changes those would be passed by."""
+        changed = unwrap_vec_normalize(env) or env.observation_space != env.unwrapped.observation_space
+        if changed or not hasattr(env, "movers"):
+            raise InputError(
+                "TurnPPO trains on SelfPlay or Versus from ballyhoo.training.arena, with their observations unchanged. "
+                "For any other environment, use MaskablePPO."
+            )
+        return env
+
+    def set_env(self, env: Any, force_reset: bool = True) -> None:
+        super().set_env(env, force_reset)
+        self._make_room()
+
+    def set_random_seed(self, seed: int | None = None) -> None:
+        """Seed the moves to come, and the games from their next reset."""
+        super().set_random_seed(seed)
+        self.run_seed = self.run_seed if seed is None else seed
 
     def collect_rollouts(  # type: ignore[override]
         self, env: MultiSeatVecEnv, callback: BaseCallback, rollout: Rollout, n_rollout_steps: int

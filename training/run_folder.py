@@ -2,7 +2,7 @@
 
 import csv
 import io
-import shlex
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -18,8 +18,11 @@ from ballyhoo.configs import config_file
 from ballyhoo.configs.recipe import SELF_PLAY, ExpertRecipe, Recipe
 from ballyhoo.core.errors import InputError, brief, fold, whole_number
 from ballyhoo.core.files import LOCK, check_format, locked, parse_json, read_text, write_atomically, write_json
+from ballyhoo.core.tensors import read_tensors
 from ballyhoo.core.versions import versions
+from ballyhoo.core.wording import command_line
 from ballyhoo.envs.catalog import game_id, rules_from_dict
+from ballyhoo.envs.engine.loops import kernel_identity
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.stats.seeds import Figures, evaluation_figures
 from ballyhoo.solvers.expert import EXPERT_FILE, ValueNetworks
@@ -27,6 +30,8 @@ from ballyhoo.solvers.expert import EXPERT_FILE, ValueNetworks
 # A run of PPO is written in format 1. Format 2 adds `learner`, and is for an expert's.
 FORMAT = 2
 EVALUATION = "evaluation.json"
+# Newest first.
+CHECKPOINTS = ("checkpoint.safetensors", "checkpoint-before.safetensors")
 # They change how a run is saved or judged, and not what it learns.
 INCIDENTAL = {"checkpoint_seconds", "eval_games"}
 _MAX_BYTES = 16 * 2**20
@@ -65,7 +70,8 @@ class Run:
         """Whether it has trained to the end and been evaluated, and its files are whole."""
         with suppress(InputError):
             self.final_figures()
-            return self.kept_policy()[0] is not None and self.last_step() == self.recipe.total_steps
+            logged = read_text(self.folder / "metrics.csv", "metrics file", _MAX_BYTES).endswith("\n")
+            return logged and self.kept_policy()[0] is not None and self.last_step() == self.recipe.total_steps
         return False
 
     def kept_policy(self) -> tuple[Policy | ValueNetworks | None, int]:
@@ -85,6 +91,7 @@ class Run:
         """What must stay the same for training to go on."""
         settings = self.rules.to_dict()["rules"] | self.recipe.model_dump(mode="json", exclude=INCIDENTAL)
         known = opponent and identity_of(opponent, self.rules)
+        settings |= kernel_identity(self.rules)
         return settings | {"seed": self.seed} | ({"version of its opponent": known} if known else {})
 
     def last_step(self) -> int:
@@ -96,7 +103,7 @@ class Run:
     @classmethod
     def exists(cls, folder: Path) -> bool:
         """Whether the folder holds a run, finished or not."""
-        return (folder / "run.json").is_file()
+        return any((folder / name).is_file() for name in ("run.json", *CHECKPOINTS))
 
     @classmethod
     def load(cls, folder: Path) -> "Run":
@@ -104,7 +111,7 @@ class Run:
         path = folder / "run.json"
         if not cls.exists(folder):
             raise InputError(f"{folder} is not a run folder: it has no run.json.")
-        document = parse_json(read_text(path, "run file", _MAX_BYTES), f"The run file {path}")
+        document = description(folder)
         check_format(document.get("format"), FORMAT, f"The run file {path}")
         try:
             if not isinstance(document.get("train"), dict):
@@ -122,7 +129,7 @@ class Run:
         if self.exists(folder):
             raise InputError(f"{folder} already holds a run. Add --resume to go on with it, or choose another --out.")
         if folder.exists() and (not folder.is_dir() or any(entry.name != LOCK for entry in folder.iterdir())):
-            raise InputError(f"{folder} exists and is not an empty folder. Choose another --out.")
+            raise InputError(f"{folder} exists and is not an empty folder. Choose another --out, or move it away.")
 
     @contextmanager
     def claim(self, resume: bool) -> Iterator[None]:
@@ -156,7 +163,7 @@ class Run:
 
     def read_evaluation(self) -> dict[str, Any]:
         """A finished run's results against the baselines, as `eval --json` gives them."""
-        return self._read_json(EVALUATION)
+        return _read_json(self.folder / EVALUATION, "evaluation")
 
     def final_figures(self) -> Figures:
         """The headline figures among those."""
@@ -164,29 +171,45 @@ class Run:
 
     def read_versions(self) -> dict[str, str]:
         """The software with which the run began."""
-        found = self._read_json("run.json").get("versions")
+        found = description(self.folder).get("versions")
         return found if isinstance(found, dict) else {}
 
-    def _read_json(self, name: str) -> dict[str, Any]:
-        return parse_json(read_text(self.folder / name, "file", _MAX_BYTES), f"The file {self.folder / name}")
-
     def _describe(self) -> None:
+        """Write run.json and config.toml, if they are missing or were cut short."""
         stored, recipe = self.rules.to_dict(), self.recipe.model_dump(mode="json")
-        if not self.exists(self.folder):
+        try:
+            _read_json(self.folder / "run.json", "run file")
+        except InputError:
             kind = {"format": FORMAT, "learner": "expert"} if self.fits_expert else {"format": 1}
-            document = {**kind, **stored, "train": recipe, "seed": self.seed, "command": self.command}
-            write_json(self.folder / "run.json", document | {"versions": versions()})
-        if not (self.folder / "config.toml").exists():
-            config = {
-                "format": config_file.FORMAT,
-                "game": game_id(self.rules),
-                "rules": stored["rules"],
-            }
-            write_atomically(
-                self.folder / "config.toml", tomli_w.dumps(config | ({} if self.fits_expert else {"train": recipe}))
-            )
+            new = {**kind, **stored, "train": recipe, "seed": self.seed, "command": self.command}
+            write_json(self.folder / "run.json", _checkpointed(self.folder) or new | {"versions": versions()})
+        config = {"format": config_file.FORMAT, "game": game_id(self.rules), "rules": stored["rules"]}
+        whole = tomli_w.dumps(config | ({} if self.fits_expert else {"train": recipe})).encode(errors="replace")
+        if not (path := self.folder / "config.toml").exists() or whole[:-1].startswith(path.read_bytes()):
+            write_atomically(path, whole)
+
+
+def description(folder: Path) -> dict[str, Any]:
+    """What run.json holds. If that is lost, each checkpoint has a copy."""
+    try:
+        return _read_json(folder / "run.json", "run file")
+    except InputError as error:
+        if copy := _checkpointed(folder):
+            return copy
+        raise InputError(
+            f"{error} Any policy in {folder} can still play. To train, restore the file, or move the folder away."
+        ) from None
+
+
+def _checkpointed(folder: Path) -> dict[str, Any] | None:
+    found = (read_tensors(folder / name) or {} for name in CHECKPOINTS if (folder / name).is_file())
+    return next((json.loads(it["progress"].tobytes()).get("run") for it in found if "progress" in it), None)
+
+
+def _read_json(path: Path, what: str) -> dict[str, Any]:
+    return parse_json(read_text(path, what, _MAX_BYTES), f"The {what} {path}")
 
 
 def how_to_resume(game: str, folder: Path) -> str:
     """A sentence with the command that goes on with a run, or with a folder of seeds."""
-    return f"To go on: ballyhoo train {game} --resume --out {shlex.quote(str(folder))}"
+    return f"To go on: ballyhoo train {game} --resume --out {command_line([str(folder)])}"

@@ -94,6 +94,10 @@ def _say_what_resuming_cannot_keep(run: Run, opponent: AgentFactory | None, step
             f"Its policy, from step {kept_until:,}, is kept until it is passed.",
             stacklevel=2,
         )
+    elif not steps and run.policy_path.exists() and run.kept_policy()[0] is None:
+        warnings.warn(
+            f"{run.policy_path} is damaged and there is no checkpoint, so training starts again.", stacklevel=2
+        )
     if 0 < steps < run.recipe.total_steps:
         then, now = run.read_versions(), versions()
         if changed := {name: number for name, number in then.items() if now.get(name, number) != number}:
@@ -131,7 +135,14 @@ def _tensorboard_log(folder: Path) -> Iterator[Logger]:
 
     threading.excepthook, logger = hook, None
     try:
-        yield (logger := Logger(str(folder), [TensorBoardOutputFormat(str(folder))]))
+        try:
+            logger = Logger(str(folder), [TensorBoardOutputFormat(str(folder))])
+        except UnicodeEncodeError:
+            warnings.warn(
+                "TensorBoard cannot use a path that is not UTF-8, so this run has no log of it.", stacklevel=2
+            )
+            logger = Logger(str(folder), [])
+        yield logger
     finally:
         with suppress(OSError):
             if logger:

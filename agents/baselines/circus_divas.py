@@ -3,7 +3,7 @@
 import numpy as np
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.envs.adapters.spaces import best_legal
+from ballyhoo.envs.adapters.spaces import best_legal, check_shapes
 from ballyhoo.envs.circus_divas.rules import SIDES, Action, CircusDivasRules
 
 PRICE = np.array(SIDES, np.float32)
@@ -16,6 +16,7 @@ class Hirer(Agent):
     rules: CircusDivasRules
 
     def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        check_shapes(self.rules, observations, masks)
         preferences = np.zeros(masks.shape, np.float32)
         preferences[:, : len(SIDES)] = self.appeal(observations)
         preferences[:, Action.DONE] = preferences[:, Action.CONSOLE] = 1e-6

@@ -6,6 +6,7 @@ import numpy as np
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.core.errors import InputError
+from ballyhoo.envs.adapters.spaces import check_shapes
 from ballyhoo.envs.engine.compiling import jit_cached
 from ballyhoo.envs.engine.intrinsics import bit_table
 
@@ -27,7 +28,13 @@ class RandomAgent(Agent):
         masks = np.ascontiguousarray(masks, np.int8)
         if masks.shape[1:] != (self._actions,):
             raise InputError(f"Masks are shaped (N, {self._actions}), not {masks.shape}.")
-        actions, draws = np.empty(len(masks), np.int64), self.rng.random(len(masks))
+        if observations is not None:  # It needs none.
+            check_shapes(self.rules, observations, masks)
+        return self._act_on_draws(masks, self.rng.random(len(masks)))
+
+    def _act_on_draws(self, masks: np.ndarray, draws: np.ndarray) -> np.ndarray:
+        """Its moves if its generator gave these numbers, one for each of the int8 masks."""
+        actions = np.empty(len(masks), np.int64)
         if not 8 <= self._actions <= 2 * _HALF:
             return (masks.cumsum(axis=1) > (draws * masks.sum(axis=1))[:, None]).argmax(axis=1)
         _pick(masks, draws, actions)

@@ -8,6 +8,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from ballyhoo.core.errors import InputError, fold, whole_number
+from ballyhoo.envs.adapters.order import ResetFirstError, SetByReset
 from ballyhoo.envs.adapters.spaces import action_choice, action_index, observation_box
 from ballyhoo.envs.engine.batch import Batch, OnIllegal
 from ballyhoo.envs.engine.record import Status
@@ -25,6 +26,12 @@ class GameEnv(AECEnv):
         max_cycles: Truncate after this many decisions for each player, counted over all players.
         record_events: Keep what happened in each step, in `batch.events`.
     """
+
+    agent_selection: str = SetByReset()  # type: ignore[assignment]
+    rewards: dict[str, float] = SetByReset()  # type: ignore[assignment]
+    terminations: dict[str, bool] = SetByReset()  # type: ignore[assignment]
+    truncations: dict[str, bool] = SetByReset()  # type: ignore[assignment]
+    infos: dict[str, dict[str, int]] = SetByReset()  # type: ignore[assignment]
 
     def __init__(
         self,
@@ -59,7 +66,7 @@ class GameEnv(AECEnv):
         self.agents: list[str] = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._row, self._action = np.zeros(1, np.int64), np.zeros(1, np.int64)
-        self._decisions = 0
+        self._decisions, self._dealt = 0, False
         self._all_seeing: Batch | None = None
 
     def observation_space(self, agent: str) -> spaces.Dict:
@@ -85,20 +92,21 @@ class GameEnv(AECEnv):
         self.truncations = dict.fromkeys(self.agents, False)
         self._cumulative_rewards = dict(zip(self.agents, unclaimed or [0.0] * len(self.agents), strict=True))
         self._skip_agent_selection = None
-        self._decisions = 0
+        self._decisions, self._dealt = 0, True
         self._publish()
 
     def step(self, action: Any) -> None:
         """Take the action of `agent_selection`, which is None once the game is over."""
         if not self.agents:
-            raise InputError("There is no game in progress. Call reset() first.")
+            self._require_reset("step")
+            raise InputError("step() called after all agents are terminated or truncated. Call reset() first.")
         agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
         self._action[0] = index = action_index(action, len(self.action_names))
         if self.batch.is_legal(0, index):
-            self.batch.advance(self._row, self._action)
+            self.batch._advance(self._row, self._action)
         else:
             self.batch.step(self._action)
         self._decisions += 1
@@ -110,7 +118,7 @@ class GameEnv(AECEnv):
     def _publish(self) -> None:
         """Copy the engine's position into PettingZoo's attributes."""
         mover, status, forfeited, money, rewards = self.batch.report(0)
-        self.agent_selection: str = self.possible_agents[mover]
+        self.agent_selection = self.possible_agents[mover]
         paid, infos, unclaimed = {}, {}, self._cumulative_rewards
         for agent, seat in self._seats.items():
             paid[agent] = reward = rewards[seat]
@@ -125,11 +133,14 @@ class GameEnv(AECEnv):
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
         """The game from that agent's seat. Its mask is all zeros unless the move is its own."""
+        if not self._dealt:
+            raise ResetFirstError("observe")
         observation, mask = self.batch.view(0, self._seats[agent])
         return {"observation": observation, "action_mask": mask}
 
     def state(self) -> np.ndarray:
         """The global state: what `player_0` would observe if nothing were hidden."""
+        self._require_reset("state")
         if self._all_seeing is None:
             self._all_seeing = Batch(self.rules.revealed(), 1, seed=0)
         self._all_seeing.put(self._row, self.batch.records)
@@ -137,8 +148,17 @@ class GameEnv(AECEnv):
 
     def render(self) -> Any:
         """The table as the player to move sees it."""
+        self._require_reset("render")
         game = self.batch.records[0]
         return render(game, self.rules, int(game["player"]), self.render_mode)
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        self._require_reset("agent_iter")
+        return super().agent_iter(max_iter)
+
+    def _require_reset(self, method: str) -> None:
+        if not self._dealt:
+            raise ResetFirstError(method)
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -5,6 +5,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from ballyhoo.envs.adapters.order import ResetFirstError
 from ballyhoo.envs.adapters.seat import SEAT, ActorMaker, Seat
 from ballyhoo.envs.adapters.spaces import action_choice, action_index, observation_box
 from ballyhoo.envs.engine.batch import OnIllegal
@@ -27,15 +28,19 @@ class SeatEnv(gymnasium.Env[np.ndarray, Any]):
         self.observation_space = observation_box(rules)
         self.action_space = action_choice(rules)
         self.seat = Seat(rules, 1, opponent, on_illegal=on_illegal)
+        self._dealt = False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
         self.seat.reset(seed, options)
+        self._dealt = True
         super().reset(seed=None if seed is None else int(seed))
         return self._observe()
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        if not self._dealt:
+            raise ResetFirstError("step")
         rewards, terminated, truncated = self.seat.step([action_index(action, len(self.action_names))])
         observation, info = self._observe()
         return observation, float(rewards[0]), bool(terminated[0]), bool(truncated[0]), info

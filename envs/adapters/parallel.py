@@ -8,6 +8,7 @@ from pettingzoo import ParallelEnv
 
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.adapters.aec import GameEnv
+from ballyhoo.envs.adapters.order import ResetFirstError
 
 
 class ParallelGameEnv(ParallelEnv):
@@ -39,6 +40,8 @@ class ParallelGameEnv(ParallelEnv):
 
     def step(self, actions: dict[str, Any]) -> tuple[dict[str, Any], ...]:
         if not self.agents:
+            if not self.aec_env.agents:
+                raise ResetFirstError("step")
             return {}, {}, {}, {}, {}
         game = self.aec_env
         mover = game.agent_selection

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ballyhoo.core.errors import IllegalMoveError, InputError, brief
+from ballyhoo.envs.adapters.draws import DrawsByGame
 from ballyhoo.envs.engine.batch import Batch, OnIllegal
-from ballyhoo.envs.engine.chance import derive_seed, seed_or_fresh
+from ballyhoo.envs.engine.chance import Seeds, derive_seed, seed_or_fresh, seeds_by_game
 from ballyhoo.envs.rules import Rules
 
 SEAT = 0
@@ -55,6 +56,9 @@ class Seat:
     """`player_0`'s side of `num_games` games. A game that has ended stays so until it is reset.
 
     If a game ends before this seat has moved, a lone legal action delivers the result: `done`, or else the first.
+
+    Args:
+        apart: Give each game random numbers of its own for the opponent, if its class defines `_act_on_draws`.
     """
 
     def __init__(
@@ -65,6 +69,7 @@ class Seat:
         seed: int | None = None,
         on_illegal: OnIllegal = "forfeit",
         deals: int | None = None,
+        apart: bool = False,
     ) -> None:
         seed = seed_or_fresh(seed)
         self.rules = rules
@@ -75,6 +80,8 @@ class Seat:
         self.batch = Batch(rules, num_games, seed, autoreset=False, on_illegal=on_illegal, deals=deals)
         self._done_action = rules.action_names.index("done") if "done" in rules.action_names else 0
         self._all = np.arange(num_games)
+        self._draws = DrawsByGame(num_games) if apart and "_act_on_draws" in vars(type(self.opponent)) else None
+        self._seed_draws(seed, self._all)
         #: Reward that the seat has been paid but not yet told of.
         self.owed = np.zeros(num_games, np.float32)
         self._let_opponent_move(self._all)
@@ -84,13 +91,13 @@ class Seat:
         self.opponent = self._make_opponent(self.rules, derive_seed(seed, "opponent"))
 
     def reset(
-        self, seed: int | None = None, options: Mapping[str, Any] | None = None, rows: np.ndarray | None = None
+        self, seed: Seeds = None, options: Mapping[str, Any] | None = None, rows: np.ndarray | None = None
     ) -> None:
         """Deal all games again, or those in `rows`, and play on to this seat's first decision."""
         self.batch.reset(seed, options, rows)
-        if seed is not None:
-            self.seed_opponent(seed)
         rows = self._all if rows is None else rows
+        if seed is not None:
+            self._reseed(seed, rows)
         self.owed[rows] = 0
         self._let_opponent_move(rows)
 
@@ -125,8 +132,29 @@ class Seat:
         """(N,) 1 where this seat lost by an illegal move, else 0."""
         return (self.batch.records["forfeited"] == SEAT).astype(np.int64)
 
+    def _reseed(self, seed: Any, rows: np.ndarray) -> None:
+        """The opponent is all the games', so only seeds for all of them build it afresh."""
+        seeds = seeds_by_game(seed, len(self._all)) or [seed]
+        if len(rows) == len(self._all) and None not in seeds:
+            self.seed_opponent(seeds[0] if len(seeds) == 1 else derive_seed(*seeds))
+        self._seed_draws(seed, rows)
+
+    def _seed_draws(self, seed: Any, rows: np.ndarray) -> None:
+        """A game with a seed of its own, or the first game, gets the draws of a lone game's opponent."""
+        if self._draws:
+            seeds = seeds_by_game(seed, len(self._all))
+            for row in rows.tolist():
+                if seeds is None:
+                    self._draws.seed(row, derive_seed(seed, "opponent") + row)
+                elif seeds[row] is not None:
+                    self._draws.seed(row, derive_seed(seeds[row], "opponent"))
+
     def _let_opponent_move(self, rows: np.ndarray) -> None:
         batch = self.batch
         while len(rows := rows[(batch.players[rows] != SEAT) & ~batch.done[rows]]):
-            batch.advance(rows, legal_choices(self.opponent, batch, rows))
+            if self._draws:
+                actions = self.opponent._act_on_draws(batch.masks[rows], self._draws.take(rows))  # type: ignore[attr-defined]
+            else:
+                actions = legal_choices(self.opponent, batch, rows)
+            batch._advance(rows, actions)
             self.owed[rows] += batch.rewards[rows, SEAT]

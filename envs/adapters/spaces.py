@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from ballyhoo.core.errors import InputError, brief
+from ballyhoo.core.errors import ActionError, InputError, brief
 from ballyhoo.envs.rules import Rules
 
 
@@ -28,7 +28,7 @@ def action_index(action: Any, count: int) -> int:
     except TypeError:
         index = -1
     if not 0 <= index < count:
-        raise InputError(f"Action {brief(action)} is outside the action space, the whole numbers 0 to {count - 1}.")
+        raise ActionError(f"Action {brief(action)} is outside the action space, the whole numbers 0 to {count - 1}.")
     return index
 
 

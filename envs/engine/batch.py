@@ -8,9 +8,17 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ballyhoo.core.errors import IllegalMoveError, IllegalMoveWarning, InputError, brief, choose, whole_number
+from ballyhoo.core.errors import (
+    ActionError,
+    IllegalMoveError,
+    IllegalMoveWarning,
+    InputError,
+    brief,
+    choose,
+    whole_number,
+)
 from ballyhoo.core.threads import in_slices
-from ballyhoo.envs.engine.chance import EVENT, derive_seed, read_script, seed_or_fresh
+from ballyhoo.envs.engine.chance import EVENT, Seeds, derive_seed, read_script, seed_or_fresh, seeds_by_game
 from ballyhoo.envs.engine.loops import NOT_COMPILED, SETUP, Loops, find_faults, loops_for, not_compiled
 from ballyhoo.envs.engine.record import NOBODY, Status
 from ballyhoo.envs.rules import Rules
@@ -64,11 +72,13 @@ class Batch:
         self._untaped = loops_for(rules, specialise) if specialise else self._loops
         self._packed, self._offsets = rules.pack(), rules.layout.offsets()
         pool = 0 if deals is None else whole_number("deals", deals, 1, 2**31)
-        self._setup = np.array([(0, pool, rules.pays_money, autoreset)], SETUP)
+        self._setup = np.array([(0, pool, rules.pays_money, autoreset)], SETUP).repeat(count)
         #: The full state of each game, hidden cards and random streams included. Not for agents.
         self.records = np.zeros(count, self._loops.record)
         self._all = np.arange(count)
         self.records["stream"] = self._all if streams is None else streams
+        # A game with a seed of its own has stream 0. These are the numbers that a shared seed gives back.
+        self._streams: np.ndarray | None = None
         self._rolls = np.zeros(0, np.int64)
         self._events = np.zeros(256 if record_events else 0, EVENT)
         self._observations = np.zeros((count, rules.layout.size), np.float32)
@@ -136,19 +146,27 @@ class Batch:
         return self._events[: self.records["events"][0]].copy()
 
     def reset(
-        self, seed: int | None = None, options: Mapping[str, Any] | None = None, rows: ArrayLike | None = None
+        self, seed: Seeds = None, options: Mapping[str, Any] | None = None, rows: ArrayLike | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
         """Deal all games again, or those in `rows`, and return the observations and masks.
 
-        Without a seed each game goes on to its next episode. `options` scripts these games: `first`, `rolls`, `hands`.
+        Without a seed each game goes on to its next episode. A list has a seed or None for every game of the batch, and
+        deals each as a batch of one would. `options` scripts these games: `first`, `rolls`, `hands`.
         """
         chosen = self._rows(rows)
         # Copying records is slow, so it is done only for some rows, or for a script that may yet be refused.
         in_place = rows is None and not options
-        setup, games = (self._setup, self.records) if in_place else (self._setup.copy(), self.records[chosen])
-        if seed is not None:
+        setup, games = (self._setup, self.records) if in_place else (self._setup[chosen], self.records[chosen])
+        if (seeds := seeds_by_game(seed, self.num_games)) is not None:
+            places = [place for place, row in enumerate(chosen.tolist()) if seeds[row] is not None]
+            self._streams = self.records["stream"].copy() if self._streams is None else self._streams
+            setup["key"][places] = [derive_seed(seeds[row]) for row in chosen[places].tolist()]
+            games["episode"][places], games["stream"][places] = -1, 0
+        elif seed is not None:
             setup["key"] = derive_seed(whole_number("seed", seed, 0))
             games["episode"] = -1
+            if self._streams is not None:
+                games["stream"] = self._streams[chosen]
         games["events"] = 0
         self._loops.start(games, self._packed, setup, self._all[: len(games)])
         rolls = read_script(self.rules, games, options) if options else None
@@ -157,16 +175,17 @@ class Batch:
             self._rolls = rolls
         elif rows is None:
             self._rolls = self._rolls[:0]
-        self._setup = setup
         if not in_place:
             self.records[chosen] = games
+            if seed is not None:
+                self._setup[chosen] = setup
         self._ends[chosen] = self._rewards[chosen] = 0
         self._show(chosen)
         return self.observations, self.masks
 
     @property
     def key(self) -> int:
-        """What the seed became. With a game's stream number and episode, it starts the game's streams."""
+        """What the first game's seed became. With a game's stream number and episode, it starts the game's streams."""
         return int(self._setup["key"][0])
 
     def rolls_to_come(self, row: int) -> tuple[int, ...]:
@@ -182,6 +201,8 @@ class Batch:
     def put(self, rows: ArrayLike, records: np.ndarray) -> None:
         """Replace the games in `rows` with these records."""
         chosen = self._rows(rows)
+        if getattr(records, "dtype", None) != self.records.dtype or np.any(records["player"] >= self.rules.players):
+            raise InputError(f"These are not records of a batch of {self.rules.summary()}.")
         self.records[chosen] = records
         self._ends[chosen] = records["status"]
         self._final_money[chosen] = records["money"][..., : self.rules.players]
@@ -239,11 +260,20 @@ class Batch:
         if len(moves) != len(chosen):
             raise InputError(f"Expected {len(chosen)} actions, one for each game, but got {len(moves)}.")
         self._check(chosen, moves)
-        self.advance(chosen, moves)
+        self._advance(chosen, moves)
         return self.observations, self.masks, self.rewards, self.terminated, self.truncated
 
     def advance(self, rows: np.ndarray, actions: np.ndarray) -> None:
-        """`step` with no checks, for int64 arrays that the caller knows to be in range."""
+        """`step` for rows in any order. It returns nothing, and an illegal move forfeits with no warning."""
+        chosen, moves = self._rows(rows), _integers("actions", actions)
+        if len(moves) != len(chosen) or not ((moves >= 0) & (moves < self._masks.shape[1])).all():
+            raise InputError(
+                f"Expected {len(chosen)} actions from 0 to {self._masks.shape[1] - 1}, not {brief(moves)}."
+            )
+        self._advance(chosen, moves)
+
+    def _advance(self, rows: np.ndarray, actions: np.ndarray) -> None:
+        """For Ballyhoo's own loops, whose int64 arrays are known to be in range. Any others can crash the process."""
         if self._rolls.size or self._events.size:
             self._advance_on_tape(rows, actions)
         elif self.threads > 1:
@@ -285,7 +315,7 @@ class Batch:
             raise InputError(f"rows must rise, from 0 to at most {self.num_games - 1}; found {rows[bad_row]}.")
         if outside >= 0:
             last = self._masks.shape[1] - 1
-            raise InputError(f"Action {actions[outside]} is outside the action space, which is 0 to {last}.")
+            raise ActionError(f"Action {actions[outside]} is outside the action space, which is 0 to {last}.")
         if illegal >= 0:
             names, row, action = self.rules.action_names, rows[illegal], actions[illegal]
             legal = self.legal_moves(row)

@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +21,10 @@ _MIX_A = np.uint64(0xBF58476D1CE4E5B9)
 _MIX_B = np.uint64(0x94D049BB133111EB)
 
 
+# One seed for all the games of a batch, or a list with a seed or None for each.
+Seeds = int | Sequence[int | None] | None
+
+
 class Tape(NamedTuple):
     """Both arrays are empty unless a game is scripted or recorded, so a batch pays one comparison for each."""
 
@@ -37,6 +41,13 @@ def derive_seed(*parts: int | str) -> int:
 def seed_or_fresh(seed: int | None) -> int:
     """A user's seed, once checked, or a fresh one for None."""
     return secrets.randbits(63) if seed is None else whole_number("seed", seed, 0)
+
+
+def seeds_by_game(seed: Seeds, games: int) -> list[Any] | None:
+    """Each game's seed or None, once checked, if `seed` is a list."""
+    if not isinstance(seed, list | tuple | range) and not (isinstance(seed, np.ndarray) and seed.ndim):
+        return None
+    return [None if each is None else whole_number("seed", each, 0) for each in as_list("The seeds", seed, games)]
 
 
 @jit_inline

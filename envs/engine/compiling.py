@@ -5,7 +5,14 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from ballyhoo.core.errors import InputError
 from ballyhoo.envs.engine.kernel_cache import KernelCache
+
+if numba.config.DISABLE_JIT:
+    raise InputError(
+        "Ballyhoo cannot run with NUMBA_DISABLE_JIT=1: its kernels use machine instructions that have no Python form. "
+        "Unset it. To find a bad index in a kernel, set NUMBA_BOUNDSCHECK=1."
+    )
 
 Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])

@@ -24,7 +24,7 @@ NOT_COMPILED = (NumbaError, KeyError)
 # A large batch does not fit in the cache, so the step asks for the memory of a game this many rows ahead.
 _AHEAD = np.uintp(4)
 
-# What is the same for all games of a batch, apart from the rules.
+# A game's settings, apart from the rules. Only `key` can differ within a batch.
 SETUP = np.dtype([("key", "i8"), ("deals", "i8"), ("pays_money", "?"), ("autoreset", "?")], align=True)
 
 
@@ -100,7 +100,7 @@ class Loops:
         def start(games: np.ndarray, rules: np.ndarray, setups: np.ndarray, rows: np.ndarray) -> None:
             """Deal each game's next episode."""
             for row in rows:
-                _next_episode(games[row], setups[0])
+                _next_episode(games[row], setups[row])
                 deal(games[row], rules[0])
 
         @loop
@@ -172,7 +172,7 @@ class Loops:
                     if not pays_money:
                         _pay_result(game, reward)
                     if setup.autoreset and not game.misroll:
-                        _next_episode(game, setup)
+                        _next_episode(game, setups[row])
                         deal(game, options)
                 observe(game, options, at, game.player, seen)
                 _spread(legal(game, options) if game.status == Status.LIVE else 0, mask, by_eights)
@@ -210,6 +210,12 @@ def loops_for(rules: Rules, specialise: bool = False) -> Loops:
 
 def _loops_of(rules: Rules, specialise: bool, by_eights: bool) -> Loops:
     return _loops(load_game(rules), rules if specialise else None, by_eights)
+
+
+def kernel_identity(rules: Rules) -> dict[str, str]:
+    """What a stored result must note of a plug-in's code. A built-in game's version stands for its code."""
+    kernel, ours = load_game(rules).kernel, type(rules).__module__.startswith("ballyhoo.")
+    return {} if ours else {"kernel": digest([kernel.start, kernel.legal, kernel.act, kernel.observe])}
 
 
 def not_compiled(rules: Rules, error: Exception) -> InputError:

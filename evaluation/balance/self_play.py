@@ -56,7 +56,7 @@ def _play_out(batch: Batch, entrant: AgentFactory, seed: int) -> tuple[np.ndarra
         new = rows[batch.records["round"][rows] != rounds[rows]]
         rounds[new] = batch.records["round"][new]
         history.append((new, rounds[new], batch.money[new]))
-        batch.advance(rows, legal_choices(agent, batch, rows, f"The agent {entrant.name}"))
+        batch._advance(rows, legal_choices(agent, batch, rows, f"The agent {entrant.name}"))
         decisions[rows] += 1
         rows = rows[~batch.done[rows]]
     late, money = np.ceil(_LATE * batch.records["round"]), np.zeros_like(batch.money)

@@ -5,13 +5,15 @@ import os
 import pickle
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from ballyhoo.agents.faults import blame
 from ballyhoo.core.errors import InputError
+from ballyhoo.core.interruption import uninterrupted
 from ballyhoo.core.threads import on_one_thread
 
 Value = TypeVar("Value")
@@ -49,17 +51,18 @@ def run_alone(task: Task[Value]) -> Value:
 class _Process:
     """One local worker. Each has an executor to itself, so that its death costs only its own task."""
 
-    def __init__(self) -> None:
-        self.executor = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _settle_in)
-        self.pid = self.executor.submit(os.getpid)
-        self.latest: Future[Any] = self.pid
+    def __init__(self, parcel: bytes) -> None:
+        self._heard, self._stop = multiprocessing.Pipe(duplex=False)
+        self.executor = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _settle_in, (self._heard,))
+        with _ctrl_c_blocked():
+            self.latest: Future[Any] = self.executor.submit(run_packed, parcel)
 
     def close(self) -> None:
         if not self.latest.done():
-            # Training takes this as a request to save and stop; anything else just ends.
-            with suppress(BrokenExecutor, ProcessLookupError):
-                os.kill(self.pid.result(), signal.SIGTERM)
+            self._stop.send_bytes(b"stop")
         self.executor.shutdown(cancel_futures=True)
+        self._heard.close()
+        self._stop.close()
 
 
 class Processes:
@@ -78,8 +81,8 @@ class Processes:
             except BrokenExecutor:
                 worker.close()
                 self._workers.remove(worker)
-        self._workers.append(worker := _Process())
-        worker.latest = worker.executor.submit(run_packed, parcel)
+        with uninterrupted():
+            self._workers.append(worker := _Process(parcel))
         return worker.latest
 
     def check(self) -> None:
@@ -90,14 +93,29 @@ class Processes:
             worker.close()
 
 
-def _settle_in() -> None:
-    """Leave Ctrl-C and stdout to the parent, and do not outlive it."""
+@contextmanager
+def _ctrl_c_blocked() -> Iterator[None]:
+    """A process that starts within this does not hear Ctrl-C while it is importing. Windows has no such mask."""
+    mask = getattr(signal, "pthread_sigmask", None)
+    before = mask and mask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        if mask:
+            mask(signal.SIG_SETMASK, before)
+
+
+def _settle_in(stop: Connection) -> None:
+    """Leave Ctrl-C and stdout to the parent, stop when it asks, and do not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)
 
-    def leave_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
+    def obey_parent() -> None:
+        with suppress(EOFError, OSError):
+            while stop.recv_bytes():
+                # Training takes this as a request to save and stop; anything else just ends. It is raised here, since
+                # on Windows a signal from outside kills at once.
+                signal.raise_signal(signal.SIGTERM)
+        os._exit(1)
 
-    threading.Thread(target=leave_with_parent, daemon=True).start()
+    threading.Thread(target=obey_parent, daemon=True).start()

@@ -1,22 +1,17 @@
 """A sweep's cells: what each must do, and the file in which a finished one is kept."""
 
 import hashlib
-import inspect
 import json
+import uuid
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.random import Generator
-
-from ballyhoo.agents.agent import Agent
+from ballyhoo.agents.builtin import identity_of
 from ballyhoo.agents.factory import AgentFactory
-from ballyhoo.agents.policy import Policy
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import check_format, parse_json, read_text, write_json
 from ballyhoo.core.versions import VERSION
@@ -46,29 +41,15 @@ def key_of(identity: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps([VERSION, identity], sort_keys=True).encode()).hexdigest()[:16]
 
 
-def fingerprint(entrant: AgentFactory | None) -> list[str] | None:
-    """An agent's name, with a digest of its weights, source and settings, so that a changed agent plays again."""
+def fingerprint(entrant: AgentFactory | None, rules: Rules) -> list[str] | None:
+    """An agent's name and identity. With no identity it gets one that is never seen again, so its cells run anew."""
     if entrant is None:
         return None
-    return [entrant.name, hashlib.sha256(b"".join(_substance(entrant.make))).hexdigest()[:16]]
-
-
-def _substance(part: Any) -> Iterator[bytes]:
-    if isinstance(part, Policy):
-        yield part.activation.encode()
-        yield from (array.tobytes() for layer in part.layers for array in layer)
-    elif isinstance(part, partial | Agent):
-        held = (
-            [part.func, *part.args, part.keywords] if isinstance(part, partial) else [type(part), *vars(part).values()]
-        )
-        yield from (piece for each in held if not isinstance(each, Generator | Rules) for piece in _substance(each))
-    elif inspect.isclass(part) or inspect.isfunction(part):
-        with suppress(TypeError, OSError):
-            yield Path(inspect.getfile(part)).read_bytes()
-    elif isinstance(part, np.ndarray):
-        yield part.tobytes()
-    else:
-        yield json.dumps(part, default=lambda other: type(other).__name__, skipkeys=True).encode()
+    known = None
+    # An agent that cannot be built fails in its own cell.
+    with suppress(Exception):
+        known = identity_of(entrant, rules)
+    return [entrant.name, known or f"unknown {uuid.uuid4().hex}"]
 
 
 def save_cell(path: Path, identity: dict[str, Any], found: Found) -> None:

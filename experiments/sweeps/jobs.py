@@ -12,6 +12,7 @@ from ballyhoo.configs.config_file import Layer
 from ballyhoo.configs.settings import resolve, resolve_rules
 from ballyhoo.core.errors import InputError, whole_number
 from ballyhoo.envs.catalog import game_id
+from ballyhoo.envs.engine.loops import kernel_identity
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.balance.study import MIN_GAMES, balance
 from ballyhoo.evaluation.evaluate import DEFAULT_GAMES, evaluate, opponents_of
@@ -71,16 +72,18 @@ class Job:
             # Which agent is the strongest depends on all the built-in ones.
             others = [] if agent else [available(name, rules) for name in builtin_names(rules)]
             run = partial(_balanced, rules, agent, games, self.deals)
-        agents = [fingerprint(each) for each in (agent, *others)]
+        agents = [fingerprint(each, rules) for each in (agent, *others)]
         identity = {"task": self.task, **rules.to_dict(), "agents": agents, "games": games, "deals": self.deals}
+        identity |= kernel_identity(rules)
         return [Work(identity | {"seed": seed}, partial(partial, run, seed), lambda found: found) for seed in seeds]
 
     def _training(self, layers: Sequence[Layer], seeds: Sequence[int], folder: Path, workers: Workers) -> list[Work]:
         rules, recipe = resolve(self.game, layers)
         rival, works = rival_of(rules, recipe.opponent, self.load), []
         settings = {"task": self.task, **rules.to_dict(), "train": recipe.model_dump(mode="json")}
+        settings, agents = settings | kernel_identity(rules), [fingerprint(rival, rules)]
         for seed in seeds:
-            identity = settings | {"agents": [fingerprint(rival)], "seed": seed}
+            identity = settings | {"agents": agents, "seed": seed}
             command = training_command(self.game, layers, seed)
             plan = RunPlan(Run(folder / "runs" / key_of(identity), rules, recipe, seed, command), rival, True, "cpu")
             works.append(Work(identity, partial(plan.task, workers), partial(_trained, plan.run)))

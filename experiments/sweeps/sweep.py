@@ -1,6 +1,5 @@
 """Run the cells of a sweep that its folder lacks."""
 
-import shlex
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from importlib.util import find_spec
@@ -14,6 +13,7 @@ from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import locked, user_path, write_atomically
 from ballyhoo.core.interruption import resumable
 from ballyhoo.core.options import toml_value
+from ballyhoo.core.wording import command_line
 from ballyhoo.envs.rules import Rules
 from ballyhoo.experiments.execution.workers import Workers
 from ballyhoo.experiments.runs import RUNS
@@ -92,7 +92,10 @@ def _shared_rules(game: str, layers: Sequence[Layer]) -> Rules:
 def _claimed(folder: Path) -> AbstractContextManager[None]:
     """Hold the folder against another sweep. It must be new, empty or a sweep's, so nothing else is overwritten."""
     if not (folder / "cells").is_dir() and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} exists, and is neither empty nor a sweep's folder. Choose another --out.")
+        raise InputError(
+            f"{folder} exists, and is neither empty nor a sweep's folder. Choose another --out. If it is a sweep's "
+            "whose `cells` folder was deleted, make that folder again."
+        )
     return locked(folder / "cells", f"Another sweep is running in {folder}")
 
 
@@ -102,4 +105,4 @@ def _command(job: Job, base: Sequence[Layer], points: list[dict[str, Any]], seed
         words += ["--grid", f"{name}={','.join(dict.fromkeys(toml_value(point[name]) for point in points))}"]
     vs = job.vs if job.vs is None or isinstance(job.vs, str) else ",".join(map(str, job.vs))
     options = option_words(agent=job.agent, vs=vs, games=job.games, deals=job.deals)
-    return shlex.join([*words, *options, *option_words(seeds=",".join(map(str, seeds)), out=folder)])
+    return command_line([*words, *options, *option_words(seeds=",".join(map(str, seeds)), out=folder)])

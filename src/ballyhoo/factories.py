@@ -1,8 +1,11 @@
 """Build environments and agents from names."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import gymnasium
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
 
 from ballyhoo.agents.agent import Agent
@@ -14,6 +17,7 @@ from ballyhoo.envs.adapters.aec import GameEnv
 from ballyhoo.envs.adapters.gym_env import SeatEnv
 from ballyhoo.envs.adapters.gym_vector import SeatVectorEnv
 from ballyhoo.envs.adapters.parallel import ParallelGameEnv
+from ballyhoo.envs.catalog import gym_id
 from ballyhoo.envs.engine.batch import MAX_GAMES, Batch, OnIllegal
 from ballyhoo.envs.engine.chance import seed_or_fresh
 from ballyhoo.envs.rules import Rules
@@ -49,7 +53,9 @@ def gym_env(
 ) -> SeatEnv:
     """A Gymnasium environment for `player_0`, with `opponent` in every other seat."""
     rules = make_rules(game, **options)
-    return SeatEnv(rules, agent_factory(opponent, rules).make, render_mode, on_illegal)
+    made = SeatEnv(rules, agent_factory(opponent, rules).make, render_mode, on_illegal)
+    made.spec = _spec(rules, opponent=opponent, render_mode=render_mode, on_illegal=on_illegal)
+    return made
 
 
 # `gymnasium.make` reads the render modes off its entry point, to offer `rgb_array_list` and the like.
@@ -65,13 +71,23 @@ def vector_env(
     on_illegal: OnIllegal = "forfeit",
     autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     deals: int | None = None,
+    max_episode_steps: int | None = None,
     **options: Any,
 ) -> SeatVectorEnv:
     """A native Gymnasium vector environment for `player_0`."""
     rules = make_rules(game, **options)
-    return SeatVectorEnv(
-        rules, num_envs, agent_factory(opponent, rules).make, render_mode, on_illegal, autoreset_mode, deals
-    )
+    settings: dict[str, Any] = {"render_mode": render_mode, "on_illegal": on_illegal, "autoreset_mode": autoreset_mode}
+    settings |= {"deals": deals, "max_episode_steps": max_episode_steps}
+    made = SeatVectorEnv(rules, num_envs, agent_factory(opponent, rules).make, **settings)
+    made.spec = _spec(rules, num_envs=num_envs, opponent=opponent, **settings)
+    return made
+
+
+def _spec(rules: Rules, **arguments: Any) -> EnvSpec:
+    """What Gymnasium makes the same environment from, with no wrapper."""
+    registered, options = gymnasium.spec(gym_id(rules.game, rules.version)), rules.to_dict(changed_only=True)["rules"]
+    kwargs = registered.kwargs | options | {name: value for name, value in arguments.items() if value is not None}
+    return replace(registered, kwargs=kwargs, order_enforce=False, disable_env_checker=True)
 
 
 def sb3_env(
@@ -151,7 +167,14 @@ def rules_of(source: Any) -> Rules:
     """The rules that an environment plays by. Rules stand for themselves, and a game's name for its defaults."""
     if isinstance(source, str):
         return make_rules(source)
-    rules = source if isinstance(source, Rules) else getattr(getattr(source, "unwrapped", source), "rules", None)
+    inner = getattr(source, "unwrapped", source)
+    rules = source if isinstance(source, Rules) else getattr(inner, "rules", None)
+    if rules is None:
+        # Gymnasium's and SB3's own vector environments hold one of ours for each game.
+        with suppress(AttributeError):
+            rules, *others = inner.get_attr("rules")
+            if any(other != rules for other in others):
+                raise InputError("These environments have different rules. Name one of them, or its rules.")
     if not isinstance(rules, Rules):
         raise InputError(f"Expected a Ballyhoo environment, its rules or a game's name, not {brief(source)}.")
     return rules

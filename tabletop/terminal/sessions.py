@@ -1,13 +1,12 @@
 """The course of a game that is played, watched or replayed. `path` keeps its record, and was `given` so by the user."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.core.files import File
-from ballyhoo.core.wording import counted
+from ballyhoo.core.wording import command_line, counted
 from ballyhoo.envs.rendering.narrator import Tone
 from ballyhoo.solvers.expert import ValueNetworks
 from ballyhoo.tabletop.coach import Coach
@@ -106,4 +105,4 @@ def _kept(show: Show, path: Path | None, given: File | None) -> Iterator[None]:
         show.screen.write(f"Stopped after {counted(len(show.game.moves), 'move')}.")
     if path:
         how = "To see it again: ballyhoo replay" if over else "To go on: ballyhoo play --resume"
-        show.screen.write(f"Saved. {how} {shlex.quote(str(given))}")
+        show.screen.write(f"Saved. {how} {command_line([str(given)])}")

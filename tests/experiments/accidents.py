@@ -26,6 +26,8 @@ class Fatal(Greedy):
 class Fussy(Greedy):
     """Fails when the target is 30."""
 
+    identity = "1"
+
     def act_batch(self, observations, masks):
         if self.rules.target == 30:
             raise RuntimeError("<b>not thirty</b>")

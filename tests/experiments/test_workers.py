@@ -1,15 +1,22 @@
 import logging
+import multiprocessing
 import os
+import shutil
+import signal
 import socket
+import subprocess
+from concurrent.futures import wait
 from functools import partial
 from pathlib import Path
 
+import dask
 import pytest
-from distributed import LocalCluster
+from distributed import LocalCluster, Security
 
 import ballyhoo
 from ballyhoo.experiments.execution import cluster as clusters
 from ballyhoo.experiments.execution import workers
+from ballyhoo.experiments.execution.processes import Processes
 from ballyhoo.experiments.execution.workers import Workers
 from tests.experiments.accidents import Fatal
 
@@ -85,3 +92,36 @@ def test_an_unreachable_scheduler_is_named(listening, tmp_path, monkeypatch):
         with pytest.raises(ballyhoo.InputError, match=f"Cannot reach a Dask scheduler at {address}"):
             ballyhoo.sweep("circus-divas", "eval", {}, tmp_path / "out", agent="random", scheduler=address)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_worker_with_another_ballyhoo_is_refused(cluster, monkeypatch):
+    monkeypatch.setattr(ballyhoo, "__version__", "9.9")
+    with pytest.raises(ballyhoo.InputError, match=r"worker has Ballyhoo version 0.*this is 9\.9"), Workers(1, cluster):
+        pass
+
+
+def test_a_tls_scheduler_is_reached_with_dasks_own_settings(tmp_path):
+    if not shutil.which("openssl"):
+        pytest.skip("openssl is not on PATH")
+    key, certificate = (str(tmp_path / name) for name in ("key.pem", "certificate.pem"))
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=localhost"
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    roles = {role: {"key": key, "cert": certificate} for role in ("client", "scheduler", "worker")}
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL, "protocol": "tls"}
+    with (
+        dask.config.set({f"distributed.comm.tls.{name}": it for name, it in {"ca-file": certificate, **roles}.items()}),
+        LocalCluster(n_workers=1, processes=False, security=Security(), **options) as running,
+        Workers(1, running.scheduler_address) as pool,
+    ):
+        assert running.scheduler_address.startswith("tls://127.0.0.1")
+        assert list(pool.in_order([partial(pow, 2, 5)])) == [32]
+
+
+def test_ctrl_c_does_not_reach_a_worker_that_is_starting(capfd):
+    others, pool = set(multiprocessing.active_children()), Processes(1)
+    future = pool.submit(partial(pow, 2, 5))
+    (child,) = set(multiprocessing.active_children()) - others
+    while not wait([future], 0.02).done:
+        os.kill(child.pid, signal.SIGINT)
+    pool.close()
+    assert (future.result(), capfd.readouterr().err) == (32, "")

@@ -24,6 +24,8 @@ class _Family:
     activation: str
     head: str | None = None
     quantiles: bool = False
+    #: Outputs that come after those for the actions.
+    spare: int = 0
 
 
 _ACTOR_CRITIC = _Family("mlp_extractor.policy_net", "Tanh", head="action_net")
@@ -33,6 +35,7 @@ _FAMILIES = {
     "sb3_contrib.common.maskable.policies": _ACTOR_CRITIC,
     "stable_baselines3.dqn.policies": _Family("q_net.q_net", "ReLU"),
     "sb3_contrib.qrdqn.policies": _Family("quantile_net.quantile_net", "ReLU", quantiles=True),
+    "ballyhoo.training.network": _Family("stack", "ReLU", spare=1),
 }
 _ACTIVATIONS = {"ReLU": "relu", "Tanh": "tanh", "LeakyReLU": "leaky_relu", "ELU": "elu"}
 _OTHER_WAY = "Any model can play as a subclass of ballyhoo.Agent that calls its predict()."
@@ -61,7 +64,9 @@ class StockNetwork:
         family = _FAMILIES.get(self.module)
         extractor = _class_name(self.options.get("features_extractor_class"), "stable_baselines3", "FlattenExtractor")
         if family is None or extractor != "FlattenExtractor":
-            raise self._refusal(f"is not the MlpPolicy of PPO, MaskablePPO, A2C, TRPO, DQN or QRDQN. {_OTHER_WAY}")
+            raise self._refusal(
+                f"is not the MlpPolicy of PPO, MaskablePPO, A2C, TRPO, DQN or QRDQN, nor TurnPPO's. {_OTHER_WAY}"
+            )
         if self.normalised:
             raise self._refusal(f"was trained under VecNormalize, which is no part of its network. {_OTHER_WAY}")
         activation = _class_name(self.options.get("activation_fn"), "torch", family.activation)
@@ -80,6 +85,8 @@ class StockNetwork:
         actions = len(rules.action_names)
         widest = [MAX_WIDTH] * (len(names) - 1) + [actions * MAX_QUANTILES if family.quantiles else MAX_WIDTH]
         layers = [self._layer(name, most) for name, most in zip(names, widest, strict=True)]
+        if family.spare:
+            layers[-1] = layers[-1][0][: -family.spare], layers[-1][1][: -family.spare]
         inputs, outputs = layers[0][0].shape[1], len(layers[-1][1])
         quantiles = max(1, outputs // actions) if family.quantiles else 1
         if (inputs, outputs) != (rules.layout.size, actions * quantiles):

@@ -1,5 +1,6 @@
 """Stable-Baselines3 `VecEnv`s that hold all their games themselves."""
 
+import time
 from typing import Any
 
 import gymnasium
@@ -35,12 +36,16 @@ class NativeVecEnv(VecEnv):
         return [getattr(self, attr_name)] * len(self._chosen(indices))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if len(set(self._chosen(indices))) != self.num_envs:
+            raise InputError(f"These environments share their attributes, so set {attr_name} on all of them.")
         setattr(self, attr_name, value)
 
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
         if method_name == "action_masks":
             masks = self.action_masks()
             return list(masks if indices is None else masks[self._chosen(indices)])
+        if hasattr(VecEnv, method_name) and method_name not in ("render", "close"):
+            raise InputError(f"The games have no `{method_name}` of their own. Call it on the VecEnv.")
         return [getattr(self, method_name)(*args, **kwargs)] * len(self._chosen(indices))
 
     def env_is_wrapped(self, wrapper_class: type[gymnasium.Wrapper], indices: VecEnvIndices = None) -> list[bool]:
@@ -73,6 +78,7 @@ class SeatVecEnv(NativeVecEnv):
         self.observation_names = rules.observation_names
         super().__init__(num_envs, observation_box(rules), action_choice(rules))
         self.metadata: dict[str, Any] = render_metadata(rules)
+        self._returns, self._lengths, self._made_at = np.zeros(num_envs), np.zeros(num_envs, np.int64), time.time()
         self._observe()
 
     def reset(self) -> np.ndarray:
@@ -81,16 +87,22 @@ class SeatVecEnv(NativeVecEnv):
         self.seat.reset(self._seeds[0], self._options[0])
         self._reset_seeds()
         self._reset_options()
+        self._returns[:] = self._lengths[:] = 0
         self.reset_infos = self._infos()
         return self._observe()
 
     def step_wait(self) -> VecEnvStepReturn:
         rewards, terminated, truncated = self.seat.step(self.actions)
         infos, done = self._infos(), terminated | truncated
+        self._returns += rewards
+        self._lengths += 1
         if len(rows := np.flatnonzero(done)):
-            last = self.seat.batch.observe(SEAT, rows)[0]
+            last, seconds = self.seat.batch.observe(SEAT, rows)[0], round(time.time() - self._made_at, 6)
             for row, observation in zip(rows.tolist(), last, strict=True):
                 infos[row] |= {"terminal_observation": observation, "TimeLimit.truncated": bool(truncated[row])}
+                # What SB3's Monitor adds, and its loggers read.
+                infos[row]["episode"] = {"r": self._returns.item(row), "l": self._lengths.item(row), "t": seconds}
+            self._returns[rows] = self._lengths[rows] = 0
             self.seat.reset(rows=rows)
         return self._observe(), rewards, done, infos
 

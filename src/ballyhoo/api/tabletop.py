@@ -5,7 +5,6 @@ a terminal is paced. `plain` leaves out the flavour. Ctrl-C ends a game early, a
 """
 
 import secrets
-import shlex
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
@@ -15,6 +14,7 @@ from ballyhoo.api.specs import JudgeSpec, agent_factory, judge_of, make_rules, o
 from ballyhoo.configs.config_file import option_words
 from ballyhoo.core.errors import InputError, whole_number
 from ballyhoo.core.files import File, user_path
+from ballyhoo.core.wording import command_line
 from ballyhoo.envs.catalog import is_of
 from ballyhoo.envs.rendering.render import require_pictures, rules_text
 from ballyhoo.envs.rules import Rules
@@ -143,7 +143,7 @@ def replay(
         check_destination(user_path(report))
         analysis = Analysis(record, win_solver(record.rules, judging.networks if judging else None))
         words = ["ballyhoo", "replay", source, *option_words(report=report, judge=judging and judging.name)]
-        game_page(analysis, shlex.join(words)).write(user_path(report))
+        game_page(analysis, command_line(words)).write(user_path(report))
     elif judge is not None:
         raise InputError("A replay's judge is for its report, so it needs --report.")
     show = Show(record.start(), record.players, record.seed, screen, plain, reveal)
