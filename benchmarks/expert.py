@@ -30,7 +30,9 @@ FIGURES = ROOT / "runs" / "expert"
 TABLES = [(preset, players) for preset in ("default", "boomtown") for players in range(2, 7)]
 # Fitting draws its games from streams of its own, and the recipe was tuned with other seeds than this.
 SEED = 12
-REGRET_GAMES, DUEL_GAMES, SHARE_GAMES, CALIBRATION_GAMES, TIMED_GAMES = 2400, 36_000, 2400, 24_000, 6000
+REGRET_GAMES, DUEL_GAMES, SHARE_GAMES, CALIBRATION_GAMES, TIMED_GAMES = 1200, 24_000, 1200, 12_000, 6000
+# The steps and games of a best response.
+SEARCHES = {"default": ("12M", 200_000), "boomtown": ("1M", 10_000)}
 FITS = [
     Experiment(GAME, preset, 1, more=("--expert", "--set", f"players={players}", *size))
     for preset, players in TABLES
@@ -77,7 +79,8 @@ def circus(agent, opponent):
 
 
 def exploit(preset):
-    return vars(ballyhoo.exploit(GAME, "expert", preset=preset, seed=SEED).score)
+    steps, games = SEARCHES[preset]
+    return vars(ballyhoo.exploit(GAME, "expert", preset=preset, steps=steps, games=games, seed=SEED).score)
 
 
 def cost():
@@ -123,7 +126,7 @@ def measure():
     ]
     checks = [(calibration, players, agent) for players in (2, 4) for agent in agents[2:]]
     shows = [(circus, "heuristic", "greedy"), (circus, "pretrained", "heuristic")]
-    exploits = [(exploit, preset) for preset in ("default", "boomtown")]
+    exploits = [(exploit, preset) for preset in SEARCHES]
     jobs = [*scores, *shows, *checks, *distances, *exploits]
     with ProcessPoolExecutor(cores(), get_context("spawn")) as workers:
         found = dict(zip(jobs, workers.map(figure, jobs), strict=True))
@@ -161,9 +164,15 @@ def measure():
             ["Agent", "Against", "Counted", "Luck-adjusted", "Worth"],
             [[f"`{job[1]}`", f"`{job[2]}`", *map(text, found[job]), saving(*found[job])] for job in shows],
         ),
-        "A best response, from `ballyhoo exploit step-right-up expert` with 12M steps and 200,000 games, scores "
-        + " and ".join(f"{text(found[job])} in `{job[1]}`" for job in exploits)
-        + ". That is a lower bound on the best possible reply.",
+        "A best response, from `ballyhoo exploit step-right-up expert`, gives a lower bound on the best possible "
+        "reply. A score well under a half shows only that the search was too short.",
+        table(
+            ["Preset", "Steps", "Games", "Score of the response"],
+            [
+                [f"`{name}`", steps, f"{games:,}", text(found[exploit, name])]
+                for name, (steps, games) in SEARCHES.items()
+            ],
+        ),
         "## Calibration",
         f"If the expert's values are right, an even share less an agent's regret is its score among experts. Each row "
         f"is {CALIBRATION_GAMES:,} games of `default`. The last column is the first figure less the third.",

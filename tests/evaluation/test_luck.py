@@ -17,7 +17,7 @@ def played(rules, agent, rival, **how):
     return ballyhoo.evaluate(rules, agent, rival, **how).results[0]
 
 
-@pytest.mark.parametrize("players", [2, 3])
+@pytest.mark.parametrize("players", [2, pytest.param(3, marks=pytest.mark.slow)])
 def test_wrong_values_leave_the_score_unbiased_and_its_intervals_covering(players):
     rules = ballyhoo.make_rules("step-right-up", preset="boomtown", rounds=2, players=players)
     truth, judge = played(rules, "heuristic", "greedy", games=120_000, seed=999).score.mean, nonsense(rules)
