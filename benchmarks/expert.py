@@ -27,12 +27,13 @@ from tests.solvers import winning
 
 GAME = "step-right-up"
 FIGURES = ROOT / "runs" / "expert"
-TABLES = [(preset, players) for preset in ("default", "boomtown") for players in range(2, 7)]
+PRESETS = ("default", "boomtown")
+TABLES = [(preset, players) for preset in PRESETS for players in range(2, 7)]
 # Fitting draws its games from streams of its own, and the recipe was tuned with other seeds than this.
 SEED = 12
-REGRET_GAMES, DUEL_GAMES, SHARE_GAMES, CALIBRATION_GAMES, TIMED_GAMES = 1200, 24_000, 1200, 12_000, 6000
+REGRET_GAMES, DUEL_GAMES, SHARE_GAMES, CALIBRATION_GAMES, TIMED_GAMES = 1200, 24_000, 2400, 12_000, 6000
 # The steps and games of a best response.
-SEARCHES = {"default": ("12M", 200_000), "boomtown": ("1M", 10_000)}
+SEARCH_STEPS, SEARCH_GAMES = "12M", 200_000
 FITS = [
     Experiment(GAME, preset, 1, more=("--expert", "--set", f"players={players}", *size))
     for preset, players in TABLES
@@ -43,11 +44,14 @@ TWO_ROUNDS = Experiment(
 )
 
 
+def shipped(rules):
+    return SHIPPED / f"{SellingExpert.fitted_name(rules)}.safetensors"
+
+
 def fit():
-    train_all([*FITS, TWO_ROUNDS])
-    SHIPPED.mkdir(exist_ok=True)
+    train_all(FITS)
     for (run,) in (experiment.runs for experiment in FITS):
-        shutil.copy(run.policy_path, SHIPPED / f"{SellingExpert.fitted_name(run.rules)}.safetensors")
+        shutil.copy(run.policy_path, shipped(run.rules))
 
 
 def rules_of(preset, players):
@@ -79,8 +83,14 @@ def circus(agent, opponent):
 
 
 def exploit(preset):
-    steps, games = SEARCHES[preset]
-    return vars(ballyhoo.exploit(GAME, "expert", preset=preset, steps=steps, games=games, seed=SEED).score)
+    return vars(
+        ballyhoo.exploit(GAME, "expert", preset=preset, steps=SEARCH_STEPS, games=SEARCH_GAMES, seed=SEED).score
+    )
+
+
+def fitting_seconds(index):
+    FITS[index].train(0)
+    return FITS[index].cpu_seconds(0)
 
 
 def cost():
@@ -126,8 +136,10 @@ def measure():
     ]
     checks = [(calibration, players, agent) for players in (2, 4) for agent in agents[2:]]
     shows = [(circus, "heuristic", "greedy"), (circus, "pretrained", "heuristic")]
-    exploits = [(exploit, preset) for preset in SEARCHES]
-    jobs = [*scores, *shows, *checks, *distances, *exploits]
+    exploits = [(exploit, preset) for preset in PRESETS]
+    timed = [(fitting_seconds, 0), (fitting_seconds, -1)]
+    jobs = [*exploits, *timed, *scores, *shows, *checks, *distances]
+    train_all([TWO_ROUNDS])
     with ProcessPoolExecutor(cores(), get_context("spawn")) as workers:
         found = dict(zip(jobs, workers.map(figure, jobs), strict=True))
     ratios, peaks = json.loads(subprocess.check_output([sys.executable, "-m", "benchmarks.expert", "cost"], cwd=ROOT))
@@ -168,10 +180,7 @@ def measure():
         "reply. A score well under a half shows only that the search was too short.",
         table(
             ["Preset", "Steps", "Games", "Score of the response"],
-            [
-                [f"`{name}`", steps, f"{games:,}", text(found[exploit, name])]
-                for name, (steps, games) in SEARCHES.items()
-            ],
+            [[f"`{name}`", SEARCH_STEPS, f"{SEARCH_GAMES:,}", text(found[exploit, name])] for name in PRESETS],
         ),
         "## Calibration",
         f"If the expert's values are right, an even share less an agent's regret is its score among experts. Each row "
@@ -198,12 +207,14 @@ def measure():
         f"On one core, {TIMED_GAMES:,} games against `heuristic` take {np.median(ratios):.1f} times as long with "
         f"`expert` as with `pretrained` ({min(ratios):.1f} to {max(ratios):.1f} in {len(ratios)} turns). The process "
         f"peaks at {peaks[0]:.0f} MB after the first such match, and {peaks[-1]:.0f} MB after the sixth.",
+        f"These commands make the shipped experts. The first takes {found[timed[0]]:.0f} processor seconds, and the "
+        f"last {found[timed[1]]:.0f}.",
         table(
-            ["Made by", "Processor seconds", "Size"],
+            ["Made by", "Size"],
             [
-                [f"`{run.command}`", f"{it.cpu_seconds(0):.0f}", f"{run.policy_path.stat().st_size / 1000:.0f} kB"]
-                for it in FITS
-                for run in it.runs
+                [f"`ballyhoo train {GAME} --preset {it.preset} {' '.join(it.more)}`", f"{size / 1000:.0f} kB"]
+                for it, at in zip(FITS, TABLES, strict=True)
+                for size in [shipped(rules_of(*at)).stat().st_size]
             ],
         ),
     )
