@@ -12,6 +12,8 @@ from ballyhoo.envs.rules import Rules
 class Agent:
     """Chooses moves from what a player can see. Define either `act` or `act_batch`, and get the other.
 
+    An agent with a memory defines `act_in_games` and `end_games` instead.
+
     Attributes:
         rules: The options in force, with `action_names`, `observation_names` and `layout`.
         rng: The agent's own random generator, apart from the game's streams.
@@ -25,8 +27,8 @@ class Agent:
     identity: str | None = None
 
     def __init__(self, rules: Rules, seed: int | None = None) -> None:
-        if type(self).act is Agent.act and type(self).act_batch is Agent.act_batch:
-            raise InputError(f"The agent {type(self).__name__} must define act or act_batch.")
+        if type(self).act is Agent.act and type(self).act_batch is Agent.act_batch and not self._remembers:
+            raise InputError(f"The agent {type(self).__name__} must define act or act_batch, or else act_in_games.")
         self.rules = rules
         self.rng = np.random.default_rng(seed)
 
@@ -36,9 +38,25 @@ class Agent:
 
     def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         """(N,) actions for (N, size) observations and (N, actions) masks, each from its mover's point of view."""
+        if type(self).act is Agent.act and self._remembers:
+            raise InputError(f"The agent {type(self).__name__} has a memory, so call its act_in_games, with ids.")
         pairs = zip(observations, masks, strict=True)
         actions = [self.act({"observation": vector, "action_mask": mask}) for vector, mask in pairs]
         return np.array(actions) if actions else np.zeros(0, np.int64)
+
+    def act_in_games(self, observations: np.ndarray, masks: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        """As `act_batch`, with an int64 id for each row. It stands for one seat of one game, and is never reused.
+
+        If an agent defines this, Ballyhoo calls it wherever it would call `act_batch`.
+        """
+        return self.act_batch(observations, masks)
+
+    def end_games(self, ids: np.ndarray) -> None:
+        """The games of these ids, which `act_in_games` was given, are over or abandoned."""
+
+    @property
+    def _remembers(self) -> bool:
+        return type(self).act_in_games is not Agent.act_in_games
 
     def read(self, observations: np.ndarray, feature: str) -> np.ndarray:
         """A named feature of (N, size) observations, as whole numbers in the game's own units."""

@@ -14,6 +14,7 @@ from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.baselines.random import RandomAgent
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.agents.learned import LearnedAgent, learned
+from ballyhoo.agents.own_network import network_identity
 from ballyhoo.agents.policy import Policy
 from ballyhoo.core.errors import InputError, choose
 from ballyhoo.envs.adapters.spaces import check_shapes
@@ -148,14 +149,23 @@ def load_stored(path: Path) -> Policy | ValueNetworks:
     return (ValueNetworks if EXPERT_FILE.is_at(path) else Policy).load(path)
 
 
+def policy_identity(policy: Policy) -> str | None:
+    """A digest of what decides its moves. The code of a user's own network is known only by its `identity`."""
+    text, weights = policy.activation, [it for layer in policy.layers for it in layer]
+    if policy.own:
+        text, weights = network_identity(policy.own.network), [it for _, it in sorted(policy.own.state.items())]
+    return (
+        text and hashlib.sha256(b"".join([text.encode(), *(it.tobytes() for it in weights)])).hexdigest()[:16]
+    ) or None
+
+
 def identity_of(factory: AgentFactory, rules: Rules) -> str | None:
     """Text that is the same only if the agent's play is, or None if that cannot be known."""
     agent = factory.make(rules, 0)
     if stated := getattr(agent, "identity", None):
         return str(stated)
     if type(agent) is LearnedAgent:
-        parts = [agent.policy.activation.encode(), *(it.tobytes() for layer in agent.policy.layers for it in layer)]
-        return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+        return policy_identity(agent.policy)
     if type(agent) is OptimalAgent:
         return f"solver {getattr(getattr(agent.solver, 'networks', None), 'checksum', 'exact')}"
     # The moves of our own baselines never change, but an instance of one may have been given other settings.

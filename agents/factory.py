@@ -34,5 +34,5 @@ AgentLoader = Callable[[AgentSpec, Rules], AgentFactory]
 
 
 def names_code(name: str) -> bool:
-    """Whether the name has the form `module:Class`."""
-    return re.fullmatch(r"[\w.]+:[\w.]+", name.strip()) is not None
+    """Whether the name has the form `module:Class` or `RUN@module:Class`."""
+    return re.fullmatch(r"[\w.]+:[\w.]+", name.rpartition("@")[2].strip()) is not None

@@ -7,6 +7,7 @@ from ballyhoo.agents.agent import Agent
 from ballyhoo.core.errors import InputError
 
 _CALLS = {"__init__": ("rules", "seed"), "act": ("observation",), "act_batch": ("observations", "masks")}
+_CALLS |= {"act_in_games": ("observations", "masks", "ids"), "end_games": ("ids",)}
 _BLAME = "It came from the agent "
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.agents.policy import Policy
+from ballyhoo.core.errors import InputError
 from ballyhoo.envs.adapters.spaces import best_legal, check_shapes
 from ballyhoo.envs.rules import Rules
 
@@ -31,6 +32,14 @@ class LearnedAgent(Agent):
         from scipy.special import softmax  # here, since every game loads this module
 
         return softmax(np.where(masks != 0, self._logits(observations, masks).astype(np.float64), -np.inf), axis=1)
+
+    def values(self, observations: np.ndarray) -> np.ndarray:
+        """(N,) the reward that each observation's mover can still expect, by the policy's value head."""
+        if np.shape(observations)[1:] != (size := self.rules.layout.size,):
+            raise InputError(
+                f"Under this agent's rules, observations are shaped (N, {size}), not {np.shape(observations)}."
+            )
+        return self.policy.values(observations)
 
     def _logits(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         """Always finite, so that even absurd weights leave a legal action on top."""

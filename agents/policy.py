@@ -1,19 +1,22 @@
 """A trained policy, and its file: safetensors weights with a JSON header. Nothing in it is ever run."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from ballyhoo.core.errors import InputError, choose
+from ballyhoo.agents.own_network import NetworkClass, OwnNetwork
+from ballyhoo.core.errors import InputError, choose, require_extra
 from ballyhoo.core.files import File
 from ballyhoo.envs.rules import Rules
 from ballyhoo.solvers.weights_file import WeightsFile, read_tensor
 
-POLICY_FILE = WeightsFile("policy", "policy.safetensors", "ballyhoo", 1)
+POLICY_FILE = WeightsFile("policy", "policy.safetensors", "ballyhoo", 2)
+Layer = tuple[np.ndarray, np.ndarray]
 MAX_HIDDEN_LAYERS = 8
 MAX_WIDTH = 2048
+_HEAD, _PROBE = ("value.weight", "value.bias"), ("probe.observations", "probe.outputs")
 
 # Each may overwrite its argument. The slopes are PyTorch's defaults.
 ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
@@ -26,29 +29,68 @@ ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 @dataclass(frozen=True, eq=False)
 class Policy:
-    """A fully connected network from an observation to a logit for each action.
+    """A network from an observation to a logit for each action: fully connected `layers`, or the user's `own`.
 
     Attributes:
         rules: The rules that it was trained under.
         layers: Float32 `(weight, bias)` pairs, each weight shaped (outputs, inputs).
         command: The command that made it.
         activation: What comes between the layers: `relu`, `tanh`, `leaky_relu` or `elu`.
+        value_head: A layer of one output beside the last of `layers`, in units of `rules.reward_unit`.
     """
 
     rules: Rules
-    layers: Sequence[tuple[np.ndarray, np.ndarray]]
+    layers: Sequence[Layer] = field(repr=False)
     command: str = ""
     activation: str = "relu"
+    value_head: Layer | None = field(default=None, repr=False)
+    own: OwnNetwork | None = field(default=None, repr=False)
 
     def logits(self, observations: np.ndarray) -> np.ndarray:
         """(N, actions) logits for (N, size) observations, before masking."""
+        return self.own.outputs(observations)[:, :-1] if self.own else self._through(self.layers, observations)
+
+    def values(self, observations: np.ndarray) -> np.ndarray:
+        """(N,) the reward that each mover can still expect, by the estimate that it learned in training."""
+        if self.own:
+            return self.own.outputs(observations)[:, -1] * np.float32(self.rules.reward_unit)
+        if self.value_head is None:
+            raise InputError(
+                "This policy has no value head: files of format 1 and SB3 models hold none. "
+                "A short run that starts from it (`ballyhoo train --init`) learns one."
+            )
+        layers = [*self.layers[:-1], self.value_head]
+        return self._through(layers, observations)[..., 0] * np.float32(self.rules.reward_unit)
+
+    def _through(self, layers: Sequence[Layer], observations: np.ndarray) -> np.ndarray:
         values = np.asarray(observations, np.float32)
-        for depth, (weight, bias) in enumerate(self.layers):
+        for depth, (weight, bias) in enumerate(layers):
             if depth:
                 values = ACTIVATIONS[self.activation](values)
             values = values @ weight.T
             values += bias
         return values
+
+    def _joined(self) -> list[Layer]:
+        """The layers with the value as one more output of the last. With no value head, that output is 0."""
+        weight, bias = self.layers[-1]
+        head = self.value_head or (np.zeros_like(weight[:1]), np.zeros_like(bias[:1]))
+        return [*self.layers[:-1], (np.concatenate([weight, head[0]]), np.concatenate([bias, head[1]]))]
+
+    def to_torch(self) -> Any:
+        """A copy as a `torch.nn.Module` that returns (N, actions) logits and (N,) values, in units of `reward_unit`."""
+        if self.own:
+            return self.own.module()
+        require_extra("train", "A torch module", "torch")
+        from ballyhoo.agents.modules import Mlp
+
+        return Mlp(self._joined(), self.activation)
+
+    def _with_network(self, network: NetworkClass, name: str = "The policy") -> "Policy":
+        """This policy of a user's own network, with the class that it needs to play."""
+        if self.own is None:
+            raise InputError(f"{name} has the stock network, so it takes no class of yours.")
+        return replace(self, own=self.own.named(network))
 
     def fits(self, rules: Rules) -> bool:
         """Whether these rules have the observations and actions that it was trained on."""
@@ -67,28 +109,53 @@ class Policy:
 
     def save(self, path: File, steps: int | None = None) -> None:
         """Write the policy file, atomically, with the `steps` of training if they are given."""
+        layers = {f"layer{depth}": it for depth, it in enumerate(self.layers)} | {"value": self.value_head}
         tensors = {
-            f"layer{depth}.{part}": np.ascontiguousarray(tensor, np.float32)
-            for depth, layer in enumerate(self.layers)
-            for part, tensor in zip(("weight", "bias"), layer, strict=True)
+            f"{name}.{part}": np.ascontiguousarray(tensor, np.float32)
+            for name, layer in layers.items()
+            for part, tensor in zip(("weight", "bias"), layer or (), strict=False)
         }
-        POLICY_FILE.save(path, tensors, self.rules, command=self.command, activation=self.activation, steps=steps)
+        if self.own:
+            tensors = {f"own/{name}": tensor for name, tensor in self.own.state.items()}
+            tensors |= dict(zip(_PROBE, self.own.probe or (), strict=False))
+        header = {"command": self.command, "activation": self.activation, "network": self.own and self.own.name}
+        POLICY_FILE.save(path, tensors, self.rules, **header, steps=steps)
 
     @classmethod
     def load(cls, path: File) -> "Policy":
         """Read a policy file, or the one in a run folder."""
 
         def read(file: Any, rules: Rules, header: dict[str, Any]) -> Policy:
+            command = str(header.get("command", ""))
+            if "network" in header:
+                return cls(rules, (), command, own=_own_network(file, rules, str(header["network"])))
             activation = choose("activation", header.get("activation", "relu"), ACTIVATIONS)
-            return cls(rules, _layers(file, rules), str(header.get("command", "")), activation)
+            layers, head = _layers(file, rules), None
+            if _HEAD[0] in file.keys():  # noqa: SIM118
+                head = read_tensor(file, _HEAD[0], [1, layers[-1][0].shape[1]]), read_tensor(file, _HEAD[1], [1])
+            return cls(rules, layers, command, activation, head)
 
         return POLICY_FILE.load(path, read)
 
 
-def _layers(file: Any, rules: Rules) -> list[tuple[np.ndarray, np.ndarray]]:
-    depth = len(file.keys()) // 2
+def _own_network(file: Any, rules: Rules, name: str) -> OwnNetwork:
+    keys, probe = file.keys(), None
+    try:
+        state = {key.removeprefix("own/"): file.get_tensor(key) for key in keys if key.startswith("own/")}
+    except (TypeError, AttributeError) as error:
+        raise InputError(f"It holds a type of tensor that NumPy lacks: {error}") from None
+    if _PROBE[0] in keys:
+        rows, outputs = file.get_slice(_PROBE[0]).get_shape()[:1], len(rules.action_names) + 1
+        probe = read_tensor(file, _PROBE[0], [*rows, rules.layout.size]), read_tensor(file, _PROBE[1], [*rows, outputs])
+    return OwnNetwork(rules, name, state, probe)
+
+
+def _layers(file: Any, rules: Rules) -> list[Layer]:
+    keys = set(file.keys())
+    keys -= set(_HEAD) if keys >= set(_HEAD) else set()
+    depth = len(keys) // 2
     expected = {f"layer{layer}.{part}" for layer in range(depth) for part in ("weight", "bias")}
-    if set(file.keys()) != expected or not 1 <= depth <= MAX_HIDDEN_LAYERS + 1:
+    if keys != expected or not 1 <= depth <= MAX_HIDDEN_LAYERS + 1:
         raise InputError(f"It should hold a weight and a bias for each of 1 to {MAX_HIDDEN_LAYERS + 1} layers.")
     layers, inputs = [], rules.layout.size
     for layer in range(depth):

@@ -27,6 +27,10 @@ class Layer:
     train: dict[str, Any] = field(default_factory=dict)
     from_file: bool = False
 
+    @property
+    def is_preset(self) -> bool:
+        return self.source.startswith("preset ")
+
 
 @dataclass(frozen=True)
 class Presets(Part):
@@ -73,7 +77,7 @@ def layer_words(layers: Sequence[Layer]) -> list[str]:
     """Layers of settings as `--preset` and `--set` options."""
     words = []
     for layer in layers:
-        if layer.source.startswith("preset "):
+        if layer.is_preset:
             words += ["--preset", layer.source.removeprefix("preset ")]
             continue
         settings = {**layer.rules, **{f"train.{key}": value for key, value in layer.train.items()}}

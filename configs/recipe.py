@@ -1,24 +1,32 @@
 """A training recipe: the `[train]` table of a config. It needs no torch."""
 
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from ballyhoo.agents.policy import MAX_HIDDEN_LAYERS, MAX_WIDTH
+from ballyhoo.agents.pools import PAST, SELF_PLAY, entries, pool_text
 from ballyhoo.core.errors import fold
-from ballyhoo.core.options import Count, Listed, Options, Real, Whole
+from ballyhoo.core.options import AnyCase, Count, Listed, Options, Real, Whole
 from ballyhoo.envs.engine.intrinsics import LANES
 from ballyhoo.solvers.expert import MAX_EXPERT_WIDTH
 
 MAX_ROLLOUT = 2**21
-SELF_PLAY = "self"
+# Keys that format 1 lacked.
+_LATER = ("optimizer", "warmup", "network", "init")
+
+
+def _pool_as_text(value: Any) -> Any:
+    return pool_text(value) if isinstance(value, list | tuple | dict) else value
 
 
 class Recipe(Options):
     """How to train. Over the run the learning rate falls evenly to zero, and the entropy bonus to its final value."""
 
     steps: Count = Field(30_000_000, ge=1, le=10**12, description="Decisions to learn from, rounded up to a rollout")
-    opponent: str = Field(SELF_PLAY, description="`self` for self-play, or the agent that takes all the other seats")
+    opponent: Annotated[str, BeforeValidator(_pool_as_text)] = Field(
+        SELF_PLAY, description="Who takes the other seats: `self`, an agent, or a pool such as `self=2,past,heuristic`"
+    )
     num_games: Count = Field(1024, ge=1, le=65_536, description="Games played at once")
     rollout_steps: Whole = Field(64, ge=8, le=4096, description="Decisions in each game between updates")
     minibatch: Count = Field(4096, ge=2, le=65_536, description="Decisions in each gradient step")
@@ -39,6 +47,10 @@ class Recipe(Options):
     threads: Whole = Field(1, ge=1, le=256, description="CPU threads. The same seed and threads give the same policy")
     checkpoint_seconds: Real = Field(20.0, ge=0, le=86_400, description="Time between checkpoints")
     eval_games: Count = Field(20_000, ge=0, le=10**9, description="Games against each baseline at the end; 0 for none")
+    optimizer: Annotated[Literal["soap", "adam"], AnyCase] = Field("soap", description="The optimiser")
+    warmup: Count = Field(0, ge=0, le=10**12, description="First decisions, over which the learning rate rises from 0")
+    network: str = Field("", description="`module:Class` of your own network, in place of `layers`")
+    init: str = Field("", description="`pretrained`, a run folder or a policy file to start from")
 
     @model_validator(mode="after")
     def _fits_in_memory(self) -> Self:
@@ -51,7 +63,12 @@ class Recipe(Options):
     @property
     def yardstick(self) -> str:
         """The evaluation opponent, in a game that has a `heuristic`."""
-        return "heuristic" if fold(self.opponent) == SELF_PLAY else self.opponent
+        return frozen_opponent(self.opponent) or "heuristic"
+
+    def _settings(self) -> dict[str, Any]:
+        """As plain values, and as format 1 had them unless a later key is in use."""
+        unused = {name for name in _LATER if getattr(self, name) == type(self).model_fields[name].default}
+        return self.model_dump(mode="json", exclude=unused)
 
     @property
     def rollout_size(self) -> int:
@@ -87,3 +104,9 @@ class ExpertRecipe(Options):
     def total_steps(self) -> int:
         """`steps`, rounded up to a whole number of rollouts."""
         return -(-self.steps // self.rollout_size) * self.rollout_size
+
+
+def frozen_opponent(opponent: str) -> str | None:
+    """The name of a recipe's opponent, if that is one agent."""
+    (name, _), *others = entries(opponent)
+    return None if others or fold(name) in (SELF_PLAY, PAST) else name

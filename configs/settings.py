@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ballyhoo.agents.factory import names_code
+from ballyhoo.agents.pools import entries
 from ballyhoo.configs.config_file import FORMAT, Layer, assignment_layer, file_layer, preset_layer
 from ballyhoo.configs.recipe import ExpertRecipe, Recipe
 from ballyhoo.core.errors import InputError
@@ -17,7 +18,8 @@ from ballyhoo.envs.catalog import game_id, load_game
 from ballyhoo.envs.rules import Rules
 
 Model = TypeVar("Model", bound=Options)
-
+# A warm start divides the learning rate by this, and reaches it after this many rollouts.
+WARM_SLOWER, WARM_ROLLOUTS = 5, 10
 
 ConfigFile = str | Path | None
 
@@ -46,12 +48,28 @@ def resolve(game: str, layers: Sequence[Layer]) -> tuple[Rules, Recipe]:
     layers = [preset_layer(game, "default"), *layers]
     rules, _ = _merge(load_game(game).rules, [(layer, layer.rules) for layer in layers])
     recipe, origins = _merge(Recipe, [(layer, layer.train) for layer in layers])
-    if names_code(recipe.opponent) and origins["opponent"].from_file:
-        raise InputError(
-            f"{origins['opponent'].source}: the opponent {recipe.opponent!r} would import code, which a file may never "
-            f"do. If you trust it, give it on the command line: --opponent {recipe.opponent}"
-        )
+    if recipe.init:
+        recipe, origins = _merge(Recipe, [(layer, layer.train) for layer in _warm(layers, recipe)])
+    imports = {"opponent": any(names_code(name) for name, _ in entries(recipe.opponent))}
+    for key, is_code in (imports | {"network": bool(recipe.network), "init": names_code(recipe.init)}).items():
+        if is_code and origins[key].from_file:
+            raise InputError(
+                f"{origins[key].source}: the {key} {getattr(recipe, key)!r} would import code, which a file may never "
+                f"do. If you trust it, give it on the command line: --{key} {getattr(recipe, key)}"
+            )
     return rules, recipe
+
+
+def _warm(layers: Sequence[Layer], recipe: Recipe) -> list[Layer]:
+    """With a gentler recipe between the presets and the user's own settings. A fresh start's would undo a policy."""
+    count = max(place + 1 for place, layer in enumerate(layers) if layer.is_preset)
+    usual = _merge(Recipe, [(layer, layer.train) for layer in layers if layer.is_preset])[0]
+    gentle = {
+        "learning_rate": usual.learning_rate / WARM_SLOWER,
+        "entropy_bonus": recipe.final_entropy_bonus,
+        "warmup": WARM_ROLLOUTS * recipe.rollout_size,
+    }
+    return [*layers[:count], Layer("", train=gentle), *layers[count:]]
 
 
 def resolve_rules(game: str, layers: Sequence[Layer]) -> Rules:
@@ -114,7 +132,7 @@ def _table(name: str, options: Options) -> str:
 def resolve_expert(game: str, layers: Sequence[Layer]) -> tuple[Rules, ExpertRecipe]:
     """The rules and an expert's recipe. The `[train]` table of a preset or a file is for PPO, and is left out."""
     for layer in layers:
-        if layer.from_file and layer.train and not layer.source.startswith("preset "):
+        if layer.from_file and layer.train and not layer.is_preset:
             warnings.warn(
                 f"The [train] table of {layer.source} is for PPO, so the expert does not use it.", stacklevel=2
             )

@@ -54,11 +54,11 @@ def short_drama(lines):
 
 
 def chances():
-    """The chart of the game, among a few, in which the lead changes hands most."""
+    """The chart of the game, among a few, in which the chances swing most."""
     agents = ["expert", "heuristic"]
     records = (ballyhoo.watch("step-right-up", agents, seed=seed, out=io.StringIO()) for seed in SEEDS)
     analyses = (Analysis(record, win_solver(record.rules)) for record in records)
-    chart = chances_chart(max(analyses, key=lambda it: np.diff(it.chances[:, 0] > 0.5).sum()))
+    chart = chances_chart(max(analyses, key=lambda it: np.abs(np.diff(it.chances[:-1, 0])).sum()))
     (IMAGES / "chances.png").write_bytes(*pictures([chart], ["png"]))
 
 

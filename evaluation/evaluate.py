@@ -9,7 +9,7 @@ from ballyhoo.agents.builtin import baselines, builtin
 from ballyhoo.agents.factory import AgentFactory, AgentSpec
 from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError, fold, whole_number
-from ballyhoo.envs.adapters.seat import usual_pool
+from ballyhoo.envs.adapters.actors import usual_pool
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.luck import LUCK_NOTE, adjusted, adjusted_json, luck_watcher, pool_for_luck
 from ballyhoo.evaluation.match import MAX_GAMES, Match, Outcome, versus

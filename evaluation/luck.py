@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ballyhoo.agents.factory import AgentFactory
-from ballyhoo.envs.adapters.seat import DEFAULT_DEALS
+from ballyhoo.envs.adapters.actors import DEFAULT_DEALS
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import Measure, Watcher, results

@@ -9,7 +9,7 @@ import numpy as np
 
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.core.errors import InputError, whole_number
-from ballyhoo.envs.adapters.seat import legal_choices
+from ballyhoo.envs.adapters.actors import Seated
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
@@ -126,8 +126,11 @@ class Match:
         # An entrant that fills several places is built once, and moves for all of them together.
         builder = np.array([self.lineup.index(entrant) for entrant in self.lineup])
         agents = {
-            place: self.lineup[place].make(self.rules, derive_seed(self.seed, "agent", chunk, place))
-            for place in set(builder.tolist())
+            place: Seated(
+                it.make(self.rules, derive_seed(self.seed, "agent", chunk, place)), batch, f"The agent {it.name}"
+            )
+            for place, it in enumerate(self.lineup)
+            if place in builder
         }
         rows = np.arange(batch.num_games)
         while len(rows):
@@ -135,11 +138,14 @@ class Match:
             actions = np.empty(len(rows), np.int64)
             for place, agent in agents.items():
                 if (turns := movers == place).any():
-                    actions[turns] = legal_choices(agent, batch, rows[turns], f"The agent {self.lineup[place].name}")
+                    actions[turns] = agent.moves(rows[turns])
             for watcher in watchers:
                 watcher.see(rows, actions)
             batch._advance(rows, actions)
-            rows = rows[~batch.done[rows]]
+            done = batch.done[rows]
+            for agent in agents.values():
+                agent.ended(rows[done])
+            rows = rows[~done]
 
 
 def chunks_of(games: int) -> range:

@@ -11,7 +11,7 @@ import numpy as np
 from ballyhoo.agents.builtin import builtin, usual_opponent
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.core.errors import InputError
-from ballyhoo.envs.adapters.seat import usual_pool
+from ballyhoo.envs.adapters.actors import usual_pool
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.game import Part

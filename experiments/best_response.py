@@ -52,9 +52,11 @@ class Exploit:
 def respond(plan: RunPlan, games: int) -> Exploit:
     """Train against the plan's opponent, and play it."""
     rules, total = plan.run.rules, plan.run.recipe.total_steps
-    if plan.opponent is None:
-        raise InputError("`self` is not a frozen agent. Name a built-in agent, a run folder or a policy file.")
+    if (opponent := plan.inputs.opponents.only) is None:
+        raise InputError(
+            "`self`, `past` or a pool is not a frozen agent. Name a built-in agent, a run folder or a policy file."
+        )
     policy = plan.execute().policy
     assert isinstance(policy, Policy)
-    played = evaluate(rules, stored_agent("the response", policy), [plan.opponent], games, plan.run.seed)
+    played = evaluate(rules, stored_agent("the response", policy), [opponent], games, plan.run.seed)
     return Exploit(policy, total, played)

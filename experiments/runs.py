@@ -10,12 +10,10 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from ballyhoo.agents.builtin import baselines, builtin, stored_agent
-from ballyhoo.agents.factory import AgentFactory, AgentLoader, AgentSpec
 from ballyhoo.agents.policy import Policy
 from ballyhoo.configs.config_file import Layer, layer_words
-from ballyhoo.configs.recipe import SELF_PLAY
 from ballyhoo.configs.settings import resolve, resolve_expert
-from ballyhoo.core.errors import InputError, brief, fold, require_extra
+from ballyhoo.core.errors import InputError, brief
 from ballyhoo.core.files import user_path, write_atomically, write_json
 from ballyhoo.envs.catalog import game_id, is_of
 from ballyhoo.envs.rules import Rules
@@ -25,6 +23,7 @@ from ballyhoo.experiments.curves import draw_curve
 from ballyhoo.experiments.execution.processes import Task
 from ballyhoo.experiments.execution.workers import Workers
 from ballyhoo.solvers.expert import Expert, ValueNetworks
+from ballyhoo.training.inputs import Inputs
 from ballyhoo.training.run_folder import EVALUATION, Run
 
 RUNS = Path("runs")
@@ -58,7 +57,7 @@ class RunPlan:
     """A run whose input has all been checked."""
 
     run: Run
-    opponent: AgentFactory | None
+    inputs: Inputs
     resume: bool
     device: str
 
@@ -67,13 +66,12 @@ class RunPlan:
         from ballyhoo.training.session import train_run
 
         run = self.run
-        policy, steps = train_run(run, self.opponent, self.resume, self.device, callbacks)
+        policy, steps = train_run(run, self.inputs, self.resume, self.device, callbacks)
         draw_curve([run], run.folder)
         evaluation = None
         if games := run.recipe.eval_games:
             opponents = [builtin(baseline, run.rules) for baseline in baselines(run.rules)]
-            if self.opponent and self.opponent.name not in baselines(run.rules):
-                opponents.append(self.opponent)
+            opponents += [it for it in self.inputs.opponents.agents if it.name not in baselines(run.rules)]
             # Each seed plays games of its own, so that an interval across seeds also takes in the luck of the dice.
             agent = stored_agent(name or str(run.folder), policy)
             evaluation = evaluate(run.rules, agent, opponents, games, run.seed)
@@ -89,21 +87,6 @@ class RunPlan:
     def _in_place(self) -> Files:
         self.execute()
         return {}
-
-
-def rival_of(rules: Rules, opponent: AgentSpec, load: AgentLoader) -> AgentFactory | None:
-    """The agent to train against, or None for self-play."""
-    if isinstance(opponent, str) and fold(opponent) == SELF_PLAY:
-        return None
-    rival = load(opponent, rules)
-    if rules.players == 1:
-        raise InputError("Solitaire has no opponent. Leave out --opponent.")
-    return rival
-
-
-def require_training() -> None:
-    """Refuse at once without the `train` extra."""
-    require_extra("train", "Training", "torch", "stable_baselines3", "tensorboard", "matplotlib")
 
 
 def open_run(
@@ -145,12 +128,14 @@ def _resumed(game: str | Rules, layers: Sequence[Layer], folder: Path, seed: int
     rules, recipe = (resolve_expert if run.fits_expert else resolve)(game_id(run.rules), [stored, given, *layers])
     before = {**stored.rules, **stored.train, "seed": run.seed}
     after = {**rules.model_dump(), **recipe.model_dump(), "seed": run.seed if seed is None else seed}
-    if changed := [name for name in before if before[name] != after[name]]:
+    # A network's class may have moved. It is known by its outputs.
+    free = {"steps", "network"} if before.get("network") and after["network"] else {"steps"}
+    if changed := [name for name in before if before[name] != after[name] and name not in free]:
         raise InputError(
             f"A resumed run keeps its settings, but {changed[0]} would change from {before[changed[0]]} to "
             f"{after[changed[0]]}. Give only --resume and --out, or start a new run."
         )
-    return run
+    return run.extended(recipe.steps)
 
 
 def training_command(game: str, layers: Sequence[Layer], seed: int, expert: bool = False) -> str:

@@ -144,12 +144,15 @@ def plan_seeds(folder: Path, seeds: Seeds | None, resume: bool, plan_in: Callabl
         raise InputError(f"{folder} already holds runs. Add --resume to go on with them, or choose another --out.")
     named = {int(digits) for path in folder.glob("seed-*/") if (digits := path.name.removeprefix("seed-")).isdecimal()}
     chosen = sorted(named | begun.keys()) if resume and seeds is None else seed_list(0 if seeds is None else seeds)
-    first = plan_in(next(iter(begun.values())).folder if resume else folder)
-    stem, plans = first.run.command.rpartition(" --seed ")[0], []
+    # If making them longer was cut short, the longest says how far all must go.
+    first = plan_in(max(begun.values(), key=lambda run: run.recipe.steps).folder if resume else folder)
+    (stem, _, rest), steps, plans = first.run.command.rpartition(" --seed "), first.run.recipe.steps, []
+    stem += f" --steps {steps}" * ("--resume" in rest)
     for seed in chosen:
-        run = begun.get(seed) or replace(
-            first.run, folder=folder / f"seed-{seed}", seed=seed, command=f"{stem} --seed {seed}"
+        new = replace(
+            first.run, folder=folder / f"seed-{seed}", seed=seed, command=f"{stem} --seed {seed}", finished_at=0
         )
+        run = begun[seed].extended(steps) if seed in begun else new
         if seed not in begun:
             run.check_unused()
         elif (run.rules, run.recipe) != (first.run.rules, first.run.recipe):

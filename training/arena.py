@@ -4,7 +4,7 @@ import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
 from ballyhoo.core.errors import InputError
-from ballyhoo.envs.adapters.seat import ActorMaker, Seat
+from ballyhoo.envs.adapters.seat import Opponent, Seat
 from ballyhoo.envs.adapters.spaces import action_choice, observation_box
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
@@ -81,8 +81,8 @@ class GameArena(MultiSeatVecEnv):
 class SelfPlay(GameArena):
     """The learner takes every seat."""
 
-    def __init__(self, rules: Rules, num_games: int, seed: int) -> None:
-        super().__init__(Batch(rules, num_games, derive_seed(seed, "train"), on_illegal="raise"), seed)
+    def __init__(self, rules: Rules, num_games: int, seed: int, deals: int | None = None) -> None:
+        super().__init__(Batch(rules, num_games, derive_seed(seed, "train"), on_illegal="raise", deals=deals), seed)
         self.seats = rules.players
 
     def movers(self) -> np.ndarray:
@@ -104,7 +104,7 @@ class SelfPlay(GameArena):
 class Versus(GameArena):
     """The learner takes one seat, and a frozen opponent the others."""
 
-    def __init__(self, rules: Rules, num_games: int, seed: int, opponent: ActorMaker, deals: int | None = None) -> None:
+    def __init__(self, rules: Rules, num_games: int, seed: int, opponent: Opponent, deals: int | None = None) -> None:
         self.seat = Seat(rules, num_games, opponent, derive_seed(seed, "train"), "raise", deals)
         super().__init__(self.seat.batch, seed)
         self._seen = self.seat.observe()

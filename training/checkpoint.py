@@ -71,7 +71,7 @@ def restore(folder: Path, learner: Learner, identity: dict[str, Any]) -> Metrics
             _load(arrays, learner)
         except (RuntimeError, ValueError, KeyError):
             raise InputError(
-                f"{path} does not fit the rules and recipe in run.json. Was one of them changed?"
+                f"{path} does not fit the rules, recipe and network of the run. Was one of them changed?"
             ) from None
         learner.steps = progress["steps"]
         return progress["metrics"]

@@ -8,6 +8,7 @@ from gymnasium import spaces
 from scipy.special import expit
 from stable_baselines3.common.logger import Logger
 
+from ballyhoo.agents.modules import seeded
 from ballyhoo.configs.recipe import ExpertRecipe
 from ballyhoo.core.tensors import Tensors
 from ballyhoo.envs.engine.chance import derive_seed
@@ -27,8 +28,7 @@ class Fitter:
         self.games: Tensors = {}
         self._kind = Expert.of(rules)
         phases, inputs = self._kind.shape(rules)
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(derive_seed(seed, "weights"))
+        with seeded(derive_seed(seed, "weights")):
             # With one action, a policy's logit serves as the estimate, and its value goes unused.
             spaces_and_layers = spaces.Box(-1, 1, (inputs,)), spaces.Discrete(1), [recipe.width] * 2
             self._networks = [Network(*spaces_and_layers) for _ in range(phases)]

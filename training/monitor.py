@@ -15,7 +15,7 @@ from ballyhoo.evaluation.evaluate import conditions
 from ballyhoo.evaluation.match import Match, versus
 from ballyhoo.solvers.expert import ValueNetworks
 from ballyhoo.training import checkpoint
-from ballyhoo.training.run_folder import Metrics, Run
+from ballyhoo.training.run_folder import EVALUATION, Metrics, Run
 
 POINTS = 25
 GAMES = 3000
@@ -27,7 +27,8 @@ class Monitor:
     """Scores the learner against `opponent` at POINTS even steps, on games that training and `eval` never see.
 
     Args:
-        kept_until: The steps of the policy in the folder, which no earlier one may replace.
+        kept_until: The steps of the policy in the folder, which no earlier one may replace. A finished one gives way
+            only to another.
     """
 
     def __init__(
@@ -75,8 +76,11 @@ class Monitor:
             return
         trained = self.trained()
         checkpoint.save(self.run.folder, self.learner, self.metrics, identity)
-        if self.learner.steps >= self._kept_until:
-            trained.save(self.run.policy_path, self.learner.steps)
+        if (steps := self.learner.steps) >= self._kept_until:
+            if steps == self.run.recipe.total_steps or not 0 < self._kept_until == self.run.finished_at:
+                if steps > self._kept_until:
+                    (self.run.folder / EVALUATION).unlink(missing_ok=True)
+                trained.save(self.run.policy_path, steps)
             self.run.write_metrics(self.metrics)
         self._saved_at = time.monotonic()
 

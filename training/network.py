@@ -10,8 +10,37 @@ from gymnasium import spaces
 from stable_baselines3.common.policies import BasePolicy
 from torch import nn
 
+from ballyhoo.agents.policy import Policy
+from ballyhoo.envs.rules import Rules
 
-class Network(BasePolicy):
+
+class MaskedPolicy(BasePolicy):
+    """Its `forward` gives (N, actions + 1) logits and value."""
+
+    def _predict(self, observation: Any, deterministic: bool = False, masks: np.ndarray | None = None) -> torch.Tensor:
+        logits = self(observation.float())[:, :-1]
+        if masks is not None:
+            legal = torch.as_tensor(np.array(masks, bool), device=logits.device).reshape(logits.shape)
+            logits = logits.nan_to_num().masked_fill(~legal, -torch.inf)
+        return logits.argmax(dim=1) if deterministic else torch.multinomial(logits.softmax(dim=1), 1)[:, 0]
+
+    def choose(self, observation: np.ndarray, masks: np.ndarray | None, deterministic: bool) -> np.ndarray:
+        """The actions for a batch of observations, or the action for one."""
+        tensor, batched = self.obs_to_tensor(observation)
+        with torch.no_grad():
+            actions = self._predict(tensor, deterministic, masks).cpu().numpy()
+        return actions if batched else actions.squeeze(axis=0)
+
+    def trained(self, rules: Rules, command: str = "") -> Policy:
+        """A copy, which plays without Stable-Baselines3."""
+        raise NotImplementedError
+
+    def start_from(self, policy: Policy) -> None:
+        """Take the weights of a policy of the same network."""
+        raise NotImplementedError
+
+
+class Network(MaskedPolicy):
     """One ReLU trunk. Its last layer gives a logit for each action, and then the mover's value."""
 
     def __init__(self, observation_space: spaces.Box, action_space: spaces.Discrete, layers: Sequence[int]) -> None:
@@ -33,21 +62,14 @@ class Network(BasePolicy):
         """(N, actions + 1) logits and value."""
         return self.stack(observations)
 
-    def _predict(self, observation: Any, deterministic: bool = False, masks: np.ndarray | None = None) -> torch.Tensor:
-        logits = self(observation.float())[:, :-1]
-        if masks is not None:
-            legal = torch.as_tensor(np.array(masks, bool), device=logits.device).reshape(logits.shape)
-            logits = logits.nan_to_num().masked_fill(~legal, -torch.inf)
-        return logits.argmax(dim=1) if deterministic else torch.multinomial(logits.softmax(dim=1), 1)[:, 0]
-
-    def choose(self, observation: np.ndarray, masks: np.ndarray | None, deterministic: bool) -> np.ndarray:
-        """The actions for a batch of observations, or the action for one."""
-        tensor, batched = self.obs_to_tensor(observation)
-        with torch.no_grad():
-            actions = self._predict(tensor, deterministic, masks).cpu().numpy()
-        return actions if batched else actions.squeeze(axis=0)
-
     def export(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """A copy of the weights without the value, as the layers of a `Policy`."""
         layers = [tuple(part.detach().cpu().numpy().copy() for part in (it.weight, it.bias)) for it in self.linears]
         return [(weight, bias) for weight, bias in layers[:-1]] + [(layers[-1][0][:-1], layers[-1][1][:-1])]
+
+    def trained(self, rules: Rules, command: str = "") -> Policy:
+        weight, bias = (part[-1:].numpy(force=True).copy() for part in self.linears[-1].parameters())
+        return Policy(rules, self.export(), command, value_head=(weight, bias))
+
+    def start_from(self, policy: Policy) -> None:
+        self.stack.load_state_dict(policy.to_torch().stack.state_dict())

@@ -1,26 +1,27 @@
 """Forward and backward passes through the network, from NumPy arrays to NumPy arrays.
 
 Most of training is these small matrix products. On a CPU, NumPy's BLAS into reused buffers does them in under half
-the time of autograd, so the chain rule is written out. Other devices use autograd.
+the time of autograd, so the chain rule is written out. Other devices and networks use autograd.
 """
 
 import numpy as np
 import torch
 
 from ballyhoo.envs.engine.compiling import jit_cached
-from ballyhoo.training.network import Network
+from ballyhoo.training.network import MaskedPolicy, Network
 
 
 class AutogradPasses:
-    """For any device."""
+    """For any device and network."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: MaskedPolicy) -> None:
         self._network = network
 
     def forward(self, observations: np.ndarray) -> np.ndarray:
         """(N, actions + 1) logits and value, good until the next call."""
-        self._outputs = self._network(torch.from_numpy(observations).to(self._network.device))
-        return self._outputs.detach().cpu().numpy()
+        # A copy, since a user's module may change its input in place.
+        self._outputs = self._network(torch.tensor(observations, device=self._network.device))
+        return self._outputs.numpy(force=True)
 
     def backward(self, gradient: np.ndarray) -> None:
         """Set each parameter's `grad`, given the gradient with respect to the last outputs."""
@@ -58,10 +59,11 @@ class CpuPasses:
                 _through_relu(gradient, self._inputs[depth], self._grads[depth - 1][1])
 
 
-def passes_for(network: Network, rows: int) -> CpuPasses | AutogradPasses:
+def passes_for(network: MaskedPolicy, rows: int) -> CpuPasses | AutogradPasses:
     """The quickest passes that fit the network and its device."""
-    plain = network.device.type == "cpu" and type(network) is Network
-    return CpuPasses(network, rows) if plain else AutogradPasses(network)
+    if type(network) is Network and network.device.type == "cpu":
+        return CpuPasses(network, rows)
+    return AutogradPasses(network)
 
 
 @jit_cached()

@@ -7,17 +7,21 @@ import torch
 from gymnasium import spaces
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
-from stable_baselines3.common.utils import LinearSchedule
+from stable_baselines3.common.utils import LinearSchedule, update_learning_rate
 from stable_baselines3.common.vec_env import unwrap_vec_normalize
 
+from ballyhoo.agents.modules import seeded
+from ballyhoo.agents.own_network import NetworkClass, network_class
 from ballyhoo.configs.recipe import Recipe
 from ballyhoo.core.errors import InputError, brief
 from ballyhoo.envs.engine.chance import derive_seed
+from ballyhoo.training.advantages import per_player_gae
 from ballyhoo.training.arena import MultiSeatVecEnv
-from ballyhoo.training.network import Network
+from ballyhoo.training.module_policy import ModulePolicy
+from ballyhoo.training.network import MaskedPolicy, Network
 from ballyhoo.training.passes import passes_for
-from ballyhoo.training.ppo_math import LOSSES, loss_gradient, per_player_gae, sample
-from ballyhoo.training.soap import Soap
+from ballyhoo.training.ppo_math import LOSSES, loss_gradient, sample
+from ballyhoo.training.soap import OPTIMIZERS
 
 _FIXED = {"max_grad_norm": np.inf, "use_sde": False, "policy_kwargs": {}, "rollout_buffer_kwargs": {}}
 
@@ -40,9 +44,10 @@ class TurnPPO(OnPolicyAlgorithm):
     """One policy plays all of the learner's seats in a `MultiSeatVecEnv`.
 
     All of a rollout's randomness comes from the seed and the rollout's number, so a run can be resumed exactly.
+    `policy` is `Network`, a subclass of it, or the class of any module that is built from the rules.
     """
 
-    policy: Network  # type: ignore[assignment]
+    policy: MaskedPolicy  # type: ignore[assignment]
     rollout_buffer: Rollout  # type: ignore[assignment]
 
     def __init__(
@@ -51,18 +56,18 @@ class TurnPPO(OnPolicyAlgorithm):
         recipe: Recipe | None = None,
         seed: int = 0,
         device: str = "cpu",
-        policy: type[Network] = Network,
+        policy: type[Network] | NetworkClass = Network,
         _init_setup_model: bool = True,
     ) -> None:
         self.recipe = recipe = recipe or Recipe()
         self.run_seed = seed
-        if not (isinstance(policy, type) and issubclass(policy, Network)):
+        if isinstance(policy, str):
             raise InputError(
-                f"TurnPPO's policy is ballyhoo.training.network.Network or a subclass, not {brief(policy)}."
+                f"TurnPPO's policy is a class: Network, a subclass or your own module, not {brief(policy)}."
             )
-        self.seats = getattr(env, "seats", 1)
+        self.seats, self._rules = getattr(env, "seats", 1), getattr(env, "rules", None)
         super().__init__(
-            policy,  # type: ignore[arg-type]
+            network_class(policy),  # type: ignore[arg-type]
             env,
             learning_rate=LinearSchedule(recipe.learning_rate, 0.0, 1.0),
             n_steps=recipe.rollout_steps,
@@ -86,19 +91,26 @@ class TurnPPO(OnPolicyAlgorithm):
         # `load` sets whatever it is given.
         if unused := [name for name, value in _FIXED.items() if getattr(self, name) != value]:
             raise InputError(f"TurnPPO has no use for {unused[0]}. Its settings are those of its recipe.")
+        # A recipe from an older zip lacks the newer keys.
+        self.recipe = Recipe.parse(vars(self.recipe))
         self.set_random_seed(self.seed)
         self._setup_lr_schedule()
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(derive_seed(self.run_seed, "weights"))
-            network: Any = self.policy_class
-            self.policy = network(self.observation_space, self.action_space, self.recipe.layers).to(self.device)
-        self.policy.optimizer = Soap(self.policy.parameters(), self.recipe.learning_rate)
+        with seeded(derive_seed(self.run_seed, "weights")):
+            self.policy = self._built(self.policy_class).to(self.device).eval()
+        self.policy.optimizer = OPTIMIZERS[self.recipe.optimizer](self.policy.parameters(), self.recipe.learning_rate)
         self._passes = passes_for(self.policy, max(self.n_envs, self.recipe.minibatch))
         self._make_room()
 
+    def _built(self, network: Any) -> MaskedPolicy:
+        if isinstance(network, type) and issubclass(network, Network):
+            return network(self.observation_space, self.action_space, self.recipe.layers)  # type: ignore[arg-type]
+        if self._rules is None:
+            raise InputError("Your own module is built from the rules, and this environment has no `rules`.")
+        return ModulePolicy(network, self._rules)
+
     def _make_room(self) -> None:
         self.seats = getattr(self.env, "seats", self.seats)
-        size, actions = self.policy.linears[0].in_features, self.policy.linears[-1].out_features - 1
+        size, actions = spaces.flatdim(self.observation_space), spaces.flatdim(self.action_space)
         self.rollout_buffer = Rollout(self.n_steps, self.n_envs, self.seats, size, actions)
 
     @staticmethod
@@ -130,10 +142,15 @@ class TurnPPO(OnPolicyAlgorithm):
         self._rng = np.random.default_rng(derive_seed(self.run_seed, "moves", number))
         # The boost is gone well before the end, so the policy settles under the true rules.
         progress = self.num_timesteps / self._total_timesteps
-        env.begin_rollout(number, self.recipe.head_start * max(1 - progress / 0.6, 0))
+        with seeded(derive_seed(self.run_seed, "playing", number)):
+            env.begin_rollout(number, self.recipe.head_start * max(1 - progress / 0.6, 0))
+            return self._play(env, callback, rollout, n_rollout_steps)
+
+    def _play(self, env: MultiSeatVecEnv, callback: BaseCallback, rollout: Rollout, n_rollout_steps: int) -> bool:
+        forward = torch.no_grad()(self._passes.forward)
         for step in range(n_rollout_steps):
             rollout.observations[step], rollout.masks[step] = env.observations(), env.action_masks()
-            outputs = self._passes.forward(rollout.observations[step])
+            outputs = forward(rollout.observations[step])
             rollout.values[step], rollout.movers[step] = outputs[:, -1], env.movers()
             actions = rollout.actions[step]
             sample(outputs, rollout.masks[step], self._rng.random(env.num_envs), actions, rollout.log_probs[step])
@@ -143,14 +160,22 @@ class TurnPPO(OnPolicyAlgorithm):
             callback.update_locals(locals())
             if not callback.on_step():
                 return False
-        rollout.values[-1], rollout.movers[-1] = self._passes.forward(env.observations().copy())[:, -1], env.movers()
+        rollout.values[-1], rollout.movers[-1] = forward(env.observations().copy())[:, -1], env.movers()
         callback.on_rollout_end()
         return True
 
     def train(self) -> None:
         """Improve the policy on the last rollout."""
+        self.policy.set_training_mode(True)
+        with seeded(derive_seed(self.run_seed, "learning", self.num_timesteps)):
+            self._improve()
+        self.policy.set_training_mode(False)
+
+    def _improve(self) -> None:
         rollout, recipe, optimizer = self.rollout_buffer, self.recipe, self.policy.optimizer
-        self._update_learning_rate(optimizer)
+        rate = self.lr_schedule(self._current_progress_remaining) * min(self.num_timesteps / (recipe.warmup or 1), 1)
+        update_learning_rate(optimizer, rate)
+        self.logger.record("train/learning_rate", rate)
         entropy_bonus = np.interp(self._current_progress_remaining, (0, 1), (recipe.final_entropy_bonus, self.ent_coef))
 
         advantages, known = per_player_gae(

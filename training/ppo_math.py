@@ -48,42 +48,6 @@ def sample(
 
 
 @jit_cached(allocates=True)
-def per_player_gae(
-    values: np.ndarray, movers: np.ndarray, rewards: np.ndarray, dones: np.ndarray, gamma: float, gae_lambda: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Generalised advantages along each player's own decisions, and which of them are known.
-
-    The next state's value belongs to the next mover, so a decision looks ahead to the same player's next one, and
-    collects every reward that the player gets on the way, whoever moved. `values` and `movers` are (T + 1, N), with the
-    position after the rollout last; `rewards` is (T, N, seats) and `dones` (T, N). A decision whose player neither
-    moves again nor finishes within the rollout is not known.
-    """
-    steps, games, seats = rewards.shape
-    advantages, known = np.zeros((steps, games), np.float32), np.zeros((steps, games), np.bool_)
-    next_value, next_advantage, collected = np.zeros((3, games, seats))
-    has_next = np.zeros((games, seats), np.bool_)
-    for game in range(games):
-        next_value[game, movers[steps, game]] = values[steps, game]
-        has_next[game, movers[steps, game]] = True
-    for step in range(steps - 1, -1, -1):
-        for game in range(games):
-            for seat in range(seats):
-                if dones[step, game]:
-                    next_value[game, seat] = next_advantage[game, seat] = collected[game, seat] = 0
-                    has_next[game, seat] = True
-                collected[game, seat] += rewards[step, game, seat]
-            seat = movers[step, game]
-            if has_next[game, seat]:
-                ahead = next_value[game, seat] + gae_lambda * next_advantage[game, seat]
-                advantages[step, game] = collected[game, seat] + gamma * ahead - values[step, game]
-                known[step, game] = True
-            next_value[game, seat], next_advantage[game, seat] = values[step, game], advantages[step, game]
-            collected[game, seat] = 0
-            has_next[game, seat] = True
-    return advantages, known
-
-
-@jit_cached(allocates=True)
 def loss_gradient(
     outputs: np.ndarray,
     known: np.ndarray,

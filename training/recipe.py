@@ -1,5 +1,6 @@
 """Training recipes, which `ballyhoo.configs.recipe` defines."""
 
-from ballyhoo.configs.recipe import MAX_ROLLOUT, SELF_PLAY, Recipe
+from ballyhoo.agents.pools import SELF_PLAY
+from ballyhoo.configs.recipe import MAX_ROLLOUT, Recipe
 
 __all__ = ["MAX_ROLLOUT", "SELF_PLAY", "Recipe"]

@@ -5,19 +5,19 @@ import io
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from ballyhoo.agents.builtin import identity_of, load_stored, usual_opponent
-from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.builtin import load_stored, usual_opponent
 from ballyhoo.agents.policy import POLICY_FILE, Policy
 from ballyhoo.configs import config_file
-from ballyhoo.configs.recipe import SELF_PLAY, ExpertRecipe, Recipe
-from ballyhoo.core.errors import InputError, brief, fold, whole_number
+from ballyhoo.configs.recipe import ExpertRecipe, Recipe, frozen_opponent
+from ballyhoo.core.errors import InputError, brief, whole_number
 from ballyhoo.core.files import LOCK, check_format, locked, parse_json, read_text, write_atomically, write_json
+from ballyhoo.core.options import read_count
 from ballyhoo.core.tensors import read_tensors
 from ballyhoo.core.versions import versions
 from ballyhoo.core.wording import command_line
@@ -27,9 +27,8 @@ from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.stats.seeds import Figures, evaluation_figures
 from ballyhoo.solvers.expert import EXPERT_FILE, ValueNetworks
 
-# A run of PPO is written in format 1. Format 2 adds `learner`, and is for an expert's.
 FORMAT = 2
-EVALUATION = "evaluation.json"
+EVALUATION, INIT = "evaluation.json", "init.safetensors"
 # Newest first.
 CHECKPOINTS = ("checkpoint.safetensors", "checkpoint-before.safetensors")
 # They change how a run is saved or judged, and not what it learns.
@@ -48,9 +47,12 @@ class Run:
     recipe: Recipe | ExpertRecipe
     seed: int = 0
     command: str = ""
+    #: In a run that was made longer: the step at which it had finished. That policy stays until the new end.
+    finished_at: int = 0
 
     def __post_init__(self) -> None:
         whole_number("seed", self.seed, 0)
+        whole_number("finished_at", self.finished_at, 0)
 
     @property
     def fits_expert(self) -> bool:
@@ -63,7 +65,7 @@ class Run:
     @property
     def eval_opponent(self) -> str:
         """The name of the agent against which progress is scored."""
-        return usual_opponent(self.rules) if fold(self.recipe.opponent) == SELF_PLAY else self.recipe.opponent
+        return frozen_opponent(self.recipe.opponent) or usual_opponent(self.rules)
 
     @property
     def finished(self) -> bool:
@@ -71,7 +73,7 @@ class Run:
         with suppress(InputError):
             self.final_figures()
             logged = read_text(self.folder / "metrics.csv", "metrics file", _MAX_BYTES).endswith("\n")
-            return logged and self.kept_policy()[0] is not None and self.last_step() == self.recipe.total_steps
+            return logged and self.kept_policy()[1] == self.last_step() == self.recipe.total_steps
         return False
 
     def kept_policy(self) -> tuple[Policy | ValueNetworks | None, int]:
@@ -84,15 +86,27 @@ class Run:
         if not isinstance(steps, int):
             # A file that does not say is final if the run was evaluated, or logged its last step.
             ended = (self.folder / EVALUATION).exists() or self.last_step() == self.recipe.total_steps
-            steps = self.recipe.total_steps * ended
+            steps = self.finished_at or self.recipe.total_steps * ended
         return kept, steps
 
-    def identity(self, opponent: AgentFactory | None) -> dict[str, Any]:
-        """What must stay the same for training to go on."""
-        settings = self.rules.to_dict()["rules"] | self.recipe.model_dump(mode="json", exclude=INCIDENTAL)
-        known = opponent and identity_of(opponent, self.rules)
-        settings |= kernel_identity(self.rules)
-        return settings | {"seed": self.seed} | ({"version of its opponent": known} if known else {})
+    def identity(self) -> dict[str, Any]:
+        """The settings that must stay the same for training to go on. A network is known by its outputs."""
+        recipe = self.recipe.model_dump(mode="json", exclude={"steps", "network", *INCIDENTAL})
+        return self.rules.to_dict()["rules"] | recipe | kernel_identity(self.rules) | {"seed": self.seed}
+
+    def extended(self, steps: int) -> "Run":
+        """This run with a later end. Its folder changes when it is next claimed."""
+        if steps == self.recipe.steps:
+            return self
+        if steps < self.recipe.steps:
+            raise InputError(
+                f"{self.folder} is a run of {self.recipe.steps:,} steps, and a run can only be made longer. "
+                f"--steps is the new total, so give more than that, not {steps:,}."
+            )
+        recipe, (_, kept_until) = self.recipe.model_copy(update={"steps": steps}), self.kept_policy()
+        command = f"{self.command} && ballyhoo train {game_id(self.rules)} --resume --steps {steps}"
+        finished_at = kept_until if kept_until == self.recipe.total_steps else self.finished_at
+        return replace(self, recipe=recipe, command=command, finished_at=finished_at)
 
     def last_step(self) -> int:
         """That of the last row of metrics, or 0."""
@@ -117,9 +131,8 @@ class Run:
             if not isinstance(document.get("train"), dict):
                 raise InputError(f"Its recipe should be a table, not {brief(document.get('train'))}.")
             recipe = (ExpertRecipe if document.get("learner") == "expert" else Recipe).parse(document["train"])
-            return cls(
-                folder, rules_from_dict(document), recipe, document.get("seed", -1), str(document.get("command"))
-            )
+            command, finished_at = str(document.get("command")), document.get("finished_at", 0)
+            return cls(folder, rules_from_dict(document), recipe, document.get("seed", -1), command, finished_at)
         except InputError as error:
             raise InputError(f"The run file {path} cannot be used. {error}") from None
 
@@ -175,18 +188,22 @@ class Run:
         return found if isinstance(found, dict) else {}
 
     def _describe(self) -> None:
-        """Write run.json and config.toml, if they are missing or were cut short."""
+        """Write run.json and config.toml, if they are missing, cut short, or from before the run was extended."""
         stored, recipe = self.rules.to_dict(), self.recipe.model_dump(mode="json")
+        new = {"format": FORMAT, "learner": "expert" if self.fits_expert else "ppo", **stored, "train": recipe}
+        new |= {"seed": self.seed, "command": self.command, "finished_at": self.finished_at}
         try:
-            _read_json(self.folder / "run.json", "run file")
+            found, lost = _read_json(self.folder / "run.json", "run file"), False
         except InputError:
-            kind = {"format": FORMAT, "learner": "expert"} if self.fits_expert else {"format": 1}
-            new = {**kind, **stored, "train": recipe, "seed": self.seed, "command": self.command}
-            write_json(self.folder / "run.json", _checkpointed(self.folder) or new | {"versions": versions()})
+            found, lost = _checkpointed(self.folder) or new | {"versions": versions()}, True
+        # Never the other way, so a plan made before another process extended the run cannot shorten it.
+        longer = read_count(found["train"].get("steps", 0)) < self.recipe.steps
         config = {"format": config_file.FORMAT, "game": game_id(self.rules), "rules": stored["rules"]}
         whole = tomli_w.dumps(config | ({} if self.fits_expert else {"train": recipe})).encode(errors="replace")
-        if not (path := self.folder / "config.toml").exists() or whole[:-1].startswith(path.read_bytes()):
-            write_atomically(path, whole)
+        if longer or not (path := self.folder / "config.toml").exists() or whole[:-1].startswith(path.read_bytes()):
+            write_atomically(self.folder / "config.toml", whole)
+        if lost or longer:
+            write_json(self.folder / "run.json", found | new if longer else found)
 
 
 def description(folder: Path) -> dict[str, Any]:

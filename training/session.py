@@ -11,21 +11,22 @@ import torch
 from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 from threadpoolctl import threadpool_limits
 
-from ballyhoo.agents.builtin import builtin, identity_of
-from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.builtin import builtin, identity_of, usual_opponent
 from ballyhoo.agents.policy import Policy
 from ballyhoo.configs.recipe import ExpertRecipe
 from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError, brief
 from ballyhoo.core.interruption import Interrupted, deferred_signals
 from ballyhoo.core.versions import software, versions
+from ballyhoo.envs.adapters.actors import remembers
 from ballyhoo.envs.catalog import game_id
 from ballyhoo.solvers.expert import ValueNetworks
 from ballyhoo.training import checkpoint
 from ballyhoo.training.fitting import Fitter
+from ballyhoo.training.inputs import Inputs
 from ballyhoo.training.monitor import Monitor
 from ballyhoo.training.ppo_learner import PpoLearner
-from ballyhoo.training.run_folder import EVALUATION, Run, how_to_resume
+from ballyhoo.training.run_folder import INIT, Run, how_to_resume
 
 
 def check_device(device: str) -> None:
@@ -38,28 +39,37 @@ def check_device(device: str) -> None:
 
 
 def train_run(
-    run: Run, opponent: AgentFactory | None = None, resume: bool = False, device: str = "cpu", callbacks: Any = ()
+    run: Run, inputs: Inputs, resume: bool = False, device: str = "cpu", callbacks: Any = ()
 ) -> tuple[Policy | ValueNetworks, int]:
-    """Train by self-play, or against `opponent`, and fill the run's folder. Raises `Interrupted` after a signal.
+    """Train, and fill the run's folder. Raises `Interrupted` after a signal.
 
     Returns what was learned, and the steps played.
     """
     check_device(device)
     rules, recipe, go_on = run.rules, run.recipe, how_to_resume(game_id(run.rules), run.folder)
-    rival, identity = opponent or builtin(run.eval_opponent, rules), run.identity(opponent)
+    rival = inputs.opponents.only or builtin(usual_opponent(rules), rules)
+    identity = run.identity() | inputs.versions(rules)
     if isinstance(recipe, ExpertRecipe) and callbacks:
         raise InputError("Callbacks are for PPO. An expert is not fitted by Stable-Baselines3.")
     with deferred_signals() as signals, run.claim(resume), _threads(recipe.threads):
+        kept, kept_until = run.kept_policy()
+        if inputs.network and isinstance(kept, Policy):
+            kept = kept._with_network(inputs.network)
+        if inputs.init:
+            inputs.init.save(run.folder / INIT)
         learner: checkpoint.Learner = (
             Fitter(rules, recipe, run.seed)
             if isinstance(recipe, ExpertRecipe)
-            else PpoLearner(run, recipe, opponent, device, callbacks)
+            else PpoLearner(run, recipe, inputs, device, callbacks)
         )
         metrics = checkpoint.restore(run.folder, learner, identity)
-        kept, kept_until = run.kept_policy()
+        if learner.steps > recipe.total_steps:
+            raise InputError(
+                f"{run.folder} has trained for {learner.steps:,} steps. To go on, give --steps above that."
+            )
         if kept and learner.steps < kept_until == recipe.total_steps:
             return kept, kept_until
-        _say_what_resuming_cannot_keep(run, opponent, learner.steps, kept_until)
+        _say_what_resuming_cannot_keep(run, inputs, learner.steps, kept_until)
         monitor, bar = (
             Monitor(run, learner, rival, metrics, kept_until),
             progress.task(f"Training {rules.title}", recipe.total_steps),
@@ -73,8 +83,6 @@ def train_run(
                     monitor.save(identity, if_due=True)
                     return not signals
 
-                if learner.steps < recipe.total_steps:
-                    (run.folder / EVALUATION).unlink(missing_ok=True)
                 played = learner.learn(between_rollouts, logger)
                 monitor.measure_if_due(logger)
                 monitor.save(identity)
@@ -84,10 +92,11 @@ def train_run(
             ) from None
     if signals:
         raise Interrupted(f"Stopped, and saved in {run.folder}. {go_on}", signals[0])
-    return (kept, kept_until) if kept and learner.steps < kept_until else (monitor.trained(), played)
+    held = learner.steps < (recipe.total_steps if 0 < kept_until == run.finished_at else kept_until)
+    return (kept, kept_until) if kept and held else (monitor.trained(), played)
 
 
-def _say_what_resuming_cannot_keep(run: Run, opponent: AgentFactory | None, steps: int, kept_until: int) -> None:
+def _say_what_resuming_cannot_keep(run: Run, inputs: Inputs, steps: int, kept_until: int) -> None:
     if steps < kept_until:
         warnings.warn(
             f"{run.folder} has no checkpoint after step {steps:,}, so training goes over its steps again from there. "
@@ -105,11 +114,14 @@ def _say_what_resuming_cannot_keep(run: Run, opponent: AgentFactory | None, step
                 f"{run.folder} began with {software(changed)}, so its result may not be that of an unbroken run.",
                 stacklevel=2,
             )
-        if opponent and identity_of(opponent, run.rules) is None:
-            warnings.warn(
-                f"The opponent {opponent.name} has no `identity`, so it is taken on trust that it has not changed.",
-                stacklevel=2,
-            )
+        for opponent in inputs.opponents.agents:
+            if identity_of(opponent, run.rules) is None:
+                warnings.warn(
+                    f"The opponent {opponent.name} has no `identity`, so it is taken on trust that it has not changed.",
+                    stacklevel=2,
+                )
+            if remembers(opponent.make(run.rules, 0)):
+                warnings.warn(f"The opponent {opponent.name} has forgotten the games in progress.", stacklevel=2)
 
 
 @contextmanager

@@ -3,31 +3,60 @@
 For networks this small it adds little to a step, and needs far fewer steps than Adam.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import torch
+
+from ballyhoo.core.errors import InputError
 
 MOMENTUM = 0.9
 MEMORY = 0.99
 EPSILON = 1e-8
 # Steps between updates of the eigenbases.
 REFRESH = 20
+# The time of an eigenbasis grows with the cube of its side.
+MAX_SIDE = 4096
 
 
 class Soap(torch.optim.Optimizer):
-    """Its parameters are the `(weight, bias)` pairs of linear layers, in order. A bias is its weight's last column."""
+    """A weight of any shape is a matrix with a row for each output. A bias that follows it is its last column."""
 
     def __init__(self, parameters: Iterable[torch.nn.Parameter], lr: float) -> None:
         super().__init__(parameters, {"lr": lr})
+        for block in _blocks(self.param_groups[0]["params"]):
+            if max(_matrix(block[0]).shape) > MAX_SIDE:
+                raise InputError(
+                    f"SOAP takes weights of up to {MAX_SIDE:,} rows and columns, and the network has one of shape "
+                    f"{tuple(block[0].shape)}. Set train.optimizer=adam."
+                )
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
-            for weight, bias in zip(group["params"][::2], group["params"][1::2], strict=True):
-                direction = _direction(self.state[weight], torch.cat([weight.grad, bias.grad[:, None]], dim=1))
-                weight.sub_(direction[:, :-1], alpha=group["lr"])
-                bias.sub_(direction[:, -1], alpha=group["lr"])
+            for block in _blocks(group["params"]):
+                if all(part.grad is None for part in block):
+                    continue
+                gradients = [_matrix(torch.zeros_like(it) if it.grad is None else it.grad) for it in block]
+                direction = _direction(self.state[block[0]], torch.cat(gradients, dim=1))
+                for part, change in zip(block, direction.split([it.shape[1] for it in gradients], 1), strict=True):
+                    if part.grad is not None:
+                        part.sub_(change.reshape(part.shape), alpha=group["lr"])
+
+
+def _blocks(parameters: Iterable[torch.Tensor]) -> list[list[torch.Tensor]]:
+    blocks: list[list[torch.Tensor]] = []
+    for parameter in parameters:
+        if blocks and (weight := blocks[-1][-1]).ndim > 1 and parameter.shape == weight.shape[:1]:
+            blocks[-1].append(parameter)
+        else:
+            blocks.append([parameter])
+    return blocks
+
+
+def _matrix(tensor: torch.Tensor) -> torch.Tensor:
+    return tensor.reshape(len(tensor) if tensor.ndim else 1, -1)
 
 
 def _direction(state: dict[str, torch.Tensor], gradient: torch.Tensor) -> torch.Tensor:
@@ -58,3 +87,9 @@ def _eigenbasis(covariance: torch.Tensor) -> torch.Tensor:
     precise = covariance.cpu().double().nan_to_num(0, 0, 0)
     precise.diagonal().add_(1e-9 * precise.trace() + 1e-30)
     return torch.linalg.eigh(precise).eigenvectors.to(covariance).contiguous()
+
+
+OPTIMIZERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
+    "soap": Soap,
+    "adam": partial(torch.optim.Adam, fused=True),
+}

@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 
 from ballyhoo.envs.adapters.order import ResetFirstError
-from ballyhoo.envs.adapters.seat import SEAT, ActorMaker, Seat
+from ballyhoo.envs.adapters.seat import SEAT, Opponent, Seat
 from ballyhoo.envs.adapters.spaces import action_choice, action_index, observation_box
 from ballyhoo.envs.engine.batch import OnIllegal
 from ballyhoo.envs.rendering.render import RENDER_FPS, RENDER_MODES, check_render_mode, render, render_metadata
@@ -19,7 +19,7 @@ class SeatEnv(gymnasium.Env[np.ndarray, Any]):
     metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(
-        self, rules: Rules, opponent: ActorMaker, render_mode: str | None = None, on_illegal: OnIllegal = "forfeit"
+        self, rules: Rules, opponent: Opponent, render_mode: str | None = None, on_illegal: OnIllegal = "forfeit"
     ) -> None:
         self.rules, self.metadata = rules, render_metadata(rules)
         self.render_mode = check_render_mode(rules, render_mode)
@@ -48,6 +48,10 @@ class SeatEnv(gymnasium.Env[np.ndarray, Any]):
     def action_masks(self) -> np.ndarray:
         """(actions,) bool: the legal actions, as sb3-contrib asks for them."""
         return self.seat.observe()[1][0].astype(bool)
+
+    def set_opponent(self, opponent: Any) -> None:
+        """Change the opponent, or the pool of them, from the next move on."""
+        self.seat.set_opponent(opponent)
 
     def render(self) -> Any:
         """The table as `player_0` sees it."""

@@ -9,7 +9,7 @@ from gymnasium.vector.utils import batch_space
 
 from ballyhoo.core.errors import InputError, choose, whole_number
 from ballyhoo.envs.adapters.order import ResetFirstError
-from ballyhoo.envs.adapters.seat import SEAT, ActorMaker, Seat
+from ballyhoo.envs.adapters.seat import SEAT, Opponent, Seat
 from ballyhoo.envs.adapters.spaces import action_choice, observation_box
 from ballyhoo.envs.engine.batch import OnIllegal
 from ballyhoo.envs.engine.chance import Seeds
@@ -28,7 +28,7 @@ class SeatVectorEnv(VectorEnv):
         self,
         rules: Rules,
         num_envs: int,
-        opponent: ActorMaker,
+        opponent: Opponent,
         render_mode: str | None = None,
         on_illegal: OnIllegal = "forfeit",
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
@@ -102,10 +102,14 @@ class SeatVectorEnv(VectorEnv):
         """(N, actions) bool: the legal actions."""
         return self.seat.observe()[1].astype(bool)
 
+    def set_opponent(self, opponent: Any) -> None:
+        """Change the opponent, or the pool of them, from the next move on."""
+        self.seat.set_opponent(opponent)
+
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
-        """As `SyncVectorEnv.call`, for `action_masks`, `render` and the attributes that all the games share."""
+        """As `SyncVectorEnv.call`, for `action_masks`, `render`, `set_opponent` and the games' shared attributes."""
         name = {"observation_space": "single_observation_space", "action_space": "single_action_space"}.get(name, name)
-        if name in ("action_masks", "render"):
+        if name in ("action_masks", "render", "set_opponent"):
             return (None,) * self.num_envs if (each := getattr(self, name)(*args, **kwargs)) is None else tuple(each)
         if callable(value := getattr(self, name)):
             raise InputError(f"The games have no `{name}` of their own. Call it on the vector environment.")

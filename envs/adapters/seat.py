@@ -1,55 +1,25 @@
 """One seat of a batch of games, with an opponent in all the others. The Gymnasium and SB3 views are built on it."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ballyhoo.core.errors import IllegalMoveError, InputError, brief
+from ballyhoo.core.errors import InputError
+from ballyhoo.envs.adapters.actors import ActorMaker, usual_pool
 from ballyhoo.envs.adapters.draws import DrawsByGame
+from ballyhoo.envs.adapters.rivals import Pool, Rivals
 from ballyhoo.envs.engine.batch import Batch, OnIllegal
 from ballyhoo.envs.engine.chance import Seeds, derive_seed, seed_or_fresh, seeds_by_game
 from ballyhoo.envs.rules import Rules
 
 SEAT = 0
-# The pool of deals for an agent that must solve each hand, wherever it plays many games.
-DEFAULT_DEALS = 300
+Opponent = ActorMaker | Pool
 
 
-class Actor(Protocol):
-    """Whatever chooses moves from observations and masks."""
-
-    def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray: ...
-
-
-# Builds an actor from the rules and a seed, as an agent's class does.
-ActorMaker = Callable[[Rules, int], Actor]
-
-
-def usual_pool(*actors: Actor) -> int | None:
-    """The size of the pool of deals for many games among these actors, or None for fresh deals."""
-    return DEFAULT_DEALS if any(getattr(actor, "solves_deals", False) for actor in actors) else None
-
-
-def legal_choices(actor: Actor, batch: Batch, rows: np.ndarray, name: str = "The opponent") -> np.ndarray:
-    """The actor's moves in these games, as int64, after checking that each is legal."""
-    masks = batch.masks[rows]
-    actions = np.asarray(actor.act_batch(batch.observations[rows], masks))
-    if actions.shape != rows.shape or actions.dtype.kind not in "iu":
-        raise InputError(
-            f"{name} must return one whole number for each of {len(rows)} observations, "
-            f"but returned {brief(actions.tolist())}, of shape {actions.shape}."
-        )
-    actions = actions.astype(np.int64)
-    inside = (actions >= 0) & (actions < masks.shape[1])
-    allowed = inside & (batch.masks[rows, actions * inside] != 0)
-    if not allowed.all():
-        place, names = int(allowed.argmin()), batch.rules.action_names
-        move = names[actions[place]] if inside[place] else "outside the action space"
-        legal = batch.legal_moves(rows[place])
-        raise IllegalMoveError(f"{name} chose the illegal move {actions[place]} ({move}). Legal moves: {legal}.")
-    return actions
+def _as_pool(opponent: Opponent) -> Pool:
+    return opponent if isinstance(opponent, Pool) else Pool([opponent])
 
 
 class Seat:
@@ -65,22 +35,24 @@ class Seat:
         self,
         rules: Rules,
         num_games: int,
-        opponent: ActorMaker,
+        opponent: Opponent,
         seed: int | None = None,
         on_illegal: OnIllegal = "forfeit",
         deals: int | None = None,
         apart: bool = False,
     ) -> None:
-        seed = seed_or_fresh(seed)
-        self.rules = rules
-        self._make_opponent = opponent
-        self.seed_opponent(seed)
+        self._seed = seed = seed_or_fresh(seed)
+        self.rules, pool = rules, _as_pool(opponent)
+        #: Turns what `set_opponent` is given into an opponent. The public face lends one that knows agents' names.
+        self.load: Callable[[Any], Opponent] = _as_pool
+        actors = pool.actors(rules, seed)
         if deals is None and num_games != 1:
-            deals = usual_pool(self.opponent)
+            deals = usual_pool(*actors)
         self.batch = Batch(rules, num_games, seed, autoreset=False, on_illegal=on_illegal, deals=deals)
         self._done_action = rules.action_names.index("done") if "done" in rules.action_names else 0
         self._all = np.arange(num_games)
-        self._draws = DrawsByGame(num_games) if apart and "_act_on_draws" in vars(type(self.opponent)) else None
+        self.rivals = Rivals(self.batch, pool, actors)
+        self._draws = DrawsByGame(num_games) if apart else None
         self._seed_draws(seed, self._all)
         #: Reward that the seat has been paid but not yet told of.
         self.owed = np.zeros(num_games, np.float32)
@@ -88,7 +60,15 @@ class Seat:
 
     def seed_opponent(self, seed: int) -> None:
         """Build the opponent afresh, so that its choices follow from `seed`."""
-        self.opponent = self._make_opponent(self.rules, derive_seed(seed, "opponent"))
+        self._seed = seed
+        self.rivals.reseed(seed)
+
+    def set_opponent(self, opponent: Any) -> None:
+        """Hand the other seats to this opponent from the next move on, in the games in progress too."""
+        pool, seed = _as_pool(self.load(opponent)), derive_seed(self._seed, "next opponent")
+        rivals = Rivals(self.batch, pool, pool.actors(self.rules, seed))
+        self.rivals.ended(self._all)
+        self.rivals, self._seed = rivals, seed
 
     def reset(
         self, seed: Seeds = None, options: Mapping[str, Any] | None = None, rows: np.ndarray | None = None
@@ -96,6 +76,7 @@ class Seat:
         """Deal all games again, or those in `rows`, and play on to this seat's first decision."""
         self.batch.reset(seed, options, rows)
         rows = self._all if rows is None else rows
+        self.rivals.ended(rows)
         if seed is not None:
             self._reseed(seed, rows)
         self.owed[rows] = 0
@@ -143,18 +124,16 @@ class Seat:
         """A game with a seed of its own, or the first game, gets the draws of a lone game's opponent."""
         if self._draws:
             seeds = seeds_by_game(seed, len(self._all))
+            first = derive_seed(seed, "opponent") if seeds is None else 0
             for row in rows.tolist():
                 if seeds is None:
-                    self._draws.seed(row, derive_seed(seed, "opponent") + row)
+                    self._draws.seed(row, first + row)
                 elif seeds[row] is not None:
                     self._draws.seed(row, derive_seed(seeds[row], "opponent"))
 
     def _let_opponent_move(self, rows: np.ndarray) -> None:
-        batch = self.batch
-        while len(rows := rows[(batch.players[rows] != SEAT) & ~batch.done[rows]]):
-            if self._draws:
-                actions = self.opponent._act_on_draws(batch.masks[rows], self._draws.take(rows))  # type: ignore[attr-defined]
-            else:
-                actions = legal_choices(self.opponent, batch, rows)
-            batch._advance(rows, actions)
-            self.owed[rows] += batch.rewards[rows, SEAT]
+        batch, waiting = self.batch, rows
+        while len(waiting := waiting[(batch.players[waiting] != SEAT) & ~batch.done[waiting]]):
+            batch._advance(waiting, self.rivals.moves(waiting, self._draws))
+            self.owed[waiting] += batch.rewards[waiting, SEAT]
+        self.rivals.ended(rows[batch.done[rows]])

@@ -19,6 +19,7 @@ DIE_ROLLED = 0
 _GAMMA = np.uint64(0x9E3779B97F4A7C15)
 _MIX_A = np.uint64(0xBF58476D1CE4E5B9)
 _MIX_B = np.uint64(0x94D049BB133111EB)
+_SEATS = 0x5EA75EA75EA75EA7
 
 
 # One seed for all the games of a batch, or a list with a seed or None for each.
@@ -75,6 +76,12 @@ def open_streams(game: Record, key: int, deals: int) -> None:
         game.deal_stream = _stream(~key, (game.stream + game.episode) % deals, 0)
     else:
         game.deal_stream = _stream(~key, game.stream, game.episode)
+
+
+@jit_inline
+def seat_draw(key: int, stream: int, episode: int, seat: int) -> float:
+    """A number from 0 to 1 for one seat of one game, apart from its deal and dice."""
+    return (_stream(key ^ _SEATS, stream, 8 * episode + seat) >> np.uint64(11)) * 2.0**-53
 
 
 @jit_inline

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ballyhoo.agents.factory import AgentFactory
-from ballyhoo.envs.adapters.seat import legal_choices
+from ballyhoo.envs.adapters.actors import Seated
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
@@ -50,14 +50,18 @@ def self_play(rules: Rules, entrant: AgentFactory, games: int, seed: int, deals:
 
 def _play_out(batch: Batch, entrant: AgentFactory, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Each game's count of decisions, and everyone's money at the first decision of the round that is `_LATE` in it."""
-    agent, rows = entrant.make(batch.rules, seed), np.arange(batch.num_games)
+    agent, rows = (
+        Seated(entrant.make(batch.rules, seed), batch, f"The agent {entrant.name}"),
+        np.arange(batch.num_games),
+    )
     decisions, rounds, history = np.zeros(len(rows)), np.full(len(rows), -1), []
     while len(rows):
         new = rows[batch.records["round"][rows] != rounds[rows]]
         rounds[new] = batch.records["round"][new]
         history.append((new, rounds[new], batch.money[new]))
-        batch._advance(rows, legal_choices(agent, batch, rows, f"The agent {entrant.name}"))
+        batch._advance(rows, agent.moves(rows))
         decisions[rows] += 1
+        agent.ended(rows[batch.done[rows]])
         rows = rows[~batch.done[rows]]
     late, money = np.ceil(_LATE * batch.records["round"]), np.zeros_like(batch.money)
     for new, number, held in history:

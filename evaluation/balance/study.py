@@ -8,7 +8,7 @@ from ballyhoo.agents.builtin import ExpertMaker, available, builtin
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.core import progress
 from ballyhoo.core.errors import whole_number
-from ballyhoo.envs.adapters.seat import usual_pool
+from ballyhoo.envs.adapters.actors import usual_pool
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.balance.results import Balance
 from ballyhoo.evaluation.balance.self_play import self_play

@@ -9,6 +9,7 @@ import numpy as np
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.factory import AgentFactory, AgentMaker
+from ballyhoo.envs.adapters.actors import remembers
 from ballyhoo.envs.adapters.spaces import best_legal
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.engine.batch import Batch
@@ -78,10 +79,21 @@ class Forbidden(Agent):
         self._allowed = ~np.isin(rules.action_names, actions)
         self._fallback = np.isin(rules.action_names, ["done"])
 
+    @property
+    def _remembers(self) -> bool:
+        return remembers(self._agent)
+
     def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        masks = masks * self._allowed
-        actions = np.asarray(self._agent.act_batch(observations, masks))
-        return np.where(self._allowed[actions], actions, best_legal(self._fallback, masks))
+        return self._obeying(self._agent.act_batch(observations, masks * self._allowed), masks)
+
+    def act_in_games(self, observations: np.ndarray, masks: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        return self._obeying(self._agent.act_in_games(observations, masks * self._allowed, ids), masks)
+
+    def end_games(self, ids: np.ndarray) -> None:
+        self._agent.end_games(ids)
+
+    def _obeying(self, actions: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        return np.where(self._allowed[actions], actions, best_legal(self._fallback, masks * self._allowed))
 
 
 class _Uses(Watcher):

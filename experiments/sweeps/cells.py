@@ -49,7 +49,12 @@ def fingerprint(entrant: AgentFactory | None, rules: Rules) -> list[str] | None:
     # An agent that cannot be built fails in its own cell.
     with suppress(Exception):
         known = identity_of(entrant, rules)
-    return [entrant.name, known or f"unknown {uuid.uuid4().hex}"]
+    return [entrant.name, known or unknown_identity()]
+
+
+def unknown_identity() -> str:
+    """Text that is never seen again."""
+    return f"unknown {uuid.uuid4().hex}"
 
 
 def save_cell(path: Path, identity: dict[str, Any], found: Found) -> None:

@@ -6,9 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ballyhoo.agents.builtin import available, builtin_names
-from ballyhoo.agents.factory import AgentFactory, AgentLoader, AgentSpec
+from ballyhoo.agents.builtin import available, builtin_names, policy_identity
+from ballyhoo.agents.factory import AgentFactory, AgentSpec
+from ballyhoo.agents.own_network import network_identity
 from ballyhoo.configs.config_file import Layer
+from ballyhoo.configs.recipe import Recipe
 from ballyhoo.configs.settings import resolve, resolve_rules
 from ballyhoo.core.errors import InputError, whole_number
 from ballyhoo.envs.catalog import game_id
@@ -19,8 +21,9 @@ from ballyhoo.evaluation.evaluate import DEFAULT_GAMES, evaluate, opponents_of
 from ballyhoo.evaluation.match import MAX_DEALS, MAX_GAMES
 from ballyhoo.evaluation.stats.seeds import evaluation_figures
 from ballyhoo.experiments.execution.workers import Workers
-from ballyhoo.experiments.runs import Files, RunPlan, fetch, require_training, rival_of, training_command
-from ballyhoo.experiments.sweeps.cells import Found, Work, fingerprint, key_of
+from ballyhoo.experiments.run_inputs import Given, require_training
+from ballyhoo.experiments.runs import Files, RunPlan, fetch, training_command
+from ballyhoo.experiments.sweeps.cells import Found, Work, fingerprint, key_of, unknown_identity
 from ballyhoo.training.run_folder import Run
 
 TASKS = ("train", "eval", "balance")
@@ -39,7 +42,7 @@ class Job:
     vs: Sequence[AgentSpec] | str | None
     games: int | None
     deals: int | None
-    load: AgentLoader
+    given: Given
 
     @property
     def game(self) -> str:
@@ -50,6 +53,8 @@ class Job:
         if given := [name for name in unused if getattr(self, name) is not None]:
             hint = " Use --set train.opponent= and train.eval_games=." * (self.task == "train")
             raise InputError(f"A sweep of {self.task} takes no --{given[0]}.{hint}")
+        if self.task != "train" and (flags := self.given.layers()):
+            raise InputError(f"A sweep of {self.task} takes no {flags[0].source}.")
         if self.task == "eval" and self.agent is None:
             raise InputError("A sweep of eval needs an agent, as in --agent heuristic.")
         if self.task == "train":
@@ -64,9 +69,9 @@ class Job:
         if self.task == "train":
             return self._training(layers, seeds, folder, workers)
         rules, games = resolve_rules(self.game, layers), self.games or DEFAULT_GAMES
-        agent = None if self.agent is None else self.load(self.agent, rules)
+        agent = None if self.agent is None else self.given.load(self.agent, rules)
         if agent and self.task == "eval":
-            others: list[Any] = [self.load(spec, rules) for spec in opponents_of(rules, self.vs)]
+            others: list[Any] = [self.given.load(spec, rules) for spec in opponents_of(rules, self.vs)]
             run: Any = partial(_evaluated, rules, agent, others, games, self.deals)
         else:
             # Which agent is the strongest depends on all the built-in ones.
@@ -79,13 +84,20 @@ class Job:
 
     def _training(self, layers: Sequence[Layer], seeds: Sequence[int], folder: Path, workers: Workers) -> list[Work]:
         rules, recipe = resolve(self.game, layers)
-        rival, works = rival_of(rules, recipe.opponent, self.load), []
-        settings = {"task": self.task, **rules.to_dict(), "train": recipe.model_dump(mode="json")}
-        settings, agents = settings | kernel_identity(rules), [fingerprint(rival, rules)]
+        run, inputs = self.given.inputs(Run(folder, rules, recipe), layers)
+        assert isinstance(run.recipe, Recipe)
+        settings = {"task": self.task, **rules.to_dict(), "train": run.recipe._settings()} | kernel_identity(rules)
+        agents, works = [fingerprint(it, rules) for it in inputs.opponents.agents] or [None], []
+        if inputs.network:
+            settings["network"] = network_identity(inputs.network) or unknown_identity()
+        if inputs.init:
+            settings["init"] = policy_identity(inputs.init) or unknown_identity()
         for seed in seeds:
             identity = settings | {"agents": agents, "seed": seed}
             command = training_command(self.game, layers, seed)
-            plan = RunPlan(Run(folder / "runs" / key_of(identity), rules, recipe, seed, command), rival, True, "cpu")
+            plan = RunPlan(
+                Run(folder / "runs" / key_of(identity), rules, run.recipe, seed, command), inputs, True, "cpu"
+            )
             works.append(Work(identity, partial(plan.task, workers), partial(_trained, plan.run)))
         return works
 

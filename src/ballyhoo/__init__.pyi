@@ -32,9 +32,11 @@ from .factories import batch as batch
 from .factories import env as env
 from .factories import from_sb3 as from_sb3
 from .factories import gym_env as gym_env
+from .factories import multi_seat_env as multi_seat_env
 from .factories import parallel_env as parallel_env
 from .factories import sb3_env as sb3_env
 from .factories import vector_env as vector_env
 from .tabletop.record import GameRecord as GameRecord
+from .training.advantages import per_player_gae as per_player_gae
 
 __version__: str

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -10,19 +11,23 @@ from gymnasium.vector import AutoresetMode
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.factory import AgentSpec
+from ballyhoo.agents.own_network import NetworkClass
 from ballyhoo.agents.policy import Policy
-from ballyhoo.api.specs import agent_factory, make_rules, sb3_policy
+from ballyhoo.agents.pools import AgentPool, PoolSpec
+from ballyhoo.api.specs import agent_factory, make_rules, sb3_policy, with_network
 from ballyhoo.core.errors import InputError, brief, require_extra, whole_number
 from ballyhoo.envs.adapters.aec import GameEnv
 from ballyhoo.envs.adapters.gym_env import SeatEnv
 from ballyhoo.envs.adapters.gym_vector import SeatVectorEnv
 from ballyhoo.envs.adapters.parallel import ParallelGameEnv
+from ballyhoo.envs.adapters.rivals import Pool
 from ballyhoo.envs.catalog import gym_id
 from ballyhoo.envs.engine.batch import MAX_GAMES, Batch, OnIllegal
 from ballyhoo.envs.engine.chance import seed_or_fresh
 from ballyhoo.envs.rules import Rules
 
 if TYPE_CHECKING:
+    from ballyhoo.training.arena import SelfPlay
     from ballyhoo.training.sb3.vec_env import SeatVecEnv
 
 
@@ -46,14 +51,18 @@ def parallel_env(game: str | Rules, **arguments: Any) -> ParallelGameEnv:
 def gym_env(
     game: str | Rules,
     *,
-    opponent: AgentSpec = "heuristic",
+    opponent: PoolSpec = "heuristic",
     render_mode: str | None = None,
     on_illegal: OnIllegal = "forfeit",
     **options: Any,
 ) -> SeatEnv:
-    """A Gymnasium environment for `player_0`, with `opponent` in every other seat."""
+    """A Gymnasium environment for `player_0`, with `opponent` in every other seat.
+
+    `opponent` can be a list of agents or a dict of their weights, from which each seat of each game is drawn.
+    """
     rules = make_rules(game, **options)
-    made = SeatEnv(rules, agent_factory(opponent, rules).make, render_mode, on_illegal)
+    made = SeatEnv(rules, _pool(rules, opponent), render_mode, on_illegal)
+    made.seat.load = partial(_pool, rules)
     made.spec = _spec(rules, opponent=opponent, render_mode=render_mode, on_illegal=on_illegal)
     return made
 
@@ -66,7 +75,7 @@ def vector_env(
     game: str | Rules,
     num_envs: int = 1,
     *,
-    opponent: AgentSpec = "heuristic",
+    opponent: PoolSpec = "heuristic",
     render_mode: str | None = None,
     on_illegal: OnIllegal = "forfeit",
     autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
@@ -78,9 +87,14 @@ def vector_env(
     rules = make_rules(game, **options)
     settings: dict[str, Any] = {"render_mode": render_mode, "on_illegal": on_illegal, "autoreset_mode": autoreset_mode}
     settings |= {"deals": deals, "max_episode_steps": max_episode_steps}
-    made = SeatVectorEnv(rules, num_envs, agent_factory(opponent, rules).make, **settings)
+    made = SeatVectorEnv(rules, num_envs, _pool(rules, opponent), **settings)
+    made.seat.load = partial(_pool, rules)
     made.spec = _spec(rules, num_envs=num_envs, opponent=opponent, **settings)
     return made
+
+
+def _pool(rules: Rules, opponent: PoolSpec) -> Pool:
+    return AgentPool.of(opponent, rules, agent_factory).frozen()
 
 
 def _spec(rules: Rules, **arguments: Any) -> EnvSpec:
@@ -94,7 +108,7 @@ def sb3_env(
     game: str | Rules,
     num_envs: int = 1,
     *,
-    opponent: AgentSpec = "heuristic",
+    opponent: PoolSpec = "heuristic",
     seed: int | None = None,
     render_mode: str | None = None,
     on_illegal: OnIllegal = "forfeit",
@@ -106,7 +120,17 @@ def sb3_env(
     from ballyhoo.training.sb3.vec_env import SeatVecEnv
 
     rules = make_rules(game, **options)
-    return SeatVecEnv(rules, num_envs, agent_factory(opponent, rules).make, seed, render_mode, on_illegal, deals)
+    made = SeatVecEnv(rules, num_envs, _pool(rules, opponent), seed, render_mode, on_illegal, deals)
+    made.seat.load = partial(_pool, rules)
+    return made
+
+
+def multi_seat_env(game: str | Rules, num_envs: int = 1, *, seed: int | None = None, **options: Any) -> "SelfPlay":
+    """A `VecEnv` in which the learner takes every seat, with (N, players) rewards. Needs the `train` extra."""
+    require_extra("train", "An SB3 VecEnv", "torch", "stable_baselines3")
+    from ballyhoo.training.arena import SelfPlay
+
+    return SelfPlay(make_rules(game, **options), num_envs, seed_or_fresh(seed))
 
 
 def batch(
@@ -140,12 +164,14 @@ def batch(
     )
 
 
-def agent(spec: AgentSpec, env: Any, seed: int | None = None) -> Agent:
+def agent(spec: AgentSpec, env: Any, seed: int | None = None, *, network: NetworkClass | str | None = None) -> Agent:
     """An agent for the rules of `env`: any of our environments, wrapped or not, a batch, rules, or a game's name.
 
-    `spec` is a built-in name, a run folder, a policy file, `module:Class` or an agent's class.
+    `spec` is a built-in name, a run folder, a policy file, `module:Class` or an agent's class. A run of your own
+    `network` needs its class again.
     """
     rules = rules_of(env)
+    spec = spec if network is None else with_network(spec, network, rules)
     return agent_factory(spec, rules).make(rules, seed_or_fresh(seed))
 
 

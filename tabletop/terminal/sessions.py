@@ -100,6 +100,7 @@ def _kept(show: Show, path: Path | None, given: File | None) -> Iterator[None]:
     finally:
         if path:
             show.record().save(path)
+    show.leave()
     over = show.game.over
     if not over:
         show.screen.write(f"Stopped after {counted(len(show.game.moves), 'move')}.")

@@ -8,7 +8,7 @@ import numpy as np
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.learned import LearnedAgent
 from ballyhoo.core.wording import listed
-from ballyhoo.envs.adapters.seat import legal_choices
+from ballyhoo.envs.adapters.actors import Seated
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rendering.narrator import Line, Narration, Tone
@@ -33,6 +33,7 @@ class Show:
         #: Every line so far, whether or not it was written.
         self.story = self._narrator.opening()
         self._written = 0
+        self._seated: dict[int, Seated] = {}
 
     def record(self) -> GameRecord:
         game = self.game
@@ -57,6 +58,11 @@ class Show:
         move = self.game.play(action).move
         self.story += self._narrator.tell(self.game.batch.events, self.game.batch.records[0], move)
 
+    def leave(self) -> None:
+        """Tell the agents that the game is over, or abandoned."""
+        for agent in self._seated.values():
+            agent.ended(np.zeros(1, np.int64))
+
     def skip(self, keep: int) -> None:
         """Leave all but the last few lines untold."""
         self._written = max(len(self.story) - keep, 0)
@@ -75,8 +81,9 @@ class Show:
     def ask(self, agent: Agent) -> int:
         """An agent's move. Its generator starts afresh at each, so that resuming a game changes no choice."""
         agent.rng = np.random.default_rng(derive_seed(self.seed, "move", len(self.game.moves)))
-        name = f"The agent {self.names[self.game.mover]}"
-        return int(legal_choices(agent, self.game.batch, np.zeros(1, np.int64), name)[0])
+        if (mover := self.game.mover) not in self._seated:
+            self._seated[mover] = Seated(agent, self.game.batch, f"The agent {self.names[mover]}")
+        return int(self._seated[mover].moves(np.zeros(1, np.int64))[0])
 
     def show_odds(self, agent: Agent) -> None:
         """Write the probability that a learned agent gives each legal move."""

@@ -1,9 +1,11 @@
 import json
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import safetensors.numpy
+import torch
 
 import ballyhoo
 
@@ -47,6 +49,20 @@ def test_extreme_logits_with_one_legal_action_stay_finite_and_legal(scale):
     assert np.array_equal(agent.probabilities(observations, masks), masks)
 
 
+@pytest.mark.parametrize("activation", ["relu", "tanh", "leaky_relu", "elu"])
+def test_the_value_head_is_stored_and_the_torch_module_agrees(tmp_path, activation):
+    head = np.linspace(-1, 1, 8, dtype="f4")[None], np.ones(1, "f4")
+    replace(random_policy(), value_head=head, activation=activation).save(tmp_path / "p.safetensors")
+    agent = ballyhoo.agent(tmp_path / "p.safetensors", RULES)
+    seen = np.random.default_rng(0).random((9, RULES.layout.size), "f4")
+    logits, values = agent.policy.to_torch()(torch.tensor(seen))
+    np.testing.assert_allclose(agent.policy.logits(seen), logits.detach(), atol=1e-4)
+    np.testing.assert_allclose(agent.values(seen), values.detach(), atol=1e-4)
+    assert values.std() > 0
+    with pytest.raises(ballyhoo.InputError, match="observations are shaped"):
+        agent.values(seen[0])
+
+
 def test_under_other_rules_it_says_what_it_was_trained_for():
     assert ballyhoo.agent(random_policy(), RULES).note == ""
     assert "trained for Circus Divas" in ballyhoo.agent(random_policy(), ballyhoo.env(RULES, target=50)).note
@@ -55,7 +71,7 @@ def test_under_other_rules_it_says_what_it_was_trained_for():
 @pytest.mark.parametrize(
     ("header", "tensors", "message"),
     [
-        ({"format": 2}, {}, "Upgrade Ballyhoo"),
+        ({"format": 3}, {}, "Upgrade Ballyhoo"),
         ({"version": 7}, {}, "version 7 of circus-divas"),
         ({"game": "chess"}, {}, "Unknown game"),
         ({"rules": {"target": 0}}, {}, "target must be"),
@@ -64,6 +80,8 @@ def test_under_other_rules_it_says_what_it_was_trained_for():
         ({}, {"layer0.weight": np.zeros((8, 3), "f4")}, "layer0.weight is F32 of shape"),
         ({}, {"layer0.weight": np.zeros((10**9, 0), "f4")}, "the limit is 1 to 2,048"),
         ({}, {"extra": np.zeros(1, "f4")}, "a weight and a bias"),
+        ({}, {"value.weight": np.zeros((1, 8), "f4")}, "a weight and a bias"),
+        ({}, {"value.weight": np.zeros((2, 8), "f4"), "value.bias": np.zeros(1, "f4")}, "value.weight is F32 of shape"),
     ],
 )
 def test_a_bad_policy_is_refused_by_name(tmp_path, header, tensors, message):

@@ -14,6 +14,7 @@ from ballyhoo.configs.settings import layers_of, resolve
 from ballyhoo.training.arena import SelfPlay
 from ballyhoo.training.ppo import TurnPPO
 from ballyhoo.training.run_folder import Run
+from tests.training.networks import Plain
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 RUN, EXPERT_RUN = SAMPLES / "run-format1", SAMPLES / "run-format2"
@@ -45,6 +46,18 @@ def test_policy_format_1_repeats_its_recorded_moves():
     for recorded in json.loads((SAMPLES / "policy-format1-moves.json").read_text()):
         assert agent.act_batch(games.observations, games.masks).tolist() == recorded
         games.step(recorded)
+    with pytest.raises(ballyhoo.InputError, match="no value head"):
+        agent.values(games.observations)
+
+
+@pytest.mark.parametrize(("name", "network"), [("stock", None), ("own", Plain)])
+def test_policy_format_2_repeats_its_recorded_outputs(name, network):
+    games = ballyhoo.batch(RULES, 4, seed=0)
+    agent = ballyhoo.agent(SAMPLES / f"policy-format2-{name}.safetensors", games, network=network)
+    outputs = np.column_stack([agent.policy.logits(games.observations), agent.values(games.observations)])
+    np.testing.assert_allclose(
+        outputs, json.loads((SAMPLES / "policy-format2-outputs.json").read_text())[name], atol=1e-5
+    )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

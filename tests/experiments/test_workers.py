@@ -22,15 +22,18 @@ from tests.experiments.accidents import Fatal
 
 RECIPE = {"steps": 2048, "num_games": 64, "rollout_steps": 16, "layers": [16], "eval_games": 60}
 
+# With no dashboard a scheduler still serves HTTP, by default on port 8787 of every interface.
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
+LOOPBACK["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     """Two worker processes whose working folder is not the client's, so a relative path means nothing to them."""
     elsewhere = tmp_path_factory.mktemp("workers")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(elsewhere)
-        running = LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **options)
+        running = LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **LOOPBACK)
     with running:
         yield running.scheduler_address
     assert list(elsewhere.iterdir()) == []
@@ -107,10 +110,9 @@ def test_a_tls_scheduler_is_reached_with_dasks_own_settings(tmp_path):
     request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=localhost"
     subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
     roles = {role: {"key": key, "cert": certificate} for role in ("client", "scheduler", "worker")}
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL, "protocol": "tls"}
     with (
         dask.config.set({f"distributed.comm.tls.{name}": it for name, it in {"ca-file": certificate, **roles}.items()}),
-        LocalCluster(n_workers=1, processes=False, security=Security(), **options) as running,
+        LocalCluster(n_workers=1, processes=False, security=Security(), protocol="tls", **LOOPBACK) as running,
         Workers(1, running.scheduler_address) as pool,
     ):
         assert running.scheduler_address.startswith("tls://127.0.0.1")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import sys
 
 import pexpect
@@ -26,6 +27,8 @@ class Terminal:
             env=kept | {"TERM": "xterm"} | environment,
             dimensions=(24, 80),
             timeout=300,
+            # A shell that runs the tests in the background has them ignore Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.child.delaybeforesend = None
         self.screen = pyte.HistoryScreen(80, 24, history=10_000)

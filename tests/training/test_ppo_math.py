@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import torch
 
-from ballyhoo.training.ppo_math import LOSSES, loss_gradient, per_player_gae, sample
+from ballyhoo import per_player_gae
+from ballyhoo.training.ppo_math import LOSSES, loss_gradient, sample
 
 
 @pytest.mark.parametrize("share_known", [1, 0.7])
@@ -56,3 +57,17 @@ def test_advantages_follow_each_players_own_decisions():
     advantages, known = per_player_gae(values, movers, rewards, dones, 1.0, 0.5)
     assert known[:, 0].tolist() == [True, True, True, True, False, True]
     np.testing.assert_allclose(advantages[:, 0], [0.3 + 0.5 * 0.6, -0.4 + 0.5 * -0.4, 0.6, -0.4, 0, 0.25], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [
+        ({"values": np.zeros((4, 3))}, "shaped"),
+        ({"movers": np.full((5, 3), 2)}, "from 0 to 1"),
+        ({"gamma": 2}, "gamma"),
+    ],
+)
+def test_advantages_refuse_what_does_not_fit(change, fault):
+    given = {"values": np.zeros((5, 3)), "movers": np.zeros((5, 3), int), "rewards": np.zeros((4, 3, 2))}
+    with pytest.raises(ValueError, match=fault):
+        per_player_gae(**given | {"dones": np.zeros((4, 3)), "gamma": 1, "gae_lambda": 0.5} | change)

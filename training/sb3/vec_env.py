@@ -9,7 +9,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from ballyhoo.core.errors import InputError
-from ballyhoo.envs.adapters.seat import SEAT, ActorMaker, Seat
+from ballyhoo.envs.adapters.seat import SEAT, Opponent, Seat
 from ballyhoo.envs.adapters.spaces import action_choice, observation_box
 from ballyhoo.envs.engine.batch import OnIllegal
 from ballyhoo.envs.rendering.render import check_render_mode, render, render_metadata
@@ -46,6 +46,8 @@ class NativeVecEnv(VecEnv):
             return list(masks if indices is None else masks[self._chosen(indices)])
         if hasattr(VecEnv, method_name) and method_name not in ("render", "close"):
             raise InputError(f"The games have no `{method_name}` of their own. Call it on the VecEnv.")
+        if method_name == "set_opponent" and len(set(self._chosen(indices))) != self.num_envs:
+            raise InputError("These environments share their opponent, so set it on all of them. It can be a pool.")
         return [getattr(self, method_name)(*args, **kwargs)] * len(self._chosen(indices))
 
     def env_is_wrapped(self, wrapper_class: type[gymnasium.Wrapper], indices: VecEnvIndices = None) -> list[bool]:
@@ -65,7 +67,7 @@ class SeatVecEnv(NativeVecEnv):
         self,
         rules: Rules,
         num_envs: int,
-        opponent: ActorMaker,
+        opponent: Opponent,
         seed: int | None = None,
         render_mode: str | None = None,
         on_illegal: OnIllegal = "forfeit",
@@ -108,6 +110,10 @@ class SeatVecEnv(NativeVecEnv):
 
     def action_masks(self) -> np.ndarray:
         return self._masks.astype(bool)
+
+    def set_opponent(self, opponent: Any) -> None:
+        """Change the opponent, or the pool of them, from the next move on."""
+        self.seat.set_opponent(opponent)
 
     def render(self, mode: str | None = None) -> Any:
         """The first game's table, as `player_0` sees it."""

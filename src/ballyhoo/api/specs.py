@@ -2,9 +2,8 @@
 
 import os
 import re
-import sys
+from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeGuard
 
@@ -15,11 +14,13 @@ from ballyhoo.agents.builtin import builtin, builtin_names, load_stored, stored_
 from ballyhoo.agents.factory import AgentFactory, AgentMaker, AgentSpec, names_code
 from ballyhoo.agents.faults import check_methods
 from ballyhoo.agents.learned import learned
+from ballyhoo.agents.own_network import NetworkClass, network_class
 from ballyhoo.agents.policy import Policy
 from ballyhoo.configs.config_file import Layer
 from ballyhoo.configs.settings import layers_of, resolve_rules
 from ballyhoo.core.errors import InputError, brief, fold, require_extra, unknown
 from ballyhoo.core.files import File, user_path
+from ballyhoo.core.importing import import_class
 from ballyhoo.envs.catalog import game_id, is_of
 from ballyhoo.envs.rules import Rules
 from ballyhoo.solvers.expert import ValueNetworks
@@ -77,6 +78,9 @@ def _stored(spec: Any, game: str | Rules) -> AgentFactory | None:
         return spec
     if isinstance(spec, Policy | ValueNetworks):
         return stored_agent("learned" if isinstance(spec, Policy) else "fitted", spec)
+    if isinstance(spec, str) and "@" in spec and names_code(spec) and not os.path.exists(spec):  # noqa: PTH110
+        run, _, network = spec.rpartition("@")
+        return replace(with_network(run, network, game), name=spec)
     # A zip does not say which rules it was trained under.
     if not isinstance(spec, str | os.PathLike) or _names_zip(spec) or _is_builtin(spec, game) or spec == "":
         return None
@@ -85,6 +89,14 @@ def _stored(spec: Any, game: str | Rules) -> AgentFactory | None:
     if not os.path.exists(path) or (path.suffix == ".py" and path.is_file()):  # noqa: PTH110
         return None
     return stored_agent(str(spec), load_stored(path))
+
+
+def with_network(spec: AgentSpec, network: NetworkClass | str, game: str | Rules) -> AgentFactory:
+    """The stored policy of a user's own network, with its class named again."""
+    factory = _stored(spec, game)
+    if not (factory and isinstance(factory.stored, Policy)):
+        raise InputError(f"A network goes with a run folder or a policy file, and there is none at {brief(spec)}.")
+    return stored_agent(factory.name, factory.stored._with_network(network_class(network), factory.name))
 
 
 def _is_builtin(spec: object, game: str | Rules) -> bool:
@@ -98,6 +110,8 @@ def agent_factory(spec: AgentSpec, rules: Rules) -> AgentFactory:
             factory.stored.check_fits(
                 rules, f"The {'policy' if isinstance(factory.stored, Policy) else 'expert'} {factory.name}"
             )
+        if isinstance(factory.stored, Policy) and factory.stored.own:
+            factory.stored.own.check_named(factory.name)
         return factory
     if isinstance(spec, Agent):
         if spec.rules.observation_names != rules.observation_names:
@@ -129,26 +143,20 @@ def _reseeded(agent: Agent, rules: Rules, seed: int) -> Agent:
 
 
 def _agent_class(name: str) -> AgentMaker:
-    module, _, attributes = name.partition(":")
-    if module.endswith(".py") and Path(module).is_file():
-        module = module.removesuffix(".py")
-    # A console script does not look in the current folder, where a user's module most likely is.
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    try:
-        found: Any = import_module(module)
-    except Exception as error:
-        raise InputError(f"Cannot import {module} for the agent {name}: {type(error).__name__}: {error}") from error
-    for attribute in attributes.split("."):
-        if not hasattr(found, attribute):
-            classes = [key for key, value in vars(found).items() if _is_agent_class(value) and value is not Agent]
-            raise unknown(f"class in {module}", attribute, classes or ["(it has no subclass of ballyhoo.Agent)"])
-        found = getattr(found, attribute)
-    if not _is_agent_class(found):
-        raise InputError(f"{name} is {brief(found)}, but an agent must be a subclass of ballyhoo.Agent.")
+    found = import_class(name, "agent", "ballyhoo.Agent", _is_agent_class)
     check_methods(found)
     return found
 
 
 def _is_agent_class(value: object) -> TypeGuard[type[Agent]]:
     return isinstance(value, type) and issubclass(value, Agent)
+
+
+def start_of(spec: AgentSpec, rules: Rules) -> Policy:
+    """The policy from which training is to start."""
+    factory = _stored(spec, rules) or agent_factory(spec, rules)
+    policy = factory.stored or getattr(factory.make(rules, 0), "policy", None)
+    if not isinstance(policy, Policy):
+        raise InputError(f"A run starts from `pretrained`, a run folder or a policy file, not from {factory.name}.")
+    policy.check_fits(rules, f"The policy {factory.name}")
+    return policy

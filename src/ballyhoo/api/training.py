@@ -6,8 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ballyhoo.agents.factory import AgentFactory, AgentSpec
-from ballyhoo.api.specs import agent_factory, own_rules
+from ballyhoo.agents.factory import AgentSpec
+from ballyhoo.agents.own_network import NetworkClass
+from ballyhoo.agents.pools import PoolSpec
+from ballyhoo.api.specs import agent_factory, own_rules, start_of
 from ballyhoo.configs.config_file import Layer
 from ballyhoo.configs.settings import keyword_layer, layers_of, resolve
 from ballyhoo.core.errors import InputError, choose, whole_number
@@ -16,12 +18,15 @@ from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import MAX_GAMES
 from ballyhoo.experiments.best_response import GAMES, RECIPE, Exploit, respond
 from ballyhoo.experiments.execution.workers import Workers
-from ballyhoo.experiments.runs import RunPlan, Trained, open_run, require_training, rival_of, run_folder
+from ballyhoo.experiments.run_inputs import Given
+from ballyhoo.experiments.runs import RunPlan, Trained, open_run, run_folder
 from ballyhoo.experiments.seeds import TrainedSeeds, plan_seeds
 from ballyhoo.experiments.sweeps.grids import Axes, Seeds
 from ballyhoo.experiments.sweeps.jobs import TASKS, Job
 from ballyhoo.experiments.sweeps.results import Sweep
 from ballyhoo.experiments.sweeps.sweep import run_sweep
+
+_given = partial(Given, agent_factory, start_of)
 
 
 def train(
@@ -30,7 +35,9 @@ def train(
     *,
     seed: int | None = None,
     steps: int | str | None = None,
-    opponent: AgentSpec | None = None,
+    opponent: PoolSpec | None = None,
+    network: NetworkClass | str | None = None,
+    init: AgentSpec | None = None,
     expert: bool = False,
     resume: bool = False,
     device: str = "cpu",
@@ -43,9 +50,17 @@ def train(
     """Train with masked PPO, or fit an `expert`, and write a run folder. Needs the `train` extra.
 
     `recipe` holds `[train]` settings, `options` the game's, and `callbacks` Stable-Baselines3 callbacks.
+
+    Args:
+        steps: With `resume`, a larger total makes the run longer.
+        opponent: An agent, or a list or a dict of weights, in which `self` and `past` can be.
+        network: A torch module's class. It is built as `Net(rules)`, and returns (N, actions) logits and (N,) values.
+        init: `pretrained`, a run folder or a policy to start from.
     """
     layers = [*layers_of(game, preset, config), keyword_layer(options, recipe, steps)]
-    return _plan(game, layers, out, seed, opponent, resume, device, expert).execute(callbacks=callbacks)
+    return _plan(game, layers, out, seed, _given(opponent, network, init), resume, device, expert).execute(
+        callbacks=callbacks
+    )
 
 
 def train_seeds(
@@ -54,7 +69,9 @@ def train_seeds(
     out: str | Path | None = None,
     *,
     steps: int | str | None = None,
-    opponent: AgentSpec | None = None,
+    opponent: PoolSpec | None = None,
+    network: NetworkClass | str | None = None,
+    init: AgentSpec | None = None,
     expert: bool = False,
     resume: bool = False,
     device: str = "cpu",
@@ -70,7 +87,8 @@ def train_seeds(
     `jobs` is the number of local processes, or None for one a core; `scheduler` is the address of a Dask cluster.
     """
     layers = [*layers_of(game, preset, config), keyword_layer(options, recipe, steps)]
-    plan_in = partial(_plan, game, layers, seed=None, opponent=opponent, resume=resume, device=device, expert=expert)
+    given = _given(opponent, network, init)
+    plan_in = partial(_plan, game, layers, seed=None, given=given, resume=resume, device=device, expert=expert)
     return plan_seeds(run_folder(game, out, resume), seeds, resume, plan_in).execute(Workers(jobs, scheduler))
 
 
@@ -102,7 +120,9 @@ def exploit(
     if rules.pays_money:
         raise InputError("A best response plays to win, so it needs the `win` reward. Add --set reward=win.")
     with tempfile.TemporaryDirectory() as scratch:
-        return respond(_plan(base, layers, scratch if out is None else out, seed, agent, False, device), games)
+        return respond(
+            _plan(base, layers, scratch if out is None else out, seed, _given([agent]), False, device), games
+        )
 
 
 def sweep(
@@ -116,6 +136,8 @@ def sweep(
     vs: Sequence[AgentSpec] | str | None = None,
     games: int | None = None,
     deals: int | None = None,
+    network: NetworkClass | str | None = None,
+    init: AgentSpec | None = None,
     jobs: int | None = 1,
     scheduler: str | None = None,
     recipe: Mapping[str, Any] | None = None,
@@ -127,8 +149,11 @@ def sweep(
 
     `grid` maps rule options, `train.KEY` settings or `preset` to their values. `recipe` and `options` hold throughout.
     """
-    job = Job(own_rules(game, agent)[0], choose("task", task, TASKS), agent, vs, games, deals, agent_factory)
-    layers = [*layers_of(job.game, preset, config), keyword_layer(options, recipe)]
+    given = _given(network=network, init=init)
+    job = Job(own_rules(game, agent)[0], choose("task", task, TASKS), agent, vs, games, deals, given)
+    layers = [*layers_of(job.game, preset, config), keyword_layer(options, recipe), *given.layers()]
+    if fixed := [key for layer in given.layers() for key in layer.train if f"train.{key}" in grid]:
+        raise InputError(f"The grid varies train.{fixed[0]}, so leave out --{fixed[0]}.")
     return run_sweep(job, layers, grid, seeds, out, Workers(jobs, scheduler))
 
 
@@ -137,21 +162,18 @@ def _plan(
     layers: Sequence[Layer],
     out: str | Path | None,
     seed: int | None,
-    opponent: AgentSpec | None,
+    given: Given,
     resume: bool,
     device: str,
     expert: bool = False,
 ) -> RunPlan:
     """Check everything about a run, before any work starts."""
-    if opponent is not None and expert:
-        raise InputError("An expert is fitted by self-play. Leave out --opponent.")
-    if opponent is not None:
-        name = opponent.name if isinstance(opponent, AgentFactory) else opponent
-        name = str(name) if isinstance(name, str | Path) else getattr(name, "__name__", type(name).__name__)
-        layers = [*layers, Layer("--opponent", train={"opponent": name})]
+    if expert and (flags := given.layers()):
+        raise InputError(
+            f"An expert is fitted by self-play, from nothing, with its own networks. Leave out {flags[0].source}."
+        )
+    layers = [*layers, *given.layers()]
     run = open_run(game, layers, run_folder(game, out, resume), seed, resume, expert)
     if run.fits_expert and device != "cpu":
         raise InputError("An expert is fitted on the processor. Leave out --device.")
-    rival = rival_of(run.rules, opponent or run.recipe.opponent, agent_factory)
-    require_training()
-    return RunPlan(run, rival, resume, device)
+    return RunPlan(*given.inputs(run, layers), resume, device)

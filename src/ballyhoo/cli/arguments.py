@@ -10,7 +10,7 @@ import typer
 from ballyhoo.core.errors import InputError, choose
 from ballyhoo.envs.catalog import game_ids
 
-AGENT_HELP = "A built-in name, a run folder, a policy file, an SB3 zip or module:Class."
+AGENT_HELP = "A built-in name, a run folder, a policy file, an SB3 zip, module:Class or RUN@module:Class."
 
 Game = Annotated[str, typer.Argument(metavar="GAME", help=" or ".join(game_ids()), show_default=False)]
 Agent = Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP, show_default=False)]
@@ -26,6 +26,12 @@ Deals = Annotated[
     int | None, typer.Option(metavar="N", help="Deal from a seeded pool of this many. [default: 300 with `optimal`]")
 ]
 Device = Annotated[str, typer.Option(metavar="NAME", help="The torch device.")]
+Network = Annotated[
+    str | None, typer.Option(metavar="module:Class", help="Train this torch module, not the stock one.")
+]
+Init = Annotated[
+    str | None, typer.Option(metavar="AGENT", help="Start from pretrained, a run folder or a policy file.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else, on stdout.")]
 Format = Annotated[
     str | None, typer.Option("--format", metavar="KIND", help="table, json, csv or markdown. [default: table]")

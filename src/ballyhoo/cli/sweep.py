@@ -27,6 +27,8 @@ def command(
     vs: Annotated[str | None, typer.Option(metavar="A,B,...", help="For eval. [default: the baselines]")] = None,
     games: Annotated[str | None, typer.Option(metavar="N", help="For eval and balance. [default: 20000]")] = None,
     deals: shared.Deals = None,
+    network: shared.Network = None,
+    init: shared.Init = None,
     jobs: shared.Jobs = None,
     scheduler: shared.Scheduler = None,
     report: shared.Report = None,
@@ -43,7 +45,7 @@ def command(
     from ballyhoo.experiments.sweeps.sweep import REPORT, TABLE
 
     kind, reporter = shared.format_from(kind, as_json), output.Reporter(report, charts)
-    settings |= {"jobs": jobs, "scheduler": scheduler}
+    settings |= {"jobs": jobs, "scheduler": scheduler, "network": network, "init": init}
     settings |= {"agent": agent, "vs": shared.names_from("--vs", vs), "games": shared.count_from(games), "deals": deals}
     with output.only_json(kind != "table"):
         swept = ballyhoo.sweep(game, task, axes_from(grid or ()), out, seeds=seeds, **settings)

@@ -23,9 +23,16 @@ def command(
         str | None, typer.Option(metavar="0-4", help="Train each of these in DIR/seed-N, and summarise across them.")
     ] = None,
     steps: Annotated[str | None, typer.Option(metavar="N", help="Decisions to learn from, such as 2M or 2e6.")] = None,
-    opponent: Annotated[str | None, typer.Option(metavar="AGENT", help="Train against this, not by self-play.")] = None,
+    opponent: Annotated[
+        str | None,
+        typer.Option(metavar="A,B=2,...", help="Train against this agent or pool, which can have self and past."),
+    ] = None,
+    network: shared.Network = None,
+    init: shared.Init = None,
     expert: Annotated[bool, typer.Option("--expert", help="Fit an expert for these rules, not a policy.")] = False,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on from the run folder's last checkpoint.")] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from the run folder's last checkpoint, to any larger --steps.")
+    ] = False,
     device: shared.Device = "cpu",
     jobs: shared.Jobs = None,
     scheduler: shared.Scheduler = None,
@@ -37,6 +44,7 @@ def command(
     from ballyhoo.experiments.seeds import seed_runs
 
     settings |= {"out": out, "opponent": opponent, "resume": resume, "device": device, "expert": expert}
+    settings |= {"network": network, "init": init}
     several = seeds is not None or (resume and seed_runs(run_folder(game, out, resume)))
     if several and seed is not None:
         raise InputError("--seed is for a single run. For a folder of seeds, give only --seeds, as in --seeds 0-4.")

@@ -1,0 +1,83 @@
+"""Whatever chooses moves, and how it is asked for them in the games of a batch."""
+
+import itertools
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numpy as np
+
+from ballyhoo.core.errors import IllegalMoveError, InputError, brief
+from ballyhoo.envs.engine.batch import MAX_GAMES, Batch
+from ballyhoo.envs.engine.loops import find_faults
+from ballyhoo.envs.rules import Rules
+
+# The pool of deals for an agent that must solve each hand, wherever it plays many games.
+DEFAULT_DEALS = 300
+# Ids are counted off in blocks, so no two in a process are alike, and none says anything of a seed.
+_BLOCKS = itertools.count(1)
+
+
+class Actor(Protocol):
+    """Whatever chooses moves from observations and masks."""
+
+    def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray: ...
+
+
+# Builds an actor from the rules and a seed, as an agent's class does.
+ActorMaker = Callable[[Rules, int], Actor]
+
+
+def usual_pool(*actors: Actor) -> int | None:
+    """The size of the pool of deals for many games among these actors, or None for fresh deals."""
+    return DEFAULT_DEALS if any(getattr(actor, "solves_deals", False) for actor in actors) else None
+
+
+def remembers(actor: object) -> bool:
+    """Whether it asks for the id of each row's game and seat."""
+    return getattr(actor, "_remembers", False)
+
+
+class Seated:
+    """An actor at the games of a batch. `name` starts the sentence of an error."""
+
+    def __init__(self, actor: Actor, batch: Batch, name: str = "The opponent") -> None:
+        self.actor: Any = actor
+        self.batch, self.name = batch, name
+        # 0 where the actor has not yet moved in this game.
+        self._ids = np.zeros((batch.num_games, batch.rules.players), np.int64) if remembers(actor) else None
+
+    def moves(self, rows: np.ndarray) -> np.ndarray:
+        """Its moves in these games, which are in rising order, as int64, after checking that each is legal."""
+        batch = self.batch
+        seen = batch.observations.take(rows, 0), batch.masks.take(rows, 0)
+        actions = np.asarray(
+            self.actor.act_batch(*seen)
+            if self._ids is None
+            else self.actor.act_in_games(*seen, self._ids_of(self._ids, rows))
+        )
+        if actions.shape != rows.shape or actions.dtype.kind not in "iu":
+            raise InputError(
+                f"{self.name} must return one whole number for each of {len(rows)} observations, "
+                f"but returned {brief(actions.tolist())}, of shape {actions.shape}."
+            )
+        actions = actions.astype(np.int64)
+        _, outside, illegal = find_faults(rows, actions, batch._masks, batch.records)
+        if (place := max(outside, illegal)) >= 0:
+            move = "outside the action space" if outside >= 0 else batch.rules.action_names[actions[place]]
+            legal = batch.legal_moves(rows[place])
+            raise IllegalMoveError(
+                f"{self.name} chose the illegal move {actions[place]} ({move}). Legal moves: {legal}."
+            )
+        return actions
+
+    def ended(self, rows: np.ndarray) -> None:
+        """These games are over, or abandoned. The actor hears once of each id that it was given."""
+        if self._ids is not None and (ids := self._ids[rows]).any():
+            self._ids[rows] = 0
+            self.actor.end_games(ids[ids != 0])
+
+    def _ids_of(self, ids: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        seats = self.batch.players[rows]
+        if len(new := np.flatnonzero(ids[rows, seats] == 0)):
+            ids[rows[new], seats[new]] = next(_BLOCKS) * MAX_GAMES + np.arange(len(new))
+        return ids[rows, seats]

@@ -1,0 +1,73 @@
+"""A user's own torch module, as the learner's Stable-Baselines3 policy."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from ballyhoo.agents import modules
+from ballyhoo.agents.own_network import NetworkClass, OwnNetwork, network_name
+from ballyhoo.agents.policy import Policy
+from ballyhoo.core.errors import InputError
+from ballyhoo.envs.adapters.spaces import action_choice, best_legal, observation_box
+from ballyhoo.envs.engine.batch import Batch
+from ballyhoo.envs.rules import Rules
+from ballyhoo.training.network import MaskedPolicy
+
+_PROBE_STRIDE = 19
+
+
+class ModulePolicy(MaskedPolicy):
+    """A user's module, which is tried on real observations before it is trusted with any work."""
+
+    def __init__(self, network: NetworkClass, rules: Rules) -> None:
+        super().__init__(observation_box(rules), action_choice(rules))
+        self.network, self.rules, self.name = network, rules, network_name(network)
+        self._seen = _some_observations(rules)
+        self._try(modules.build(network, self.name, rules))
+        self.module = modules.build(network, self.name, rules).eval()
+        # A module that draws random numbers as it plays, or that was built with some, cannot be told by its outputs.
+        own = OwnNetwork(rules, self.name, modules.state_of(self.module, self.name), network=network)
+        outputs = modules.predict(self.module, self.name, self._seen, len(rules.action_names))
+        self._repeats = np.allclose(outputs, own.outputs(self._seen), atol=1e-5)
+
+    def _try(self, module: nn.Module) -> None:
+        actions = len(self.rules.action_names)
+        modules.predict(module.eval(), self.name, self._seen[:1], actions)
+        outputs = modules.outputs_of(module.train(), self.name, torch.tensor(self._seen), actions)
+        if not outputs.requires_grad:
+            raise InputError(
+                f"The network {self.name} has no parameter that its outputs depend on, so it cannot learn."
+            )
+        with modules.blamed(self.name, "has no gradient"):
+            outputs.sum().backward()
+        if not all(it.grad is None or it.grad.isfinite().all() for it in module.parameters()):
+            raise InputError(f"The network {self.name} gives NaN or infinite gradients.")
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        return {"network": self.network, "rules": self.rules}
+
+    def forward(self, observations: torch.Tensor) -> torch.Tensor:
+        """(N, actions + 1) logits and value."""
+        return modules.outputs_of(self.module, self.name, observations, len(self.rules.action_names))
+
+    def trained(self, rules: Rules, command: str = "") -> Policy:
+        own = OwnNetwork(self.rules, self.name, modules.state_of(self.module, self.name), network=self.network)
+        if self._repeats:
+            own = replace(own, probe=(self._seen[::_PROBE_STRIDE].copy(), own.outputs(self._seen[::_PROBE_STRIDE])))
+        return Policy(rules, (), command, own=own)
+
+    def start_from(self, policy: Policy) -> None:
+        assert policy.own
+        modules.load_state(self.module, self.name, policy.own.state)
+
+
+def _some_observations(rules: Rules) -> np.ndarray:
+    """Positions from all through some games of random play."""
+    games, rng, seen = Batch(rules, 3, seed=0), np.random.default_rng(0), []
+    for _ in range(100):
+        seen.append(games.observations.copy())
+        games.step(best_legal(rng.random(games.masks.shape), games.masks))
+    return np.concatenate(seen)
