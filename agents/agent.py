@@ -1,11 +1,15 @@
 """The base class of every agent."""
 
 from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from ballyhoo.core.errors import InputError
+from ballyhoo.core.errors import InputError, whole_number
 from ballyhoo.envs.adapters.spaces import one_decision
+from ballyhoo.envs.engine.batch import Batch
+from ballyhoo.envs.imagination import Imaginer
 from ballyhoo.envs.rules import Rules
 
 
@@ -57,6 +61,22 @@ class Agent:
     @property
     def _remembers(self) -> bool:
         return type(self).act_in_games is not Agent.act_in_games
+
+    def imagine(self, observation: Any, num_games: int = 1, seed: int | None = None) -> Batch:
+        """`num_games` games at the position of an observation, with the unseen cards and the dice drawn afresh.
+
+        The observer is player 0, and is to move. The batch has no autoreset.
+
+        Args:
+            observation: An AEC observation or its vector; or N of either, for N runs of `num_games` games.
+            seed: The same seed draws the same cards and dice. By default one is taken from `rng`.
+        """
+        seed = int(self.rng.integers(2**63)) if seed is None else whole_number("seed", seed, 0)
+        return self._imaginer.games(observation, num_games, seed)
+
+    @cached_property
+    def _imaginer(self) -> Imaginer:
+        return Imaginer(self.rules)
 
     def read(self, observations: np.ndarray, feature: str) -> np.ndarray:
         """A named feature of (N, size) observations, as whole numbers in the game's own units."""

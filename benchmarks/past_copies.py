@@ -31,9 +31,9 @@ if __name__ == "__main__":
         "Past copies as opponents",
         "python -m benchmarks.past_copies",
         f"Each recipe is trained by plain self-play, and again with `--opponent {POOL}`, which puts an earlier copy of "
-        "the learner in half of the games. Both learn from the same number of decisions, so the copies' moves are extra "
-        f"work. The two policies of each seed, 0 to {SEEDS - 1}, then play {GAMES:,} games against each other, and as "
-        "many against `heuristic`. Intervals are 95% t intervals across the seeds, and the verdict is that of the first.",
+        "the learner in half of the games. Both learn from the same number of decisions, so the copies' moves are "
+        f"extra work. The two policies of each seed, 0 to {SEEDS - 1}, then play {GAMES:,} games against each other, "
+        "and as many against `heuristic`. Intervals are 95% t intervals across seeds, and the verdict is the first's.",
         table(
             ["Recipe", "Score against plain self-play", "Gain against `heuristic`", "Verdict"],
             [row(*pair) for pair in PAIRS],

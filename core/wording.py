@@ -7,6 +7,8 @@ from collections.abc import Iterable
 
 # The name of a lone person at the keyboard.
 YOU = "You"
+# The HTML classes that stop a notebook from reading two dollar signs as a formula.
+NO_MATHS = "tex2jax_ignore mathjax_ignore"
 
 
 def does(name: str, verb: str) -> str:

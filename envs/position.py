@@ -1,6 +1,7 @@
 """A position in readable form. Each game's `position` module adds its own fields to these."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
@@ -81,3 +82,20 @@ class Positions(Part):
 
     what = "readable positions"
     model: type[Position]
+
+
+@dataclass(frozen=True)
+class Cards(Part):
+    """A game's deal, for libraries in which each card is a chance event. A hand is by deck and slot.
+
+    Attributes:
+        decks: For the rules: each deck's cards, with equal values for cards that play alike.
+        slots: For the rules: how many cards of each deck are in a hand.
+        script: For everyone's hands: the `reset` options that deal them.
+        hidden: For a record and its rules: (players, decks, slots) whether only its holder may see each card.
+    """
+
+    decks: Callable[[Any], list[list[Any]]] = lambda rules: []
+    slots: Callable[[Any], int] = lambda rules: 0
+    script: Callable[[list[list[list[Any]]]], dict[str, Any]] = lambda hands: {}
+    hidden: Callable[[np.void, Any], np.ndarray] = lambda game, rules: np.zeros((rules.players, 0, 0), bool)

@@ -2,7 +2,7 @@
 
 import sys
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -92,6 +92,10 @@ class Rules(Options):
     def part(self, name: str) -> ModuleType:
         """A module beside these rules' own, such as `kernel`. Ballyhoo itself asks the `Game` for its parts."""
         return getattr(sys.modules[self.__module__.rpartition(".")[0]], name)
+
+    def __repr_args__(self) -> Iterator[tuple[str, Any]]:
+        """Only the options that were changed."""
+        return ((name, getattr(self, name)) for name in self.changed())
 
     def summary(self) -> str:
         """The game and its changed options in a line, such as `Circus Divas (dice_sets = 2)`."""

@@ -14,7 +14,8 @@ from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.luck import LUCK_NOTE, adjusted, adjusted_json, luck_watcher, pool_for_luck
 from ballyhoo.evaluation.match import MAX_GAMES, Match, Outcome, versus
 from ballyhoo.evaluation.regret import Pricing, Regret, RegretWatcher
-from ballyhoo.evaluation.stats.tables import Cell, Table
+from ballyhoo.evaluation.stats.display import Shown
+from ballyhoo.evaluation.stats.tables import Cell, Table, Worded
 from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.solvers.expert import Expert
 from ballyhoo.solvers.judges import solver_for, win_solver
@@ -26,8 +27,8 @@ _VERDICTS = {"stronger": "stronger than", "within noise": "within noise of", "we
 _ENDINGS = {"wins": "win", "draws": "draw", "losses": "loss", "truncations": "truncation"}
 
 
-@dataclass(frozen=True)
-class Result:
+@dataclass(frozen=True, repr=False)
+class Result(Shown):
     """The agent's outcome against one opponent. In solitaire each plays the same deals and dice alone."""
 
     rules: Rules
@@ -68,6 +69,13 @@ class Result:
         side = (self.adjusted or self.score or self.margin).side_of(1 / self.rules.players if self.score else 0)
         return ("weaker", "within noise", "stronger")[side + 1]
 
+    def table(self) -> Table:
+        """Its row of the evaluation's table."""
+        return _table([self], by_seat=False)
+
+    def _gist(self) -> str:
+        return f"{(self.score or self.margin).text()}. {self._sentence()}"
+
     def _sentence(self) -> str:
         if self.verdict != "within noise":
             return f"It is {self.verdict} than {self.opponent}."
@@ -80,7 +88,7 @@ class Result:
             if (score := self.outcome[f"{prefix}score"]).count:
                 endings = [round(self.outcome[prefix + ending].total) for ending in _ENDINGS.values()]
                 luck = [None if prefix else self.adjusted] * bool(self.adjusted)
-                yield [label, score.share(), *endings, f"{self.outcome[f'{prefix}money'].mean:.2f}", *luck]
+                yield [label, score.share(), *endings, Worded.of(self.outcome[f"{prefix}money"].mean, ".2f"), *luck]
 
     def to_json(self) -> dict[str, Any]:
         seats = range(self.rules.players)
@@ -112,8 +120,8 @@ class Result:
         }
 
 
-@dataclass(frozen=True)
-class Evaluation:
+@dataclass(frozen=True, repr=False)
+class Evaluation(Shown):
     """An agent's results, with all that is needed to repeat them."""
 
     rules: Rules
@@ -143,15 +151,7 @@ class Evaluation:
 
     def table(self, by_seat: bool = False) -> Table:
         """A row for each opponent, and if asked for each seat against it."""
-        money, luck = self.rules.money_name, ["luck-adjusted"] * bool(self.results[0].adjusted)
-        if self.rules.players == 1:
-            rows: list[list[Cell]] = [
-                [it.opponent, it.money, it.opponent_money, it.margin, *filter(None, [it.adjusted])]
-                for it in self.results
-            ]
-            return Table(["against", f"agent's {money}", "theirs", "difference", *luck], rows)
-        headings = ["against", "score [95%]", "wins", "draws", "losses", "trunc.", money, *luck]
-        return Table(headings, [row for result in self.results for row in result._rows(by_seat)])
+        return _table(self.results, by_seat)
 
     def blocks(self, by_seat: bool = True) -> list[str | Table]:
         """All of it for a reader, as paragraphs and tables."""
@@ -172,6 +172,17 @@ class Evaluation:
             **({"win_regret": self.win_regret.to_json()} if self.win_regret else {}),
             **({"regret": self.regret.to_json()} if self.regret else {}),
         }
+
+
+def _table(results: Sequence[Result], by_seat: bool) -> Table:
+    money, luck = results[0].rules.money_name, ["luck-adjusted"] * bool(results[0].adjusted)
+    if results[0].opponent_alone:
+        rows: list[list[Cell]] = [
+            [it.opponent, it.money, it.opponent_money, it.margin, *filter(None, [it.adjusted])] for it in results
+        ]
+        return Table(["against", f"agent's {money}", "theirs", "difference", *luck], rows)
+    headings = ["against", "score [95%]", "wins", "draws", "losses", "trunc.", money, *luck]
+    return Table(headings, [row for result in results for row in result._rows(by_seat)])
 
 
 def opponents_of(rules: Rules, vs: Sequence[AgentSpec] | str | None, pricing: Pricing | None = None) -> list[AgentSpec]:

@@ -12,6 +12,7 @@ from ballyhoo.core.errors import InputError
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import EXAMPLES, Measure, Outcome, Watcher
+from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Table
 from ballyhoo.evaluation.stats.tally import Estimate, estimates_json
 from ballyhoo.solvers.expert import Expert
@@ -68,8 +69,8 @@ class RegretWatcher(Watcher):
         return self._mistakes
 
 
-@dataclass(frozen=True)
-class Regret:
+@dataclass(frozen=True, repr=False)
+class Regret(Shown):
     """What a `RegretWatcher` found in a match against its solver's agent. Losses are in score or in money."""
 
     rules: Rules
@@ -128,6 +129,9 @@ class Regret:
             {} if self.exact else {"of which, last turn": self.last_turn}
         )
         return Table(["decision", f"{self.unit} lost [95%]"], list(losses.items()), digits=5)
+
+    def _gist(self) -> str:
+        return f"{self.per_game.text(4)} in {self.unit} a game"
 
     def blocks(self) -> list[str | Table]:
         """All of it for a reader, as paragraphs and tables."""

@@ -7,7 +7,8 @@ from ballyhoo.core.errors import InputError, whole_number
 from ballyhoo.envs.adapters.actors import DEFAULT_DEALS
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import MAX_DEALS
-from ballyhoo.evaluation.stats.tables import Table
+from ballyhoo.evaluation.stats.display import Shown
+from ballyhoo.evaluation.stats.tables import Table, Worded
 from ballyhoo.evaluation.stats.tally import Estimate, across
 from ballyhoo.solvers.judges import solver_for
 from ballyhoo.solvers.solver import Hand, Openings
@@ -15,8 +16,8 @@ from ballyhoo.solvers.solver import Hand, Openings
 _OPENINGS_SHOWN = 10
 
 
-@dataclass(frozen=True)
-class Solved:
+@dataclass(frozen=True, repr=False)
+class Solved(Shown):
     """`value` is the opener's score, or one player's expected final money."""
 
     rules: Rules
@@ -48,7 +49,9 @@ class Solved:
         if self.estimate:
             sample = f"{len(self.openings.values):,} deals with seed {self.seed}"
             head = f"{what}: {self.estimate.text()} (95% interval over {sample})."
-            table = Table(["best opening", "share of deals"], [[move, f"{share:.1%}"] for move, share in moves])
+            table = Table(
+                ["best opening", "share of deals"], [[move, Worded.of(share, ".1%")] for move, share in moves]
+            )
         return [head, table, *(f"Note: {note}" for note in self.notes)]
 
     def to_json(self) -> dict[str, Any]:

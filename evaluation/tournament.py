@@ -16,6 +16,7 @@ from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.evaluate import conditions
 from ballyhoo.evaluation.luck import LUCK_NOTE, adjusted, adjusted_json, luck_watcher, pool_for_luck
 from ballyhoo.evaluation.match import Match, Outcome, combine, versus
+from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.ratings import AVERAGE, Rating, ratings
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate, Tally
@@ -25,8 +26,8 @@ MAX_AGENTS = 32
 Pairing = tuple[int, int]
 
 
-@dataclass(frozen=True)
-class Tournament:
+@dataclass(frozen=True, repr=False)
+class Tournament(Shown):
     """`tallies[i, j]` is entrant i's score with j in all the other seats; in solitaire, `[i, i]` is i's money."""
 
     rules: Rules

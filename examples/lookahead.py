@@ -1,6 +1,8 @@
-"""A look-ahead agent. It tries each legal move in many copies of the live game, and lets the heuristic finish them.
+"""A rollout agent. It tries each legal move in many imagined games, and lets a base policy finish them.
 
-The copies are from its own seat: their dice and hidden cards are drawn afresh, so it cannot see the future.
+Run this file, or from this folder:
+
+ballyhoo tournament step-right-up lookahead:Rollout heuristic random --games 200
 """
 
 import numpy as np
@@ -8,35 +10,50 @@ import numpy as np
 import ballyhoo
 
 
-def best_move(env, seed, copies=200):
-    me = env.possible_agents.index(env.agent_selection)
-    finisher = ballyhoo.agent("heuristic", env)
-    returns = {}
-    for move in np.flatnonzero(env.observe(env.agent_selection)["action_mask"]):
-        # One seed for all moves gives them the same luck.
-        games = ballyhoo.copy_for(env, me, seed, num_games=copies)
-        actions, returns[move] = np.full(copies, move), 0.0
-        while not games.done.all():
-            games.step(actions)
-            returns[move] += games.rewards[:, me].mean()
-            actions = finisher.act_batch(games.observations, games.masks)
-    return max(returns, key=returns.get)
+class Rollout(ballyhoo.Agent):
+    base = "heuristic"
+    copies = 128
+    #: It leaves the base policy's move only for one that did better by this many standard errors.
+    doubt = 1.5
+
+    def __init__(self, rules, seed=None):
+        super().__init__(rules, seed)
+        self.policy = ballyhoo.agent(self.base, rules, seed)
+
+    def act_batch(self, observations, masks):
+        # A few dozen positions at a time keep the imagined games small.
+        starts = range(0, len(masks), 32)
+        return np.concatenate([self.improve(observations[it : it + 32], masks[it : it + 32]) for it in starts])
+
+    def improve(self, observations, masks):
+        usual, rows = self.policy.act_batch(observations, masks), np.arange(len(masks))
+        returns, seed = np.full((*masks.shape, self.copies), np.nan), int(self.rng.integers(2**63))
+        # Each position's legal moves first. One seed for them all gives them the same luck.
+        ranked, counts = np.argsort(masks == 0, axis=1, kind="stable"), masks.sum(axis=1)
+        for rank in range(counts.max()):
+            live, moves = counts > rank, ranked[:, rank]
+            returns[live, moves[live]] = self.play_out(observations, moves, live, seed)[live]
+        gains = returns - returns[rows, usual][:, None]
+        sure_gain = np.nan_to_num(gains.mean(axis=2) - self.doubt * gains.std(axis=2) / self.copies**0.5)
+        return np.where(sure_gain.max(axis=1) > 0, sure_gain.argmax(axis=1), usual)
+
+    def play_out(self, observations, moves, wanted, seed):
+        """(N, copies) our return after these moves. In imagined games we are player 0."""
+        games = self.imagine(observations, self.copies, seed)
+        rows, returns = np.flatnonzero(wanted.repeat(self.copies)), np.zeros(games.num_games)
+        actions = moves.repeat(self.copies)[rows]
+        while len(rows):
+            games.step(actions, rows)
+            returns[rows] += games.rewards[rows, 0]
+            rows = rows[~games.done[rows]]
+            actions = self.policy.act_batch(games.observations[rows], games.masks[rows])
+        return returns.reshape(-1, self.copies)
 
 
-def main(games=10):
-    env = ballyhoo.env("step-right-up")
-    rival = ballyhoo.agent("random", env, seed=0)
-    total = 0
-    for seed in range(games):
-        env.reset(seed=seed)
-        for turn, player in enumerate(env.agent_iter()):
-            observation, reward, terminated, truncated, _ = env.last()
-            total += reward * (player == "player_0")
-            if terminated or truncated:
-                env.step(None)
-            else:
-                env.step(best_move(env, turn) if player == "player_0" else rival.act(observation))
-    print(f"Mean reward against random: {total / games:+.2f}")
+def main(games=200):
+    played = ballyhoo.tournament("step-right-up", [Rollout, "heuristic", "random"], games=games)
+    print(played.table().markdown())
+    return played
 
 
 if __name__ == "__main__":

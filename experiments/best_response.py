@@ -7,6 +7,8 @@ from ballyhoo.agents.builtin import stored_agent
 from ballyhoo.agents.policy import Policy
 from ballyhoo.core.errors import InputError
 from ballyhoo.evaluation.evaluate import Evaluation, evaluate
+from ballyhoo.evaluation.stats.display import Shown
+from ballyhoo.evaluation.stats.tables import Table
 from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.experiments.runs import RunPlan
 
@@ -16,8 +18,8 @@ RECIPE = {"steps": 12_000_000, "num_games": 4096, "rollout_steps": 16}
 LOWER_BOUND = "This is a lower bound: a longer or better search could find a stronger reply."
 
 
-@dataclass(frozen=True)
-class Exploit:
+@dataclass(frozen=True, repr=False)
+class Exploit(Shown):
     """A best response to a frozen agent, and how it did against that agent in games that it never trained on."""
 
     policy: Policy
@@ -28,6 +30,9 @@ class Exploit:
     def score(self) -> Estimate:
         """The response's score, which is a lower bound on what the best possible reply would get."""
         return self.evaluation.results[0].outcome["score"].share()
+
+    def table(self) -> Table:
+        return self.evaluation.table()
 
     def blocks(self) -> list[str]:
         """All of it for a reader, as paragraphs."""

@@ -18,6 +18,7 @@ from ballyhoo.core.files import user_path, write_atomically, write_json
 from ballyhoo.envs.catalog import game_id, is_of
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.evaluate import Evaluation, evaluate
+from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Table
 from ballyhoo.experiments.curves import draw_curve
 from ballyhoo.experiments.execution.processes import Task
@@ -32,8 +33,8 @@ Files = dict[str, bytes]
 _ONE_RUN = threading.Lock()
 
 
-@dataclass(frozen=True)
-class Trained:
+@dataclass(frozen=True, repr=False)
+class Trained(Shown):
     """A finished run, its policy or expert, and its results against the baselines unless `eval_games` was 0."""
 
     run: Run
@@ -41,6 +42,10 @@ class Trained:
     evaluation: Evaluation | None
     #: How far it got, which is short of the recipe's if a callback stopped it.
     steps: int
+
+    def table(self) -> Table:
+        """Its results against the baselines, if it played them."""
+        return self.evaluation.table() if self.evaluation else Table(["against"], [])
 
     def blocks(self) -> list[str | Table]:
         """All of it for a reader, as paragraphs and tables."""

@@ -12,6 +12,7 @@ from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import File, make_folder, user_path, write_json
 from ballyhoo.core.interruption import resumable, uninterrupted
 from ballyhoo.envs.catalog import game_id
+from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.seeds import Figures, across_seeds, figures_json
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.experiments.curves import draw_curve, has_curve
@@ -23,8 +24,8 @@ from ballyhoo.training.run_folder import Run, how_to_resume
 SUMMARY_FORMAT = 1
 
 
-@dataclass(frozen=True)
-class TrainedSeeds:
+@dataclass(frozen=True, repr=False)
+class TrainedSeeds(Shown):
     """Finished runs of one recipe, each in `folder/seed-N`."""
 
     folder: Path

@@ -12,10 +12,12 @@ from pydantic import AfterValidator
 from ballyhoo.core.errors import InputError, as_list, brief, choose, whole_number
 from ballyhoo.core.files import File, check_format, parse_json, read_text, user_path, write_atomically
 from ballyhoo.core.options import Options
-from ballyhoo.core.wording import counted
+from ballyhoo.core.wording import counted, dice_text, listed
 from ballyhoo.envs.catalog import rules_from_dict
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
+from ballyhoo.evaluation.stats.display import Shown
+from ballyhoo.evaluation.stats.tables import Table
 from ballyhoo.tabletop.playthrough import Move, Playthrough
 
 FORMAT = 1
@@ -41,8 +43,8 @@ class Player(Options):
     agent: str | None
 
 
-@dataclass(frozen=True)
-class GameRecord:
+@dataclass(frozen=True, repr=False)
+class GameRecord(Shown):
     """All that is needed to show a game again, or to go on with it.
 
     Attributes:
@@ -77,6 +79,17 @@ class GameRecord:
         if trial.deal == self.deal and all(trial.play(action) == move for action, move in steps):
             return Playthrough(self.rules, self.seed)
         return Playthrough(self.rules, derive_seed(self.seed, "resumed", len(self.moves)), self.reset_options)
+
+    def table(self) -> Table:
+        """A row for each move, with everyone's money after it."""
+        names = [player.name for player in self.players]
+        rows: list[list[Any]] = [[names[it.player], it.move, dice_text(it.dice), *it.money] for it in self.moves]
+        purses = [f"{self.rules.money_name} {seat}: {name}" for seat, name in enumerate(names)]
+        return Table(["player", "move", "dice", *purses], rows, left=3)
+
+    def _gist(self) -> str:
+        players, moves = listed(player.name for player in self.players), counted(len(self.moves), "move")
+        return f"{self.rules.summary()}, played by {players}: {moves}{', unfinished' * (not self.finished)}."
 
     def to_text(self) -> str:
         """The JSON of the file, with a line for each move."""

@@ -37,6 +37,11 @@ def remembers(actor: object) -> bool:
     return getattr(actor, "_remembers", False)
 
 
+def fresh_ids(count: int) -> np.ndarray:
+    """Ids for that many seats, which nothing in this process has had."""
+    return next(_BLOCKS) * MAX_GAMES + np.arange(count)
+
+
 class Seated:
     """An actor at the games of a batch. `name` starts the sentence of an error."""
 
@@ -79,5 +84,5 @@ class Seated:
     def _ids_of(self, ids: np.ndarray, rows: np.ndarray) -> np.ndarray:
         seats = self.batch.players[rows]
         if len(new := np.flatnonzero(ids[rows, seats] == 0)):
-            ids[rows[new], seats[new]] = next(_BLOCKS) * MAX_GAMES + np.arange(len(new))
+            ids[rows[new], seats[new]] = fresh_ids(len(new))
         return ids[rows, seats]

@@ -12,7 +12,7 @@ from ballyhoo.envs.adapters.order import ResetFirstError, SetByReset
 from ballyhoo.envs.adapters.spaces import action_choice, action_index, observation_box
 from ballyhoo.envs.engine.batch import Batch, OnIllegal
 from ballyhoo.envs.engine.record import Status
-from ballyhoo.envs.rendering.render import check_render_mode, player_names, render, render_metadata
+from ballyhoo.envs.rendering.render import check_render_mode, player_names, render, render_metadata, table_html
 from ballyhoo.envs.rules import Rules
 
 _LIVE, _OVER = Status.LIVE.value, Status.OVER.value
@@ -31,7 +31,7 @@ class GameEnv(AECEnv):
     rewards: dict[str, float] = SetByReset()  # type: ignore[assignment]
     terminations: dict[str, bool] = SetByReset()  # type: ignore[assignment]
     truncations: dict[str, bool] = SetByReset()  # type: ignore[assignment]
-    infos: dict[str, dict[str, int]] = SetByReset()  # type: ignore[assignment]
+    infos: dict[str, dict[str, Any]] = SetByReset()  # type: ignore[assignment]
 
     def __init__(
         self,
@@ -54,7 +54,7 @@ class GameEnv(AECEnv):
         self.observation_names = rules.observation_names
         self.possible_agents = player_names(rules)
         self.action_spaces = {agent: action_choice(rules) for agent in self.possible_agents}
-        self.observation_spaces = {
+        self.observation_spaces: dict[str, spaces.Space[Any]] = {
             agent: spaces.Dict(
                 observation=observation_box(rules), action_mask=spaces.Box(0, 1, (len(self.action_names),), np.int8)
             )
@@ -69,7 +69,7 @@ class GameEnv(AECEnv):
         self._decisions, self._dealt = 0, False
         self._all_seeing: Batch | None = None
 
-    def observation_space(self, agent: str) -> spaces.Dict:
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Discrete:
@@ -131,7 +131,7 @@ class GameEnv(AECEnv):
         if self.render_mode == "human":
             self.render()
 
-    def observe(self, agent: str) -> dict[str, np.ndarray]:
+    def observe(self, agent: str) -> Any:
         """The game from that agent's seat. Its mask is all zeros unless the move is its own."""
         if not self._dealt:
             raise ResetFirstError("observe")
@@ -152,6 +152,9 @@ class GameEnv(AECEnv):
         game = self.batch.records[0]
         return render(game, self.rules, int(game["player"]), self.render_mode)
 
+    def _repr_html_(self) -> str | None:
+        return table_html(self.batch.records[0], self.rules, int(self.batch.players[0])) if self._dealt else None
+
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         self._require_reset("agent_iter")
         return super().agent_iter(max_iter)
@@ -162,3 +165,19 @@ class GameEnv(AECEnv):
 
     def close(self) -> None:
         """There is nothing to release."""
+
+
+class VectorGameEnv(GameEnv):
+    """Each observation is a flat vector, and its mask is in `info["action_mask"]`, as SuperSuit's wrappers need."""
+
+    def __init__(self, rules: Rules, *settings: Any) -> None:
+        super().__init__(rules, *settings)
+        self.observation_spaces = {agent: observation_box(rules) for agent in self.possible_agents}
+
+    def _publish(self) -> None:
+        super()._publish()
+        for agent, info in self.infos.items():
+            info["action_mask"] = self.batch.masks[0] * (agent == self.agent_selection)
+
+    def observe(self, agent: str) -> Any:
+        return super().observe(agent)["observation"]

@@ -9,7 +9,14 @@ from ballyhoo.envs.adapters.order import ResetFirstError
 from ballyhoo.envs.adapters.seat import SEAT, Opponent, Seat
 from ballyhoo.envs.adapters.spaces import action_choice, action_index, observation_box
 from ballyhoo.envs.engine.batch import OnIllegal
-from ballyhoo.envs.rendering.render import RENDER_FPS, RENDER_MODES, check_render_mode, render, render_metadata
+from ballyhoo.envs.rendering.render import (
+    RENDER_FPS,
+    RENDER_MODES,
+    check_render_mode,
+    render,
+    render_metadata,
+    table_html,
+)
 from ballyhoo.envs.rules import Rules
 
 
@@ -53,9 +60,15 @@ class SeatEnv(gymnasium.Env[np.ndarray, Any]):
         """Change the opponent, or the pool of them, from the next move on."""
         self.seat.set_opponent(opponent)
 
+    def close(self) -> None:
+        self.seat.close()
+
     def render(self) -> Any:
         """The table as `player_0` sees it."""
         return render(self.seat.batch.records[0], self.rules, SEAT, self.render_mode)
+
+    def _repr_html_(self) -> str | None:
+        return table_html(self.seat.batch.records[0], self.rules, SEAT) if self._dealt else None
 
     def _observe(self) -> tuple[np.ndarray, dict[str, Any]]:
         if self.render_mode == "human":

@@ -117,6 +117,11 @@ class SeatVectorEnv(VectorEnv):
 
     get_attr = call
 
+    def close_extras(self, **kwargs: Any) -> None:
+        # Gymnasium closes an environment as it is deleted, even one that could not be built.
+        if hasattr(self, "seat"):
+            self.seat.close()
+
     def render(self) -> Any:
         """Each table as `player_0` sees it."""
         if self.render_mode is None:

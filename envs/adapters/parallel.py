@@ -25,7 +25,7 @@ class ParallelGameEnv(ParallelEnv):
         self.possible_agents, self.state_space = aec_env.possible_agents, aec_env.state_space
         self.agents: list[str] = []
 
-    def observation_space(self, agent: str) -> spaces.Dict:
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Discrete:

@@ -70,6 +70,10 @@ class Seat:
         self.rivals.ended(self._all)
         self.rivals, self._seed = rivals, seed
 
+    def close(self) -> None:
+        """Tell an opponent with a memory that the games in progress are abandoned."""
+        self.rivals.ended(self._all)
+
     def reset(
         self, seed: Seeds = None, options: Mapping[str, Any] | None = None, rows: np.ndarray | None = None
     ) -> None:

@@ -63,7 +63,7 @@ class Batch:
         specialise: bool = False,
     ) -> None:
         self.rules = rules
-        self.num_games = count = whole_number("The number of games in a batch", num_games, 1, MAX_GAMES)
+        count = whole_number("The number of games in a batch", num_games, 1, MAX_GAMES)
         self.on_illegal = choose("on_illegal", on_illegal, ("forfeit", "raise"))
         self.threads = whole_number("threads", threads, 1, MAX_THREADS)
         if record_events and count > 1:
@@ -72,24 +72,26 @@ class Batch:
         self._untaped = loops_for(rules, specialise) if specialise else self._loops
         self._packed, self._offsets = rules.pack(), rules.layout.offsets()
         pool = 0 if deals is None else whole_number("deals", deals, 1, 2**31)
-        self._setup = np.array([(0, pool, rules.pays_money, autoreset)], SETUP).repeat(count)
-        #: The full state of each game, hidden cards and random streams included. Not for agents.
-        self.records = np.zeros(count, self._loops.record)
-        self._all = np.arange(count)
-        self.records["stream"] = self._all if streams is None else streams
-        # A game with a seed of its own has stream 0. These are the numbers that a shared seed gives back.
-        self._streams: np.ndarray | None = None
         self._rolls = np.zeros(0, np.int64)
         self._events = np.zeros(256 if record_events else 0, EVENT)
+        self._allocate(np.array([(0, pool, rules.pays_money, autoreset)], SETUP), count)
+        self.records["stream"] = self._all if streams is None else streams
+        try:
+            self.reset(seed_or_fresh(seed))
+        except NOT_COMPILED as error:
+            raise not_compiled(rules, error) from None
+
+    def _allocate(self, setup: np.ndarray, count: int) -> None:
+        rules, self.num_games, self._setup, self._all = self.rules, count, setup.repeat(count), np.arange(count)
+        #: The full state of each game, hidden cards and random streams included. Not for agents.
+        self.records = np.zeros(count, self._loops.record)
+        # A game with a seed of its own has stream 0. These are the numbers that a shared seed gives back.
+        self._streams: np.ndarray | None = None
         self._observations = np.zeros((count, rules.layout.size), np.float32)
         self._masks = np.zeros((count, len(rules.action_names)), np.int8)
         self._rewards = np.zeros((count, rules.players), np.float32)
         self._ends = np.zeros(count, np.uint8)
         self._final_money = np.zeros((count, rules.players), np.int32)
-        try:
-            self.reset(seed_or_fresh(seed))
-        except NOT_COMPILED as error:
-            raise not_compiled(rules, error) from None
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the cached views, which in a copy would no longer be views."""

@@ -122,7 +122,7 @@ def roll(game: Record, tape: Tape, sides: int) -> int:
     return face
 
 
-_MOST_SIDES = 20
+MOST_SIDES = 20
 
 
 def read_script(rules: Rules, games: np.ndarray, options: Mapping[str, Any]) -> np.ndarray | None:
@@ -138,7 +138,7 @@ def read_script(rules: Rules, games: np.ndarray, options: Mapping[str, Any]) -> 
     if options.get("rolls") is None:
         return None
     rolls = [
-        whole_number(f"Scripted roll {place}", face, 1, _MOST_SIDES)
+        whole_number(f"Scripted roll {place}", face, 1, MOST_SIDES)
         for place, face in enumerate(as_list("rolls", options["rolls"]), 1)
     ]
     games["scripted"] = len(rolls)

@@ -1,12 +1,14 @@
 """Compile with numba. Kernels release the GIL, and check no index."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
 
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.engine.kernel_cache import KernelCache
+from ballyhoo.envs.engine.pieces import PieceCompiler
 
 if numba.config.DISABLE_JIT:
     raise InputError(
@@ -21,6 +23,7 @@ Record = Any
 
 _FASTMATH = {"reassoc", "contract", "nsz", "nnan"}
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_PIECE = {"_nrt": False, "no_cpython_wrapper": True, "pipeline_class": PieceCompiler, **_OPTIONS}
 
 
 def jit_inline(function: Callable[..., Result]) -> Callable[..., Result]:
@@ -28,28 +31,25 @@ def jit_inline(function: Callable[..., Result]) -> Callable[..., Result]:
 
     Numba checks its callers' arguments, and takes numbers of any width for an `int` or a `float`.
     """
-    return numba.njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
-
-
-def jit_unrolled(function: Callable[..., Result]) -> Callable[..., Result]:
-    """As `jit_inline`, but merged before it is optimised, so that a loop over a constant option unrolls.
-
-    It is slower to compile, so it is for the hottest loops only. Its callers, up to the step, must be unrolled too.
-    """
-    return numba.njit(_nrt=False, inline="always", **_OPTIONS)(function)
+    return numba.njit(forceinline=True, **_PIECE)(function)
 
 
 def jit_outline(function: Callable[..., Result]) -> Callable[..., Result]:
     """As `jit_inline`, but too large to inline, and free to add up its floats in any order."""
-    return numba.njit(_nrt=False, fastmath=_FASTMATH, no_cpython_wrapper=True, **_OPTIONS)(function)
+    return numba.njit(fastmath=_FASTMATH, **_PIECE)(function)
 
 
-def jit_cached(allocates: bool = False, fastmath: bool = False) -> Callable[[Function], Function]:
-    """Compile a function that Python calls, and keep it on disk."""
+def jit_cached(allocates: bool = False, fastmath: bool = False, slow: str = "") -> Callable[[Function], Function]:
+    """Compile a function that Python calls, and keep it on disk. If that takes seconds, `slow` says what it is for."""
 
     def decorate(function: Function) -> Function:
         kernel = numba.njit(_nrt=allocates, fastmath=fastmath and _FASTMATH, **_OPTIONS)(function)
-        kernel._cache = KernelCache(kernel)
+        kernel._cache = KernelCache(kernel, slow)
         return cast(Function, kernel)
 
     return decorate
+
+
+def bind(kernel: Any, *arguments: Any) -> Callable[[], Any]:
+    """The kernel's call with these arguments. Their types are looked up now, which is most of the cost of a short call."""
+    return partial(kernel.compile(tuple(map(kernel.typeof_pyval, arguments))), *arguments)

@@ -6,12 +6,13 @@ keyed by a digest of the function, and of every function and constant that it re
 
 import hashlib
 import inspect
+import logging
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import EnumMeta
-from functools import cached_property
+from functools import cache, cached_property
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -30,8 +31,8 @@ _LIBRARIES = {"numba", "llvmlite", "numpy", *sys.stdlib_module_names}
 class KernelCache(NullCache):
     """What a numba dispatcher asks before it compiles, and tells afterwards."""
 
-    def __init__(self, kernel: Any) -> None:
-        self._kernel = kernel
+    def __init__(self, kernel: Any, slow: str) -> None:
+        self._kernel, self._slow = kernel, slow
 
     @cached_property
     def cache_path(self) -> str:
@@ -43,6 +44,8 @@ class KernelCache(NullCache):
         with suppress(Exception):
             if (parts := self._file(signature, context.codegen()).load(signature)) is not None:
                 return CompileResult._rebuild(context, *parts)
+        if self._slow:
+            _explain_once(self._slow)
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
@@ -56,6 +59,14 @@ class KernelCache(NullCache):
     def _file(self, signature: Any, codegen: Any) -> Any:
         """One for each signature and processor, so that processes which compile at once never mix theirs up."""
         return IndexDataCacheFile(self.cache_path, _hashed(f"{signature}{codegen.magic_tuple()}".encode()), None)
+
+
+@cache
+def _explain_once(what: str) -> None:
+    """Logging prints this on stderr, unless the program has set it up otherwise."""
+    logging.getLogger("ballyhoo").warning(
+        "Compiling %s for this machine, which takes seconds. It is then cached.", what
+    )
 
 
 def digest(kernel: Any) -> str:

@@ -94,7 +94,7 @@ class Loops:
         def loop(function: Callable[..., Any]) -> Callable[..., Any]:
             # Numba must tell machine code apart by name alone.
             function.__qualname__ = f"{function.__name__}_{digest(function)}"
-            return jit_cached()(function)
+            return jit_cached(slow=known.title)(function)
 
         @loop
         def start(games: np.ndarray, rules: np.ndarray, setups: np.ndarray, rows: np.ndarray) -> None:

@@ -1,5 +1,6 @@
 """Rendering, for every adapter: a table as text or a picture, and a game's rules laid out for reading."""
 
+import html
 import inspect
 import re
 import textwrap
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ballyhoo.core.errors import choose, require_extra
+from ballyhoo.core.wording import NO_MATHS
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.game import Part
 from ballyhoo.envs.rendering.canvas import Pictures, picture
@@ -62,6 +64,11 @@ def render(game: np.void, rules: Rules, viewer: int | None, mode: str | None) ->
         return table_text(scene)
     print(table_text(scene), end="\n\n")
     return None
+
+
+def table_html(game: np.void, rules: Rules, viewer: int | None) -> str:
+    """The table's text, for a notebook."""
+    return f'<pre class="{NO_MATHS}">{html.escape(render(game, rules, viewer, "ansi"))}</pre>'
 
 
 _WIDTH = 78

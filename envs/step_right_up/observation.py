@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline, jit_unrolled
+from ballyhoo.envs.engine.compiling import Record, jit_inline
 from ballyhoo.envs.engine.intrinsics import bit_table, paste, put, widen
-from ballyhoo.envs.engine.record import NOBODY, Status
+from ballyhoo.envs.engine.record import Status
 from ballyhoo.envs.step_right_up.cards import FACES
 from ballyhoo.envs.step_right_up.kernel import (
     DESCRIPTOR,
     GOON,
-    SHILL,
     SIX,
     customers,
     place_of,
@@ -18,9 +17,9 @@ from ballyhoo.envs.step_right_up.kernel import (
     shill_faces,
     showing,
 )
-from ballyhoo.envs.step_right_up.rules import CLOSE, DICE, DICE_A_PITCH, EMPLOYEES, POLICE_FOR_JAIL, Move, Phase
+from ballyhoo.envs.step_right_up.rules import CLOSE, DICE, EMPLOYEES, Move, Phase
 
-_KINDS, _PHASES, _ALL_FACES = len(EMPLOYEES), len(Phase), (1 << FACES) - 1
+_KINDS = len(EMPLOYEES)
 _HALF, _QUARTER, _EIGHTH = (np.float32(1 / unit) for unit in (2, 4, 8))
 # Tables by set of faces.
 _SHOWN = bit_table(FACES, np.float32)
@@ -28,7 +27,7 @@ _COUNT = _SHOWN.sum(axis=1)
 _HALF_COUNT, _IS_PAIR = _COUNT / 2, (_COUNT == 2).astype(np.float32)
 
 
-@jit_unrolled
+@jit_inline
 def observe(game: Record, rules: Record, at: Record, viewer: int, out: np.ndarray) -> None:
     """Fill `out`, which is all zeros; `at` says where each feature starts."""
     put(out, at.round + game.round, 1)
@@ -49,14 +48,14 @@ def _faces(faces: int, out: np.ndarray, start: int) -> None:
     paste(out, start, _SHOWN[faces])
 
 
-@jit_unrolled
+@jit_inline
 def _hand(game: Record, rules: Record, player: int, out: np.ndarray, start: int) -> None:
     for slot in range(rules.rounds):
         for deck in range(2):
             _faces(game.hand[np.uint8(player), deck, slot], out, start + (deck * rules.rounds + slot) * FACES)
 
 
-@jit_unrolled
+@jit_inline
 def _hand_summary(game: Record, rules: Record, at: Record, viewer: int, out: np.ndarray) -> None:
     me = np.uint8(viewer)
     spent = game.refund_faces[me] | game.product[DESCRIPTOR] * (me == game.player)
@@ -79,7 +78,7 @@ def _hand_summary(game: Record, rules: Record, at: Record, viewer: int, out: np.
         put(out, at.pairs + deck, pairs)
 
 
-@jit_unrolled
+@jit_inline
 def _players(game: Record, rules: Record, at: Record, viewer: int, out: np.ndarray) -> None:
     players, rounds = rules.players, rules.rounds
     richest_rival = game.money[viewer] if players == 1 else -DICE * rounds
@@ -142,90 +141,3 @@ def _progress(wanted: int, before: int, after: int, shills: int) -> float:
         if wanted >> face & 1:
             return 1 / steps
     return 0.0
-
-
-@jit_cached()
-def read_back(observations: np.ndarray, rules: np.ndarray, offsets: np.ndarray, games: np.ndarray) -> bool:
-    """Fill zeroed records with all that each viewer, as player 0, knows. Returns whether all are safe for a kernel."""
-    options, at, safe = rules[0], offsets[0], True
-    for row in range(len(games)):
-        seen, game = observations[row], games[row]
-        game.phase, game.round = _which(seen, at.phase, _PHASES), _which(seen, at.round, options.rounds)
-        game.player = _which(seen, at.to_move, options.players)
-        game.first = (options.players - _whole(seen[at.place])) % options.players
-        game.forfeited, game.hired = NOBODY, _whole(2 * seen[at.hired])
-        for seat in range(options.players):
-            _read_seat(seen, options, at, seat, game)
-        for deck in range(2):
-            game.product[deck] = _bits(seen, at.product + deck * FACES)
-        if game.phase == Phase.PITCH or game.phase == Phase.SALE:
-            for face in range(FACES):
-                game.dice[face] = _whole(2 * seen[at.dice + face])
-            game.dice[SIX] = game.staff[game.player, GOON] - _whole(2 * seen[at.goons_left]) + _whole(seen[at.police])
-            game.shills_left = _whole(2 * seen[at.shills_left])
-            game.customers = _whole(4 * seen[at.customers]) - customers(game)
-        safe &= seen[at.phase + game.phase] == 1 and seen[at.to_move + game.player] == 1 and _is_safe(game, options)
-    return safe
-
-
-@jit_inline
-def _whole(value: float) -> int:
-    return int(np.int64(np.rint(value)))
-
-
-@jit_inline
-def _which(seen: np.ndarray, start: int, count: int) -> int:
-    found = 0
-    for place in range(count):
-        found = place if seen[start + place] else found
-    return found
-
-
-@jit_inline
-def _bits(seen: np.ndarray, start: int) -> int:
-    faces = 0
-    for face in range(FACES):
-        faces |= (seen[start + face] != 0) << face
-    return faces
-
-
-@jit_inline
-def _read_seat(seen: np.ndarray, rules: Record, at: Record, seat: int, game: Record) -> None:
-    slots = 2 * rules.rounds
-    game.money[seat] = _whole(seen[at.coins + seat] / rules.coin_scale)
-    game.refund_faces[seat] = _bits(seen, at.refund_faces + seat * FACES)
-    for kind in range(_KINDS):
-        game.staff[seat, kind] = _whole(2 * seen[at.staff + seat * _KINDS + kind])
-    hand = at.rival_hand + (seat - 1) * slots * FACES if seat else np.int64(at.hand)
-    for deck in range(2):
-        for slot in range(rules.rounds):
-            card = deck * rules.rounds + slot
-            game.played[seat, deck, slot] = _whole(seen[at.played + seat * slots + card] * (1 << FACES)) & _ALL_FACES
-            if seat == 0 or rules.open_hands:
-                game.hand[seat, deck, slot] = _bits(seen, hand + card * FACES)
-
-
-@jit_inline
-def _is_safe(game: Record, rules: Record) -> bool:
-    """Kernels index tables with these numbers, so nothing far from real play may get through."""
-    phase, rolled = game.phase, showing(game, _ALL_FACES)
-    moved = place_of(game, rules, 0) - place_of(game, rules, game.player)
-    safe = 0 <= game.hired < max(rules.hire_limit * (phase == Phase.HIRING), 1)
-    safe &= game.round + (phase == Phase.HIRING) < rules.rounds and (rules.allow_debt or game.money[0] >= 0)
-    for deck in range(2):
-        held = 0
-        for slot in range(rules.rounds):
-            held += game.hand[0, deck, slot] != 0
-            safe &= 1 <= _COUNT[game.hand[0, deck, slot] | game.played[0, deck, slot]] <= 2
-        safe &= held == rules.rounds - game.round - (
-            phase == Phase.HIRING or moved < 0 or (moved == 0 and phase > deck)
-        )
-        safe &= (1 <= _COUNT[game.product[deck]] <= 2) == (deck < phase < Phase.HIRING)
-    for face in range(FACES + 1):
-        safe &= game.dice[face] >= 0
-    for kind in range(_KINDS):
-        safe &= game.staff[game.player, kind] >= 0
-    safe &= 0 <= game.shills_left <= game.staff[game.player, SHILL] and police(game) < POLICE_FOR_JAIL
-    if phase == Phase.PITCH:
-        safe &= game.customers >= 0 and rolled <= DICE_A_PITCH and game.customers + rolled + game.dice[SIX] <= DICE
-    return safe and rolled <= DICE

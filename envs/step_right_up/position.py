@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from ballyhoo.core.options import Options, Whole
-from ballyhoo.envs.position import Position, demand
+from ballyhoo.envs.position import Cards, Position, demand
 from ballyhoo.envs.rendering.scene import Scene
 from ballyhoo.envs.step_right_up.cards import FACES, STRANGER, Card, face_bits, faces_of
 from ballyhoo.envs.step_right_up.rules import (
@@ -146,3 +146,11 @@ class SellingPosition(Position):
             players, slots = np.nonzero(hidden)
             games["card"][:, players, deck, slots] = drawn
             games["hand"][:, players, deck, slots] = rules.pack()["deck"][0, deck][drawn]
+
+
+CARDS = Cards(
+    decks=lambda rules: [[card.faces for card in deck] for deck in rules.decks],
+    slots=lambda rules: rules.rounds,
+    script=lambda hands: {"hands": [dict(zip(_DECKS, hand, strict=True)) for hand in hands]},
+    hidden=lambda game, rules: (game["hand"][: rules.players, :, : rules.rounds] > 0) & (not rules.open_hands),
+)

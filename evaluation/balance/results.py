@@ -8,6 +8,7 @@ from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.balance.strongest import Chosen
 from ballyhoo.evaluation.balance.worth import Worth, choices_of
 from ballyhoo.evaluation.match import Outcome
+from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate, estimates_json
 from ballyhoo.solvers.judges import has_expert
@@ -17,8 +18,8 @@ from ballyhoo.solvers.judges import has_expert
 SMALL, LARGE = 0.01, 0.05
 
 
-@dataclass(frozen=True)
-class Balance:
+@dataclass(frozen=True, repr=False)
+class Balance(Shown):
     """A game as one agent plays it against itself. `unit` is what worth is judged in: `score` or `money`."""
 
     rules: Rules

@@ -10,6 +10,7 @@ from ballyhoo.core.options import settings_text, value_text
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.reports.charts import Chart, Dots, Lines
 from ballyhoo.evaluation.reports.page import Page, Section
+from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.seeds import Figures, across_seeds, figures_json
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate
@@ -43,8 +44,8 @@ class Point:
     figures: Figures
 
 
-@dataclass(frozen=True)
-class Sweep:
+@dataclass(frozen=True, repr=False)
+class Sweep(Shown):
     """`cells` are in the grid's order, with the seeds of a point together. `rules` are those that the grid varies."""
 
     task: str

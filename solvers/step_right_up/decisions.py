@@ -7,8 +7,8 @@ import numpy as np
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.wording import counted
 from ballyhoo.envs.step_right_up.cards import FACES, faces_of, faces_text
+from ballyhoo.envs.step_right_up.imagination import read_back
 from ballyhoo.envs.step_right_up.kernel import RECORD
-from ballyhoo.envs.step_right_up.observation import read_back
 from ballyhoo.envs.step_right_up.rules import EMPLOYEES, Deck, Move, Phase, Staff, StepRightUpRules
 from ballyhoo.solvers.solver import NOT_A_DECISION, Solver
 

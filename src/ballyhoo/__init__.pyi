@@ -1,3 +1,5 @@
+from . import circus_divas_v0 as circus_divas_v0
+from . import step_right_up_v0 as step_right_up_v0
 from .agents.agent import Agent as Agent
 from .agents.policy import Policy as Policy
 from .api.evaluation import action_values as action_values
@@ -33,6 +35,7 @@ from .factories import env as env
 from .factories import from_sb3 as from_sb3
 from .factories import gym_env as gym_env
 from .factories import multi_seat_env as multi_seat_env
+from .factories import open_spiel_game as open_spiel_game
 from .factories import parallel_env as parallel_env
 from .factories import sb3_env as sb3_env
 from .factories import vector_env as vector_env

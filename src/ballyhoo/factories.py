@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
@@ -15,8 +15,8 @@ from ballyhoo.agents.own_network import NetworkClass
 from ballyhoo.agents.policy import Policy
 from ballyhoo.agents.pools import AgentPool, PoolSpec
 from ballyhoo.api.specs import agent_factory, make_rules, sb3_policy, with_network
-from ballyhoo.core.errors import InputError, brief, require_extra, whole_number
-from ballyhoo.envs.adapters.aec import GameEnv
+from ballyhoo.core.errors import InputError, brief, choose, require_extra, whole_number
+from ballyhoo.envs.adapters.aec import GameEnv, VectorGameEnv
 from ballyhoo.envs.adapters.gym_env import SeatEnv
 from ballyhoo.envs.adapters.gym_vector import SeatVectorEnv
 from ballyhoo.envs.adapters.parallel import ParallelGameEnv
@@ -27,6 +27,7 @@ from ballyhoo.envs.engine.chance import seed_or_fresh
 from ballyhoo.envs.rules import Rules
 
 if TYPE_CHECKING:
+    from ballyhoo.envs.adapters.open_spiel.game import SpielGame
     from ballyhoo.training.arena import SelfPlay
     from ballyhoo.training.sb3.vec_env import SeatVecEnv
 
@@ -37,10 +38,15 @@ def env(
     render_mode: str | None = None,
     on_illegal: OnIllegal = "forfeit",
     max_cycles: int | None = None,
+    observation: Literal["dict", "vector"] = "dict",
     **options: Any,
 ) -> GameEnv:
-    """A PettingZoo AEC environment. `options` are the game's own, and `preset` or `config`."""
-    return GameEnv(make_rules(game, **options), render_mode, on_illegal, max_cycles)
+    """A PettingZoo AEC environment. `options` are the game's own, and `preset` or `config`.
+
+    With `observation="vector"` an observation is a flat `Box`, and its mask is in `info["action_mask"]`.
+    """
+    kind = VectorGameEnv if choose("observation", observation, ("dict", "vector")) == "vector" else GameEnv
+    return kind(make_rules(game, **options), render_mode, on_illegal, max_cycles)
 
 
 def parallel_env(game: str | Rules, **arguments: Any) -> ParallelGameEnv:
@@ -131,6 +137,17 @@ def multi_seat_env(game: str | Rules, num_envs: int = 1, *, seed: int | None = N
     from ballyhoo.training.arena import SelfPlay
 
     return SelfPlay(make_rules(game, **options), num_envs, seed_or_fresh(seed))
+
+
+def open_spiel_game(game: str | Rules, **options: Any) -> "SpielGame":
+    """A `pyspiel.Game`, whose `bot(agent)` is any of our agents. Needs the `openspiel` extra.
+
+    From then on `pyspiel.load_game` knows the game too, by a name such as `ballyhoo_circus_divas`.
+    """
+    require_extra("openspiel", "An OpenSpiel game", "pyspiel")
+    from ballyhoo.envs.adapters.open_spiel.game import load
+
+    return load(make_rules(game, **options), agent)
 
 
 def batch(

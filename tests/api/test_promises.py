@@ -18,6 +18,7 @@ TINY = {"recipe": {"steps": 512, "num_games": 64, "rollout_steps": 8, "layers": 
 CALLS = {
     **dict.fromkeys(["env", "parallel_env", "gym_env", "vector_env", "sb3_env", "batch", "solve"], lambda f: f(RULES)),
     "multi_seat_env": lambda f: f(RULES),
+    "open_spiel_game": lambda f: pytest.importorskip("pyspiel") and f(RULES),
     "make_rules": lambda f: ballyhoo.env(f(RULES)),
     "describe_rules": lambda f: ballyhoo.env("circus-divas", target=20 if "$20" in f(RULES) else 100),
     "evaluate": lambda f: f(RULES, "greedy", "random", games=10),

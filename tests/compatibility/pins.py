@@ -18,7 +18,8 @@ SCRIPTED = (1, 5, 12, 13, 14)
 def public_names():
     """Each public name with its arguments in order, and each command with its flags."""
     names = {name: getattr(ballyhoo, name) for name in ballyhoo.__all__}
-    callables = {name: it for name, it in names.items() if not (isinstance(it, type) and issubclass(it, BaseException))}
+    errors = {name for name, it in names.items() if isinstance(it, type) and issubclass(it, BaseException)}
+    callables = {name: it for name, it in names.items() if callable(it) and name not in errors}
     arguments = {
         name: list(inspect.signature(callables[name]).parameters) if name in callables else [] for name in names
     }

@@ -1,7 +1,11 @@
-import runpy
-from pathlib import Path
+import ballyhoo
+from examples import lookahead
 
 
-def test_looking_ahead_beats_random(capsys):
-    runpy.run_path(str(Path(__file__).parents[2] / "examples" / "lookahead.py"), run_name="__main__")
-    assert float(capsys.readouterr().out.split()[-1]) > 0.5
+def test_the_rollout_agent_enters_a_tournament():
+    assert lookahead.main(games=40).result("Rollout", "random").low > 0.5
+
+
+def test_rollouts_improve_on_a_weak_base():
+    bolder = type("Bolder", (lookahead.Rollout,), {"base": "cautious"})
+    assert ballyhoo.evaluate("step-right-up", bolder, "cautious", games=200).results[0].verdict == "stronger"

@@ -115,6 +115,9 @@ class SeatVecEnv(NativeVecEnv):
         """Change the opponent, or the pool of them, from the next move on."""
         self.seat.set_opponent(opponent)
 
+    def close(self) -> None:
+        self.seat.close()
+
     def render(self, mode: str | None = None) -> Any:
         """The first game's table, as `player_0` sees it."""
         return render(

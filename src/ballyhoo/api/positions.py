@@ -1,6 +1,7 @@
 """State for search and analysis: read, save, restore and copy a live game."""
 
 import json
+from collections.abc import Iterator
 from typing import Any, overload
 
 import numpy as np
@@ -13,19 +14,47 @@ from ballyhoo.envs.catalog import rules_from_dict
 from ballyhoo.envs.engine.batch import Batch, OnIllegal
 from ballyhoo.envs.engine.chance import derive_seed, seed_or_fresh
 from ballyhoo.envs.rendering.render import player_names
+from ballyhoo.evaluation.stats.display import Shown
+from ballyhoo.evaluation.stats.tables import Table
 from ballyhoo.factories import engine_of
 
 MAX_SAVED_SIZE = 2**20
 
 
-def snapshot(env: Any, viewer: str | int | None = None, row: int = 0) -> dict[str, Any]:
+class Snapshot(Shown, dict[str, Any]):
+    """A dict of plain values, and `str` prints it as one."""
+
+    def table(self) -> Table:
+        """A row for each value, or for each of a player's."""
+        return Table(["field", "value"], [list(row) for name, it in self.items() for row in _fields(name, it)], left=2)
+
+    def _gist(self) -> str:
+        plain = (name for name, value in self.items() if isinstance(value, str | int) or name == "money")
+        return ", ".join(f"{name} {self[name]}" for name in plain)
+
+    def __str__(self) -> str:
+        return str(dict(self))
+
+
+def _fields(name: str, value: Any) -> Iterator[tuple[str, str]]:
+    if isinstance(value, list) and value and all(isinstance(it, dict) for it in value):
+        pairs = [(f"{name}[{place}].{key}", it) for place, item in enumerate(value) for key, it in item.items()]
+    else:
+        pairs = [(name, value)]
+    for field, it in pairs:
+        yield field, it if isinstance(it, str) else json.dumps(it, ensure_ascii=False)
+
+
+def snapshot(env: Any, viewer: str | int | None = None, row: int = 0) -> Snapshot:
     """A position as plain, readable values: all of it, or only what `viewer` may know.
 
     `env` is any of our environments, or a batch, in which `row` picks the game.
     """
     batch = engine_of(env)
     position = position_of(batch, whole_number("row", row, 0, batch.num_games - 1))
-    return position.model_dump(mode="json") if viewer is None else position.seen_by(_seat(batch, viewer), batch.rules)
+    return Snapshot(
+        position.model_dump(mode="json") if viewer is None else position.seen_by(_seat(batch, viewer), batch.rules)
+    )
 
 
 def save(env: Any) -> str:

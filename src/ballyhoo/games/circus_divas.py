@@ -3,8 +3,19 @@
 from ballyhoo.agents.baselines.circus_divas import Cautious, Greedy, Heuristic
 from ballyhoo.agents.builtin import PRETRAINED, Baselines, Pretrained
 from ballyhoo.configs.config_file import PRESETS, Presets
-from ballyhoo.envs.circus_divas import kernel, narration, observation, picture, position, rulebook, rules, view
+from ballyhoo.envs.circus_divas import (
+    imagination,
+    kernel,
+    narration,
+    observation,
+    picture,
+    position,
+    rulebook,
+    rules,
+    view,
+)
 from ballyhoo.envs.game import Game, Kernel
+from ballyhoo.envs.imagination import Imagination
 from ballyhoo.envs.position import Positions
 from ballyhoo.envs.rendering.canvas import Pictures
 from ballyhoo.envs.rendering.narrator import Narration
@@ -23,6 +34,7 @@ GAME = Game(
         Presets(PRESETS / "circus_divas"),
         Solvers(CircusDivasSolver),
         Positions(position.CircusPosition),
+        Imagination(imagination.read_back),
         view.VIEW,
         Narration(narration.CircusNarrator),
         Pictures(picture.height, picture.draw),

@@ -4,11 +4,22 @@ from ballyhoo.agents.baselines.step_right_up import Cautious, Greedy, Heuristic
 from ballyhoo.agents.builtin import PRETRAINED, Baselines, Pretrained
 from ballyhoo.configs.config_file import PRESETS, Presets
 from ballyhoo.envs.game import Game, Kernel
+from ballyhoo.envs.imagination import Imagination
 from ballyhoo.envs.position import Positions
 from ballyhoo.envs.rendering.canvas import Pictures
 from ballyhoo.envs.rendering.narrator import Narration
 from ballyhoo.envs.rendering.render import Rulebook
-from ballyhoo.envs.step_right_up import kernel, narration, observation, picture, position, rulebook, rules, view
+from ballyhoo.envs.step_right_up import (
+    imagination,
+    kernel,
+    narration,
+    observation,
+    picture,
+    position,
+    rulebook,
+    rules,
+    view,
+)
 from ballyhoo.evaluation.games.step_right_up import CHOICES, SellerStatistics
 from ballyhoo.evaluation.play_statistics import Statistics
 from ballyhoo.solvers.expert import Experts
@@ -26,6 +37,8 @@ GAME = Game(
         Solvers(StepRightUpSolver),
         Experts(SellingExpert, SHIPPED),
         Positions(position.SellingPosition),
+        Imagination(imagination.read_back, imagination.deal_unseen),
+        position.CARDS,
         view.VIEW,
         Narration(narration.SellingNarrator),
         Pictures(picture.height, picture.draw),

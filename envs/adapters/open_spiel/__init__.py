@@ -1,0 +1,1 @@
+"""The games in OpenSpiel. Only this package imports it."""
