@@ -59,4 +59,4 @@ lint: .venv/.with-dev
 	PYTHONPATH=build/typed $(BIN)/lint-imports --no-cache
 
 bench: .venv/.with-bench
-	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.speed $(if $(PUFFERLIB),--pufferlib $(PUFFERLIB))

@@ -8,10 +8,11 @@ from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.agents.policy import Policy
 from ballyhoo.core.errors import InputError
-from ballyhoo.envs.adapters.spaces import best_legal, check_shapes
+from ballyhoo.envs.adapters.spaces import check_shapes
+from ballyhoo.envs.engine.compiling import jit_cached
 from ballyhoo.envs.rules import Rules
 
-_LARGEST = np.finfo(np.float32).max
+_LARGEST, _BELOW_ALL = np.finfo(np.float32).max, np.float32(-np.inf)
 
 
 class LearnedAgent(Agent):
@@ -25,7 +26,13 @@ class LearnedAgent(Agent):
             self.note = f"was trained for {policy.rules.summary()}, not for these rules"
 
     def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        return best_legal(self._logits(observations, masks), masks)
+        check_shapes(self.rules, observations, masks)
+        with np.errstate(over="ignore", invalid="ignore"):
+            logits = self.policy.logits(observations)
+        if logits.shape != np.shape(masks):
+            raise InputError(f"The policy gives logits of shape {logits.shape}, for masks of shape {np.shape(masks)}.")
+        _likeliest(logits, np.asarray(masks) != 0, actions := np.empty(len(logits), np.int64))
+        return actions
 
     def probabilities(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         """(N, actions) the chance that the policy gives each action; 0 for an illegal one."""
@@ -46,6 +53,19 @@ class LearnedAgent(Agent):
         check_shapes(self.rules, observations, masks)
         with np.errstate(over="ignore", invalid="ignore"):
             return np.fmin(np.fmax(self.policy.logits(observations), -_LARGEST), _LARGEST)
+
+
+@jit_cached()
+def _likeliest(logits: np.ndarray, legal: np.ndarray, actions: np.ndarray) -> None:
+    """`best_legal` of the finite logits, with no branch that the processor would mispredict."""
+    for row in range(len(logits)):
+        top, best = _BELOW_ALL, 0
+        for action in range(legal.shape[1]):
+            logit = logits[row, action]
+            logit = min(logit, _LARGEST) if logit > -_LARGEST else -_LARGEST
+            better = legal[row, action] & (logit > top)
+            top, best = logit if better else top, action if better else best
+        actions[row] = best
 
 
 def learned(name: str, policy: Policy, rules: Rules) -> AgentFactory:

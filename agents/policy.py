@@ -9,6 +9,7 @@ import numpy as np
 from ballyhoo.agents.own_network import NetworkClass, OwnNetwork
 from ballyhoo.core.errors import InputError, choose, require_extra
 from ballyhoo.core.files import File
+from ballyhoo.envs.engine.compiling import jit_cached
 from ballyhoo.envs.rules import Rules
 from ballyhoo.solvers.weights_file import WeightsFile, read_tensor
 
@@ -65,10 +66,12 @@ class Policy:
     def _through(self, layers: Sequence[Layer], observations: np.ndarray) -> np.ndarray:
         values = np.asarray(observations, np.float32)
         for depth, (weight, bias) in enumerate(layers):
-            if depth:
-                values = ACTIVATIONS[self.activation](values)
-            values = values @ weight.T
-            values += bias
+            values, hidden = values @ weight.T, depth < len(layers) - 1
+            if hidden and self.activation == "relu" and values.shape[1:] == np.shape(bias):
+                add_bias(values, np.asarray(bias), np.float32(0))
+            else:
+                values += bias
+                values = ACTIVATIONS[self.activation](values) if hidden else values
         return values
 
     def _joined(self) -> list[Layer]:
@@ -136,6 +139,15 @@ class Policy:
             return cls(rules, layers, command, activation, head)
 
         return POLICY_FILE.load(path, read)
+
+
+@jit_cached()
+def add_bias(values: np.ndarray, bias: np.ndarray, floor: np.float32) -> None:
+    """`values = maximum(values + bias, floor)`, in one pass."""
+    for row in range(len(values)):
+        for unit in range(len(bias)):
+            value = values[row, unit] + bias[unit]
+            values[row, unit] = floor if value < floor else value
 
 
 def _own_network(file: Any, rules: Rules, name: str) -> OwnNetwork:

@@ -62,27 +62,30 @@ def match(game, games):
     return work
 
 
-def against_peers():
+def only_writing(game):
+    """The machine's limit: filling a batch's observations with zeros."""
+    observations = np.empty((BATCH, 4 * ballyhoo.make_rules(game).layout.size), np.uint8)
+    return lambda: observations.fill(0) or BATCH
+
+
+def against_peers(pufferlib):
     with one_core():
         contenders = {game: random_play(game, BATCH) for game in GAMES}
         contenders |= {f"{game} x10": random_play(game, 10 * BATCH) for game in GAMES}
         contenders |= {f"{game} general": random_play(game, BATCH, specialise=False) for game in GAMES}
-        contenders |= {f"{game} aec": peers.aec_loop(ballyhoo.env(game)) for game in GAMES}
-        contenders |= {"tictactoe": peers.tictactoe(), "pig": peers.open_spiel_pig()}
+        contenders |= {f"{game} limit": only_writing(game) for game in GAMES}
+        others = {"OpenSpiel `pig`": peers.open_spiel_pig()}
+        others |= {"PufferLib `tripletriad`": peers.tripletriad(pufferlib, BATCH)} if pufferlib else {}
         pgx_games = ("kuhn_poker", "tic_tac_toe")
         contenders |= {(name, scan): peers.pgx_game(name, BATCH, scan) for name in pgx_games for scan in (1, 32)}
-        rates = race(contenders)
-    pgx = {name: max(rates[name, 1], rates[name, 32], key=np.median) for name in pgx_games}
+        rates = race(contenders | others)
+    rates |= {f"Pgx `{name}`": max(rates[name, 1], rates[name, 32], key=np.median) for name in pgx_games}
     for game in GAMES:
-        batch = f"{game}, batch of {BATCH:,}"
-        for name in pgx_games:
-            yield Comparison(batch, f"Pgx `{name}`", rates[game], pgx[name])
-        yield Comparison(batch, "PettingZoo `tictactoe`", rates[game], rates["tictactoe"])
-        yield Comparison(
-            f"{batch}, `specialise=False`", "Pgx `kuhn_poker`", rates[f"{game} general"], pgx["kuhn_poker"]
-        )
-        yield Comparison(batch, "OpenSpiel `pig`", rates[game], rates["pig"])
-        yield Comparison(f"{game}, AEC loop", "PettingZoo `tictactoe`", rates[f"{game} aec"], rates["tictactoe"])
+        batch, kuhn = f"{game}, batch of {BATCH:,}", "Pgx `kuhn_poker`"
+        for peer in kuhn, "Pgx `tic_tac_toe`", *others:
+            yield Comparison(batch, peer, rates[game], rates[peer])
+        yield Comparison(batch, "only writing its observations", rates[game], rates[f"{game} limit"])
+        yield Comparison(f"{batch}, `specialise=False`", kuhn, rates[f"{game} general"], rates[kuhn])
         yield Comparison(f"{game}, batch of {10 * BATCH:,}", f"batch of {BATCH:,}", rates[f"{game} x10"], rates[game])
 
 

@@ -5,10 +5,11 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
 
-from ballyhoo.core.files import cache_folder
 from benchmarks.pages import GAMES
+from benchmarks.release import RELEASE, installed
+from benchmarks.timing import one_core
 
 # A child's peak memory counts its parent's at the fork, so a small process in between starts the real one.
 _LAUNCHER = """
@@ -32,30 +33,41 @@ def row(what, *arguments, repeats=1, **environment):
     return [what, f"{seconds:.2f} s", f"{max(peak for _, peak in runs):,.0f} MB"]
 
 
-def solvers():
-    command = ("-m", "ballyhoo")
-    with tempfile.TemporaryDirectory() as folder:
-        (Path(folder) / "kernels").symlink_to(cache_folder() / "kernels")
-        solve = (*command, "solve", "circus-divas")
-        yield row("`solve circus-divas`, the first time", *solve, BALLYHOO_CACHE_DIR=folder)
-        size = sum(path.stat().st_size for path in Path(folder).glob("solutions/*")) / 2**20
-        script = "from ballyhoo.solvers.circus_divas.solution import Solution; Solution(100)"
-        what = f"Importing the solver and opening its {size:.0f} MB cache"
-        yield row(what, "-c", script, BALLYHOO_CACHE_DIR=folder)
-    yield row("`solve step-right-up --deals 100`", *command, "solve", "step-right-up", "--deals", "100")
-    for game in GAMES:
-        arguments = ("eval", game, "heuristic", "--regret", "--games", "10k")
-        yield row(f"`{' '.join(arguments)}`", *command, *arguments)
+def first_step(game):
+    return "-c", f"import ballyhoo; e = ballyhoo.env('{game}'); e.reset(); e.step(0)"
+
+
+def first_runs():
+    hint = "import ballyhoo; m = ['hint', 'quit']; ballyhoo.play('step-right-up', seed=2, ask=lambda _: m.pop(0))"
+    runs = {f"{game}: import to first step": first_step(game) for game in GAMES}
+    runs["step-right-up: import to first hint"] = "-c", hint
+    runs["`solve step-right-up --deals 1`"] = "-m", "ballyhoo", "solve", "step-right-up", "--deals", "1"
+    runs["`solve circus-divas`"] = "-m", "ballyhoo", "solve", "circus-divas"
+
+    def cold(arguments, core, environment):
+        with tempfile.TemporaryDirectory() as folder, one_core(core):
+            return measure(*arguments, BALLYHOO_CACHE_DIR=folder, **environment)
+
+    for what, arguments in runs.items():
+        with ThreadPoolExecutor(2) as pool:
+            (ours, peak), (theirs, old_peak) = pool.map(cold, [arguments] * 2, (0, -1), ({}, installed(RELEASE)))
+        yield [
+            what,
+            f"{ours:.1f} s",
+            f"{theirs:.1f} s",
+            f"{ours / theirs:.2f}",
+            f"{peak:,.0f} MB",
+            f"{old_peak:,.0f} MB",
+        ]
 
 
 def commands():
     yield row("`ballyhoo --help`", "-m", "ballyhoo", "--help", repeats=5)
+    yield row("`import ballyhoo`", "-c", "import ballyhoo", repeats=5)
     for game in GAMES:
-        first_step = f"import ballyhoo; e = ballyhoo.env('{game}'); e.reset(); e.step(0)"
-        yield row(f"{game}: import to first step", "-c", first_step, repeats=3)
-        for games in ("24k", "240k"):
-            arguments = ("-m", "ballyhoo", "eval", game, "heuristic", "--vs", "random", "--games", games)
-            yield row(f"{game}: `eval --games {games}`", *arguments)
+        yield row(f"{game}: import to first step", *first_step(game), repeats=3)
+        for more in ("--vs random --games 24k", "--vs random --games 240k", "--regret --games 2k"):
+            yield row(f"{game}: `eval heuristic {more}`", "-m", "ballyhoo", "eval", game, "heuristic", *more.split())
         with tempfile.TemporaryDirectory() as folder:
             arguments = ("-m", "ballyhoo", "train", game, "--steps", "1M", "--out", folder)
             yield row(f"{game}: `train --steps 1M`", *arguments)

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 # Many short turns follow a shared machine's changing speed better than a few long ones.
-SECONDS, REPEATS, SLOW_REPEATS = 0.2, 25, 5
+SECONDS, REPEATS, SLOW_REPEATS = 0.1, 21, 5
+HEADINGS = ["Ours", "Rate", "Against", "Rate", "Ratio"]
 
 
 @dataclass(frozen=True)
@@ -47,13 +48,13 @@ def race(contenders, repeats=REPEATS):
 
 
 @contextmanager
-def one_core():
+def one_core(place=0):
     """Pin this thread, and any that it starts, to one core. Only Linux can."""
     if not hasattr(os, "sched_setaffinity"):
         yield
         return
     cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(cores)})
+    os.sched_setaffinity(0, {sorted(cores)[place]})
     try:
         yield
     finally:

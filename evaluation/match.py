@@ -9,9 +9,11 @@ import numpy as np
 
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.core.errors import InputError, whole_number
-from ballyhoo.envs.adapters.actors import Seated
+from ballyhoo.envs.adapters.actors import Seated, remembers
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
+from ballyhoo.envs.engine.compiling import jit_cached
+from ballyhoo.envs.engine.record import Status
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.stats.tally import Tally
 
@@ -132,20 +134,35 @@ class Match:
             for place, it in enumerate(self.lineup)
             if place in builder
         }
-        rows = np.arange(batch.num_games)
-        while len(rows):
-            movers = builder[(batch.players[rows] - seats[rows]) % self.rules.players]
-            actions = np.empty(len(rows), np.int64)
+        # Who holds each seat of each game; and each holder's games in this step, in rising order.
+        holders = builder[(np.arange(self.rules.players) - seats[:, None]) % self.rules.players]
+        turns, counts = np.empty((len(builder), batch.num_games), np.int64), np.zeros(len(builder), np.int64)
+        rows, actions = np.arange(batch.num_games), np.empty(batch.num_games, np.int64)
+        remembering = [agent for agent in agents.values() if remembers(agent.actor)]
+        while len(rows := rows[: _sort_out(batch.records, holders, rows, turns, counts)]):
             for place, agent in agents.items():
-                if (turns := movers == place).any():
-                    actions[turns] = agent.moves(rows[turns])
+                if len(own := turns[place, : counts[place]]):
+                    actions[own] = agent.moves(own)
             for watcher in watchers:
-                watcher.see(rows, actions)
-            batch._advance(rows, actions)
-            done = batch.done[rows]
-            for agent in agents.values():
-                agent.ended(rows[done])
-            rows = rows[~done]
+                watcher.see(rows.copy(), actions[rows])
+            batch._advance(rows, actions.take(rows))
+            for agent in remembering:
+                agent.ended(rows[batch.done[rows]])
+
+
+@jit_cached()
+def _sort_out(games: np.ndarray, holders: np.ndarray, rows: np.ndarray, turns: np.ndarray, counts: np.ndarray) -> int:
+    """Move the live games to the front of `rows`, list each under its mover's holder, and return how many they are."""
+    live = 0
+    for holder in range(len(counts)):
+        counts[holder] = 0
+    for place in range(len(rows)):
+        row = rows[place]
+        holder, goes_on = holders[row, games[row].player], games[row].status == Status.LIVE
+        rows[live] = turns[holder, counts[holder]] = row
+        live += goes_on
+        counts[holder] += goes_on
+    return live
 
 
 def chunks_of(games: int) -> range:

@@ -62,6 +62,11 @@ class Solver(ABC):
         near_best = values >= np.nanmax(values, axis=1, keepdims=True) - self.tolerance
         return best_legal(self.tie_breaks(observations), near_best)
 
+    @property
+    def is_ready(self) -> bool:
+        """Whether it can price a match with no long solve first."""
+        return False
+
     def is_exact(self, observations: np.ndarray) -> np.ndarray:
         """(N,) whether each decision's values are exact, and not an estimate."""
         return np.ones(len(observations), bool)

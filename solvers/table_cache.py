@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from pathlib import Path
 
 import filelock
 
@@ -11,9 +12,14 @@ from ballyhoo.core.files import cache_folder
 from ballyhoo.core.tensors import Tensors, read_tensors, write_tensors
 
 
+def table_path(key: str) -> Path:
+    """Where the tables under `key` are kept."""
+    return cache_folder() / "solutions" / f"{key}.safetensors"
+
+
 def cached_tables(key: str, solve: Callable[[], Tensors]) -> Tensors:
     """The tables stored under `key`, or else those that `solve` gives. Of two processes, one solves and one waits."""
-    path = cache_folder() / "solutions" / f"{key}.safetensors"
+    path = table_path(key)
 
     def read() -> Tensors | None:
         with suppress(OSError):

@@ -32,6 +32,9 @@ class RandomAgent(Agent):
             check_shapes(self.rules, observations, masks)
         return self._act_on_draws(masks, self.rng.random(len(masks)))
 
+    def _act_in_rows(self, observations: np.ndarray, masks: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return self._act_on_draws(masks.take(rows, 0), self.rng.random(len(rows)))
+
     def _act_on_draws(self, masks: np.ndarray, draws: np.ndarray) -> np.ndarray:
         """Its moves if its generator gave these numbers, one for each of the int8 masks."""
         actions = np.empty(len(masks), np.int64)

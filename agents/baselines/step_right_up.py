@@ -4,14 +4,16 @@ They all save their shills for the Sale. They differ in the order of their cards
 hire.
 """
 
+from collections.abc import Callable
 from functools import cache
 from math import comb
+from typing import Any
 
 import numpy as np
 
-from ballyhoo.agents.agent import Agent
-from ballyhoo.envs.adapters.spaces import check_shapes
+from ballyhoo.agents.baselines.scripted import Scripted
 from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline
+from ballyhoo.envs.imagination import whole
 from ballyhoo.envs.step_right_up.cards import FACES
 from ballyhoo.envs.step_right_up.rules import (
     DICE,
@@ -71,7 +73,7 @@ _SPARE, _CUSTOMERS = np.indices(SHAPE)[-2:]
 _KINDS, _SHILL_MOVES = len(EMPLOYEES), len(SHILL_MOVES)
 
 
-class Seller(Agent):
+class Seller(Scripted):
     """Follows a table of when to roll, and hires towards a `mix` of goons, lawyers and shills."""
 
     rules: StepRightUpRules
@@ -81,9 +83,9 @@ class Seller(Agent):
 
     def __init__(self, rules: StepRightUpRules, seed: int | None = None) -> None:
         super().__init__(rules, seed)
-        features, self._offsets = rules.layout.features.values(), rules.layout.offsets()
-        self._units = np.repeat([f.unit for f in features], [f.size for f in features]).astype(np.float32)
-        self._rolls = self.rolls_again()
+        self._offsets, self._rolls = rules.layout.offsets(), self.rolls_again()
+        self._units = np.array([tuple(it.unit for it in rules.layout.features.values())], self._offsets.dtype)
+        self._mix = np.array(self.mix, float)
         self._hires = np.zeros(MAX_HIRES + 1, bool)
         self._hires[: len(rules.hire_prices)] = self.will_pay(np.array(rules.hire_steps))
 
@@ -95,14 +97,9 @@ class Seller(Agent):
         """Whether it hires one more at each of these prices."""
         return False
 
-    def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        check_shapes(self.rules, observations, masks)
-        seen, masks = np.empty(np.shape(observations), np.int32), np.require(masks, np.int8, ("C", "W"))
-        _rescale(np.require(observations, np.float32, ("C", "W")), self._units, seen)
-        actions, mix = np.empty(len(masks), np.int64), np.array(self.mix, float)
-        settings = self.best_first, self._rolls, self._hires, mix
-        _choose(seen, masks, self._offsets, self.rules.rounds, *settings, actions)
-        return actions
+    def _kernel(self) -> tuple[Callable[..., None], tuple[Any, ...]]:
+        habits = self.best_first, self._rolls, self._hires, self._mix
+        return _choose, (self._offsets, self._units, self.rules.rounds, *habits)
 
 
 class Greedy(Seller):
@@ -144,39 +141,34 @@ class Heuristic(Seller):
 
 
 @jit_cached()
-def _rescale(observations: np.ndarray, units: np.ndarray, seen: np.ndarray) -> None:
-    for row in range(len(observations)):
-        for index in range(len(units)):
-            seen[row, index] = np.int32(np.rint(observations[row, index] * units[index]))
-
-
-@jit_cached()
 def _choose(
-    all_seen: np.ndarray,
+    observations: np.ndarray,
     masks: np.ndarray,
+    rows: np.ndarray,
+    actions: np.ndarray,
     offsets: np.ndarray,
+    units: np.ndarray,
     rounds: int,
     best_first: bool,
     rolls: np.ndarray,
     hires: np.ndarray,
     mix: np.ndarray,
-    actions: np.ndarray,
 ) -> None:
-    at, slots = offsets[0], 2 * rounds
-    for row in range(len(all_seen)):
-        seen, mask = all_seen[row], masks[row]
+    at, unit, slots = offsets[0], units[0], 2 * rounds
+    for place in range(len(rows)):
+        seen, mask = observations[rows[place]], masks[rows[place]]
         if seen[at.phase + Phase.NOUN.value] or seen[at.phase + Phase.DESCRIPTOR.value]:
             action = _best_card(seen, at, mask, rounds, best_first)
         elif seen[at.phase + Phase.PITCH.value]:
-            again = mask[slots + Move.ROLL.value] and _rolls_again(seen, at, rolls)
+            again = mask[slots + Move.ROLL.value] and _rolls_again(seen, at, unit, rolls)
             action = slots + (Move.ROLL.value if again else Move.STOP.value)
         elif seen[at.phase + Phase.SALE.value]:
-            action = slots + _best_shill(seen, at)
-        elif seen[at.phase + Phase.HIRING.value] and hires[min(max(seen[at.hired], 0), MAX_HIRES)]:
-            action = slots + Move.HIRE.value + _most_needed(seen, at, mix)
+            action = slots + _best_shill(seen, at, unit)
+        elif seen[at.phase + Phase.HIRING.value] and hires[_within(seen[at.hired] * unit.hired, MAX_HIRES)]:
+            action = slots + Move.HIRE.value + _most_needed(seen, at, unit, mix)
         else:
             action = slots + Move.DONE.value
-        actions[row] = action
+        actions[place] = action
 
 
 @jit_inline
@@ -195,41 +187,42 @@ def _best_card(seen: np.ndarray, at: Record, mask: np.ndarray, rounds: int, best
         if mask[action]:
             appeal = (10 if best_first else -10) * _faces(seen, at.hand + action * FACES)
             if action >= rounds:
-                appeal += seen[at.overlap + action - rounds] + seen[at.clash + action - rounds]
+                appeal += whole(seen[at.overlap + action - rounds] + seen[at.clash + action - rounds])
             if appeal > best:
                 best, chosen = appeal, action
     return chosen
 
 
 @jit_inline
-def _rolls_again(seen: np.ndarray, at: Record, rolls: np.ndarray) -> bool:
+def _rolls_again(seen: np.ndarray, at: Record, unit: Record, rolls: np.ndarray) -> bool:
     noun, descriptor = min(_faces(seen, at.product), 2), min(_faces(seen, at.product + FACES), 2)
-    spare = POLICE_FOR_JAIL - 1 - seen[at.police] + seen[at.goons_left]
-    shills, customers = _within(seen[at.shills_left], MOST_SHILLS), _within(seen[at.customers], SHAPE[-1] - 1)
+    spare = POLICE_FOR_JAIL - 1 - seen[at.police] + seen[at.goons_left] * unit.goons_left
+    shills = _within(seen[at.shills_left] * unit.shills_left, MOST_SHILLS)
+    customers = _within(seen[at.customers] * unit.customers, DICE)
     return rolls[noun, descriptor, _faces(seen, at.refund_faces), shills, _within(spare, MOST_SPARE), customers]
 
 
 @jit_inline
-def _within(index: int, last: int) -> int:
-    return min(max(index, 0), last)
+def _within(index: float, last: int) -> int:
+    return min(max(whole(index), 0), last)
 
 
 @jit_inline
-def _best_shill(seen: np.ndarray, at: Record) -> int:
+def _best_shill(seen: np.ndarray, at: Record, unit: Record) -> int:
     """The move that is nearest to a match, or else that removes a refund."""
     best, chosen = 0, Move.DONE.value
     for move in range(_SHILL_MOVES):
-        appeal = seen[at.shill_match + move] - seen[at.shill_refund + move]
+        appeal = whole(seen[at.shill_match + move] * unit.shill_match - seen[at.shill_refund + move])
         if appeal > best:
             best, chosen = appeal, Move.RAISE.value + move
     return chosen
 
 
 @jit_inline
-def _most_needed(seen: np.ndarray, at: Record, mix: np.ndarray) -> int:
+def _most_needed(seen: np.ndarray, at: Record, unit: Record, mix: np.ndarray) -> int:
     best, chosen = 0.0, 0
     for employee in range(_KINDS):
-        need = mix[employee] / (seen[at.staff + employee] + 1)
+        need = mix[employee] / (whole(seen[at.staff + employee] * unit.staff) + 1)
         if need > best:
             best, chosen = need, employee
     return chosen

@@ -2,12 +2,14 @@
 
 import itertools
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
 
 from ballyhoo.core.errors import IllegalMoveError, InputError, brief
 from ballyhoo.envs.engine.batch import MAX_GAMES, Batch
+from ballyhoo.envs.engine.compiling import bind
 from ballyhoo.envs.engine.loops import find_faults
 from ballyhoo.envs.rules import Rules
 
@@ -46,14 +48,39 @@ class Seated:
     """An actor at the games of a batch. `name` starts the sentence of an error."""
 
     def __init__(self, actor: Actor, batch: Batch, name: str = "The opponent") -> None:
-        self.actor: Any = actor
         self.batch, self.name = batch, name
+        self.seat(actor)
         # 0 where the actor has not yet moved in this game.
         self._ids = np.zeros((batch.num_games, batch.rules.players), np.int64) if remembers(actor) else None
+
+    def seat(self, actor: Actor) -> None:
+        """Put this actor, which is of the same kind, in the place of the last."""
+        self.actor: Any = actor
+        # A baseline reads the batch's arrays where they lie, unless a subclass has changed its moves.
+        method = getattr(getattr(actor, "act_batch", None), "__func__", None)
+        self._in_place = getattr(method, "__module__", "").startswith("ballyhoo.agents.baselines.") and not remembers(
+            actor
+        )
+        vars(self).pop("lone_move", None)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "lone_move"}
+
+    @cached_property
+    def lone_move(self) -> Callable[[], int]:
+        """Called, it gives `moves` for a batch of one."""
+        batch, actions = self.batch, np.zeros(1, np.int64)
+        if not (self._in_place and hasattr(self.actor, "_kernel")):
+            return lambda: self.moves(batch._all).item()
+        kernel, settings = self.actor._kernel()
+        choose, chosen = bind(kernel, batch._observations, batch._masks, batch._all, actions, *settings), actions.data
+        return lambda: choose() or chosen[0]
 
     def moves(self, rows: np.ndarray) -> np.ndarray:
         """Its moves in these games, which are in rising order, as int64, after checking that each is legal."""
         batch = self.batch
+        if self._in_place:
+            return self.actor._act_in_rows(batch._observations, batch._masks, rows)
         seen = batch.observations.take(rows, 0), batch.masks.take(rows, 0)
         actions = np.asarray(
             self.actor.act_batch(*seen)

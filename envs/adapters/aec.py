@@ -1,21 +1,22 @@
 """The PettingZoo AEC environment: a batch of one game."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
+from pettingzoo.utils.env import AECIterable
 
 from ballyhoo.core.errors import InputError, fold, whole_number
 from ballyhoo.envs.adapters.order import ResetFirstError, SetByReset
 from ballyhoo.envs.adapters.spaces import action_choice, action_index, observation_box
 from ballyhoo.envs.engine.batch import Batch, OnIllegal
-from ballyhoo.envs.engine.record import Status
+from ballyhoo.envs.engine.record import NOBODY, Status
 from ballyhoo.envs.rendering.render import check_render_mode, player_names, render, render_metadata, table_html
 from ballyhoo.envs.rules import Rules
 
-_LIVE, _OVER = Status.LIVE.value, Status.OVER.value
+_OVER = Status.OVER.value
 
 
 class GameEnv(AECEnv):
@@ -65,7 +66,8 @@ class GameEnv(AECEnv):
         self.batch = Batch(rules, 1, autoreset=False, on_illegal=on_illegal, record_events=record_events)
         self.agents: list[str] = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self._row, self._action = np.zeros(1, np.int64), np.zeros(1, np.int64)
+        self._players, self._unpaid = list(enumerate(self.possible_agents)), dict.fromkeys(self.possible_agents, 0.0)
+        self._row, self._actions = np.zeros(1, np.int64), len(self.action_names)
         self._decisions, self._dealt = 0, False
         self._all_seeing: Batch | None = None
 
@@ -104,11 +106,8 @@ class GameEnv(AECEnv):
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
-        self._action[0] = index = action_index(action, len(self.action_names))
-        if self.batch.is_legal(0, index):
-            self.batch._advance(self._row, self._action)
-        else:
-            self.batch.step(self._action)
+        in_space = type(action) is int and 0 <= action < self._actions
+        self.batch._lone.move(action if in_space else action_index(action, self._actions))
         self._decisions += 1
         if self.max_cycles and self._decisions >= self.max_cycles * len(self.agents):
             self.batch.truncate(self._row)
@@ -117,17 +116,20 @@ class GameEnv(AECEnv):
 
     def _publish(self) -> None:
         """Copy the engine's position into PettingZoo's attributes."""
-        mover, status, forfeited, money, rewards = self.batch.report(0)
-        self.agent_selection = self.possible_agents[mover]
-        paid, infos, unclaimed = {}, {}, self._cumulative_rewards
-        for agent, seat in self._seats.items():
-            paid[agent] = reward = rewards[seat]
-            unclaimed[agent] += reward
-            infos[agent] = {"money": money[seat], "illegal_move": 1 if seat == forfeited else 0}
-        self.rewards, self.infos = paid, infos
-        if status != _LIVE:
+        game = self.batch._lone
+        self.agent_selection, money, rewards = self.possible_agents[game.mover[0]], game.money, game.rewards
+        self.rewards = paid = self._unpaid.copy()
+        self.infos = infos = {}
+        for seat, agent in self._players:
+            infos[agent] = {"money": money[seat], "illegal_move": 0}
+            if reward := rewards[seat]:
+                paid[agent] = reward
+                self._cumulative_rewards[agent] += reward
+        if status := game.status[0]:
             self.terminations = dict.fromkeys(self.agents, status == _OVER)
             self.truncations = dict.fromkeys(self.agents, status != _OVER)
+            if (offender := game.forfeited[0]) != NOBODY:
+                infos[self.possible_agents[offender]]["illegal_move"] = 1
         if self.render_mode == "human":
             self.render()
 
@@ -135,7 +137,9 @@ class GameEnv(AECEnv):
         """The game from that agent's seat. Its mask is all zeros unless the move is its own."""
         if not self._dealt:
             raise ResetFirstError("observe")
-        observation, mask = self.batch.view(0, self._seats[agent])
+        if (seat := self._seats[agent]) == (game := self.batch._lone).mover[0]:
+            return {"observation": game.observation.copy(), "action_mask": game.mask.copy()}
+        observation, mask = self.batch.view(0, seat)
         return {"observation": observation, "action_mask": mask}
 
     def state(self) -> np.ndarray:
@@ -157,7 +161,7 @@ class GameEnv(AECEnv):
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         self._require_reset("agent_iter")
-        return super().agent_iter(max_iter)
+        return _Movers(self, max_iter)
 
     def _require_reset(self, method: str) -> None:
         if not self._dealt:
@@ -165,6 +169,16 @@ class GameEnv(AECEnv):
 
     def close(self) -> None:
         """There is nothing to release."""
+
+
+class _Movers(AECIterable):
+    """As its base, but a generator, which is quicker."""
+
+    def __iter__(self) -> Iterator[str]:
+        env, left = self.env, self.max_iter
+        while env.agents and left > 0:
+            left -= 1
+            yield env.agent_selection
 
 
 class VectorGameEnv(GameEnv):

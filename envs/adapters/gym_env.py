@@ -6,9 +6,10 @@ import gymnasium
 import numpy as np
 
 from ballyhoo.envs.adapters.order import ResetFirstError
-from ballyhoo.envs.adapters.seat import SEAT, Opponent, Seat
+from ballyhoo.envs.adapters.seat import SEAT, LoneSeat, Opponent
 from ballyhoo.envs.adapters.spaces import action_choice, action_index, observation_box
 from ballyhoo.envs.engine.batch import OnIllegal
+from ballyhoo.envs.engine.record import Status
 from ballyhoo.envs.rendering.render import (
     RENDER_FPS,
     RENDER_MODES,
@@ -18,6 +19,8 @@ from ballyhoo.envs.rendering.render import (
     table_html,
 )
 from ballyhoo.envs.rules import Rules
+
+_OVER, _TRUNCATED = Status.OVER.value, Status.TRUNCATED.value
 
 
 class SeatEnv(gymnasium.Env[np.ndarray, Any]):
@@ -34,7 +37,7 @@ class SeatEnv(gymnasium.Env[np.ndarray, Any]):
         self.observation_names = rules.observation_names
         self.observation_space = observation_box(rules)
         self.action_space = action_choice(rules)
-        self.seat = Seat(rules, 1, opponent, on_illegal=on_illegal)
+        self.seat = LoneSeat(rules, 1, opponent, on_illegal=on_illegal)
         self._dealt = False
 
     def reset(
@@ -48,9 +51,9 @@ class SeatEnv(gymnasium.Env[np.ndarray, Any]):
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         if not self._dealt:
             raise ResetFirstError("step")
-        rewards, terminated, truncated = self.seat.step([action_index(action, len(self.action_names))])
-        observation, info = self._observe()
-        return observation, float(rewards[0]), bool(terminated[0]), bool(truncated[0]), info
+        reward = self.seat.play(action_index(action, len(self.action_names)))
+        (observation, info), status = self._observe(), self.seat.batch._lone.status[0]
+        return observation, reward, status == _OVER, status == _TRUNCATED, info
 
     def action_masks(self) -> np.ndarray:
         """(actions,) bool: the legal actions, as sb3-contrib asks for them."""
@@ -73,6 +76,9 @@ class SeatEnv(gymnasium.Env[np.ndarray, Any]):
     def _observe(self) -> tuple[np.ndarray, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        observations, masks = self.seat.observe()
-        info = {"action_mask": masks[0], "money": int(self.seat.money[0]), "illegal_move": int(self.seat.forfeited[0])}
-        return observations[0], info
+        if (game := self.seat.batch._lone).status[0]:
+            (observation,), (mask,) = self.seat.observe()
+        else:
+            observation, mask = game.observation.copy(), game.mask.copy()
+        forfeited = 1 if game.forfeited[0] == SEAT else 0
+        return observation, {"action_mask": mask, "money": game.money[SEAT], "illegal_move": forfeited}

@@ -43,7 +43,7 @@ class Rivals:
             if remembers(member.actor):
                 member.actor.rng = np.random.default_rng(_seed_of(place, seed))
             else:
-                member.actor = make(self.batch.rules, _seed_of(place, seed))
+                member.seat(make(self.batch.rules, _seed_of(place, seed)))
 
     def holders(self, rows: np.ndarray) -> np.ndarray:
         """The member that has drawn the seat which is to move, in each of these games."""
@@ -62,6 +62,10 @@ class Rivals:
             actions[own] = _moves_of(self.members[place], rows[own], draws)
         return actions
 
+    def lone_move(self) -> int:
+        """`moves` for a batch of one."""
+        return self.members[self.holders(self.batch._all)[0] if len(self.members) > 1 else 0].lone_move()
+
     def ended(self, rows: np.ndarray) -> None:
         """These games are over, or abandoned."""
         for member in self.members:
@@ -70,7 +74,7 @@ class Rivals:
 
 def _moves_of(member: Seated, rows: np.ndarray, draws: DrawsByGame | None) -> np.ndarray:
     if draws and "_act_on_draws" in vars(type(member.actor)):
-        return member.actor._act_on_draws(member.batch.masks[rows], draws.take(rows))
+        return member.actor._act_on_draws(member.batch.masks.take(rows, 0), draws.take(rows))
     return member.moves(rows)
 
 

@@ -12,9 +12,12 @@ from ballyhoo.envs.adapters.draws import DrawsByGame
 from ballyhoo.envs.adapters.rivals import Pool, Rivals
 from ballyhoo.envs.engine.batch import Batch, OnIllegal
 from ballyhoo.envs.engine.chance import Seeds, derive_seed, seed_or_fresh, seeds_by_game
+from ballyhoo.envs.engine.compiling import jit_cached
+from ballyhoo.envs.engine.record import Status
 from ballyhoo.envs.rules import Rules
 
 SEAT = 0
+_STUCK = "An error left the game on the opponent's move. Call reset() to go on."
 Opponent = ActorMaker | Pool
 
 
@@ -48,7 +51,7 @@ class Seat:
         actors = pool.actors(rules, seed)
         if deals is None and num_games != 1:
             deals = usual_pool(*actors)
-        self.batch = Batch(rules, num_games, seed, autoreset=False, on_illegal=on_illegal, deals=deals)
+        self.batch = Batch(rules, num_games, seed, autoreset=False, on_illegal=on_illegal, deals=deals, specialise=None)
         self._done_action = rules.action_names.index("done") if "done" in rules.action_names else 0
         self._all = np.arange(num_games)
         self.rivals = Rivals(self.batch, pool, actors)
@@ -78,7 +81,10 @@ class Seat:
         self, seed: Seeds = None, options: Mapping[str, Any] | None = None, rows: np.ndarray | None = None
     ) -> None:
         """Deal all games again, or those in `rows`, and play on to this seat's first decision."""
-        self.batch.reset(seed, options, rows)
+        if seed is None and not options and rows is not None:
+            self.batch._deal_next(rows)
+        else:
+            self.batch.reset(seed, options, rows)
         rows = self._all if rows is None else rows
         self.rivals.ended(rows)
         if seed is not None:
@@ -91,19 +97,18 @@ class Seat:
 
         Returns new (N,) arrays: the rewards, whoever's move paid them; `terminated`; and `truncated`.
         """
-        if ((self.batch.players != SEAT) & ~self.batch.done).any():
-            raise InputError("An error left the game on the opponent's move. Call reset() to go on.")
+        if _waiting(self.batch.records, self.batch._rewards, self._all.copy(), self.owed, False):
+            raise InputError(_STUCK)
         self.batch.step(actions)
-        self.owed += self.batch.rewards[:, SEAT]
-        self._let_opponent_move(self._all)
+        self._let_opponent_move(self._all, paid=True)
         rewards, self.owed = self.owed, np.zeros_like(self.owed)
         return rewards, self.batch.terminated, self.batch.truncated
 
     def observe(self) -> tuple[np.ndarray, np.ndarray]:
         """New arrays of this seat's observations and masks. No mask is empty: a finished game's has `done`."""
         observations, masks = self.batch.observations.copy(), self.batch.masks.copy()
-        if len(finished := np.flatnonzero(self.batch.done)):
-            observations[finished] = self.batch.observe(SEAT, finished)[0]
+        if len(finished := self.batch._ends.nonzero()[0]):
+            self.batch._show(finished, SEAT, observations, masks)
             masks[finished, self._done_action] = 1
         return observations, masks
 
@@ -135,9 +140,47 @@ class Seat:
                 elif seeds[row] is not None:
                     self._draws.seed(row, derive_seed(seeds[row], "opponent"))
 
-    def _let_opponent_move(self, rows: np.ndarray) -> None:
-        batch, waiting = self.batch, rows
-        while len(waiting := waiting[(batch.players[waiting] != SEAT) & ~batch.done[waiting]]):
+    def _let_opponent_move(self, rows: np.ndarray, paid: bool = False) -> None:
+        """`paid` says whether the games' last rewards are yet to be added to `owed`."""
+        batch, waiting = self.batch, rows.copy()
+        while len(waiting := waiting[: _waiting(batch.records, batch._rewards, waiting, self.owed, paid)]):
             batch._advance(waiting, self.rivals.moves(waiting, self._draws))
-            self.owed[waiting] += batch.rewards[waiting, SEAT]
+            paid = True
         self.rivals.ended(rows[batch.done[rows]])
+
+
+class LoneSeat(Seat):
+    """A seat at one game, which it plays in plain numbers."""
+
+    def play(self, action: int) -> float:
+        """As `step`, for an action that is in the space. Returns the reward."""
+        game = self.batch._lone
+        if game.mover[0] != SEAT and not game.status[0]:
+            raise InputError(_STUCK)
+        game.move(action)
+        self._let_opponent_move(self._all, paid=True)
+        owed: Any = self.owed.data
+        reward, owed[0] = owed[0], 0.0
+        return reward
+
+    def _let_opponent_move(self, rows: np.ndarray, paid: bool = False) -> None:
+        game = self.batch._lone
+        reward = game.rewards[SEAT] * paid
+        while game.mover[0] != SEAT and not game.status[0]:
+            game.move(self.rivals.lone_move())
+            reward += game.rewards[SEAT]
+        if reward:
+            self.owed[0] += reward
+        if game.status[0]:
+            self.rivals.ended(rows)
+
+
+@jit_cached()
+def _waiting(games: np.ndarray, rewards: np.ndarray, rows: np.ndarray, owed: np.ndarray, paid: bool) -> int:
+    """Move those of `rows` in which an opponent is to move to the front, and return how many they are."""
+    count = 0
+    for place in range(len(rows)):
+        rows[count] = row = rows[place]
+        owed[row] += rewards[row, SEAT] * paid
+        count += (games[row].player != SEAT) & (games[row].status == Status.LIVE)
+    return count

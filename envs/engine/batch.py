@@ -1,7 +1,8 @@
 """The batch engine: many games at once, all seats, in plain arrays. Every other adapter is built on it."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, Literal
 
@@ -19,6 +20,7 @@ from ballyhoo.core.errors import (
 )
 from ballyhoo.core.threads import in_slices
 from ballyhoo.envs.engine.chance import EVENT, Seeds, derive_seed, read_script, seed_or_fresh, seeds_by_game
+from ballyhoo.envs.engine.lone_game import LoneGame
 from ballyhoo.envs.engine.loops import NOT_COMPILED, SETUP, Loops, find_faults, loops_for, not_compiled
 from ballyhoo.envs.engine.record import NOBODY, Status
 from ballyhoo.envs.rules import Rules
@@ -27,6 +29,7 @@ MAX_GAMES = 1_048_576
 MAX_THREADS = 256
 # Handing fewer games than this to a thread costs more than it saves.
 _GAMES_A_THREAD = 1024
+_WORTH_SPECIALISING = 4096
 _LIVE, _OVER, _TRUNCATED = map(np.uint8, Status)
 
 OnIllegal = Literal["forfeit", "raise"]
@@ -46,6 +49,7 @@ class Batch:
         deals: If given, deals come from a pool of this many, by stream number plus episode.
         record_events: Keep what happened in each step, for `events`. Only for a batch of one.
         specialise: Compile the step for exactly these rules. It is faster, but costs seconds the first time.
+            None does so for the default rules with 4,096 games or more.
     """
 
     def __init__(
@@ -60,7 +64,7 @@ class Batch:
         streams: ArrayLike | None = None,
         deals: int | None = None,
         record_events: bool = False,
-        specialise: bool = False,
+        specialise: bool | None = False,
     ) -> None:
         self.rules = rules
         count = whole_number("The number of games in a batch", num_games, 1, MAX_GAMES)
@@ -69,6 +73,8 @@ class Batch:
         if record_events and count > 1:
             raise InputError("Only a batch of one game can record events.")
         self._loops = loops_for(rules)
+        if specialise is None:
+            specialise = count >= _WORTH_SPECIALISING and not rules.changed()
         self._untaped = loops_for(rules, specialise) if specialise else self._loops
         self._packed, self._offsets = rules.pack(), rules.layout.offsets()
         pool = 0 if deals is None else whole_number("deals", deals, 1, 2**31)
@@ -76,10 +82,19 @@ class Batch:
         self._events = np.zeros(256 if record_events else 0, EVENT)
         self._allocate(np.array([(0, pool, rules.pays_money, autoreset)], SETUP), count)
         self.records["stream"] = self._all if streams is None else streams
-        try:
+        with self._compiling():
             self.reset(seed_or_fresh(seed))
+
+    @contextmanager
+    def _compiling(self) -> Iterator[None]:
+        try:
+            yield
         except NOT_COMPILED as error:
-            raise not_compiled(rules, error) from None
+            raise not_compiled(self.rules, error) from None
+
+    @cached_property
+    def _lone(self) -> LoneGame:
+        return LoneGame(self)
 
     def _allocate(self, setup: np.ndarray, count: int) -> None:
         rules, self.num_games, self._setup, self._all = self.rules, count, setup.repeat(count), np.arange(count)
@@ -156,6 +171,11 @@ class Batch:
         deals each as a batch of one would. `options` scripts these games: `first`, `rolls`, `hands`.
         """
         chosen = self._rows(rows)
+        if seed is None and not options:
+            # A row that is listed twice is dealt once.
+            self._deal_next(chosen if rows is None else np.unique(chosen))
+            self._rolls = self._rolls[:0] if rows is None else self._rolls
+            return self.observations, self.masks
         # Copying records is slow, so it is done only for some rows, or for a script that may yet be refused.
         in_place = rows is None and not options
         setup, games = (self._setup, self.records) if in_place else (self._setup[chosen], self.records[chosen])
@@ -169,7 +189,6 @@ class Batch:
             games["episode"] = -1
             if self._streams is not None:
                 games["stream"] = self._streams[chosen]
-        games["events"] = 0
         self._loops.start(games, self._packed, setup, self._all[: len(games)])
         rolls = read_script(self.rules, games, options) if options else None
         if rolls is not None:
@@ -184,6 +203,11 @@ class Batch:
         self._ends[chosen] = self._rewards[chosen] = 0
         self._show(chosen)
         return self.observations, self.masks
+
+    def _deal_next(self, rows: np.ndarray) -> None:
+        self._loops.start(self.records, self._packed, self._setup, rows)
+        self._ends[rows] = self._rewards[rows] = 0
+        self._show(rows)
 
     @property
     def key(self) -> int:
@@ -210,12 +234,14 @@ class Batch:
         self._final_money[chosen] = records["money"][..., : self.rules.players]
         self._show(chosen)
 
-    def _show(self, rows: np.ndarray) -> None:
-        self._loops.look(self.records, self._packed, self._offsets, rows, NOBODY, self._observations, self._masks)
+    def _show(self, rows: np.ndarray, viewer: int = NOBODY, *into: np.ndarray) -> None:
+        """Write these rows of the observations and masks, or of others of their shapes."""
+        into = into or (self._observations, self._masks)
+        self._loops.look(self.records, self._packed, self._offsets, rows, viewer, *into)
 
     def observe(self, player: int, rows: ArrayLike | None = None) -> tuple[np.ndarray, np.ndarray]:
         """New arrays of observations and masks as `player` sees the games. A mask is all 0 off that player's turn."""
-        return self._seen_by(player, self.records if rows is None else self.records[self._rows(rows)])
+        return self._seen_by(player, self.records if rows is None else self.records.take(self._rows(rows)))
 
     def _seen_by(self, player: int, games: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         viewer = whole_number("player", player, 0, self.rules.players - 1)
@@ -289,12 +315,13 @@ class Batch:
 
     def _run(self, loops: Loops, rows: np.ndarray, actions: np.ndarray) -> None:
         try:
-            loops.step(
-                self.records, self._packed, self._setup, self._offsets, self._rolls, self._events,
-                self._observations, self._masks, self._rewards, self._ends, self._final_money, rows, actions,
-            )  # fmt: skip
+            loops.step(*self._arrays(), rows, actions)
         except NOT_COMPILED as error:
             raise not_compiled(self.rules, error) from None
+
+    def _arrays(self) -> tuple[np.ndarray, ...]:
+        inputs = self.records, self._packed, self._setup, self._offsets, self._rolls, self._events
+        return *inputs, self._observations, self._masks, self._rewards, self._ends, self._final_money
 
     def _advance_on_tape(self, rows: np.ndarray, actions: np.ndarray) -> None:
         """Step, but undo it if the script is wrong, and do it again if its events did not fit."""

@@ -1,6 +1,8 @@
 """Compile with numba. Kernels release the GIL, and check no index."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar, cast
 
@@ -8,7 +10,7 @@ import numba
 
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.engine.kernel_cache import KernelCache
-from ballyhoo.envs.engine.pieces import PieceCompiler
+from ballyhoo.envs.engine.pieces import PieceCompiler, widened
 
 if numba.config.DISABLE_JIT:
     raise InputError(
@@ -31,12 +33,12 @@ def jit_inline(function: Callable[..., Result]) -> Callable[..., Result]:
 
     Numba checks its callers' arguments, and takes numbers of any width for an `int` or a `float`.
     """
-    return numba.njit(forceinline=True, **_PIECE)(function)
+    return widened(numba.njit(forceinline=True, **_PIECE)(function))
 
 
 def jit_outline(function: Callable[..., Result]) -> Callable[..., Result]:
     """As `jit_inline`, but too large to inline, and free to add up its floats in any order."""
-    return numba.njit(fastmath=_FASTMATH, **_PIECE)(function)
+    return widened(numba.njit(fastmath=_FASTMATH, **_PIECE)(function))
 
 
 def jit_cached(allocates: bool = False, fastmath: bool = False, slow: str = "") -> Callable[[Function], Function]:
@@ -45,11 +47,24 @@ def jit_cached(allocates: bool = False, fastmath: bool = False, slow: str = "") 
     def decorate(function: Function) -> Function:
         kernel = numba.njit(_nrt=allocates, fastmath=fastmath and _FASTMATH, **_OPTIONS)(function)
         kernel._cache = KernelCache(kernel, slow)
+        kernel.compile = _no_collections()(kernel.compile)
         return cast(Function, kernel)
 
     return decorate
 
 
+@contextmanager
+def _no_collections() -> Iterator[None]:
+    """Compiling makes so many objects that looking among them for garbage would take a tenth of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def bind(kernel: Any, *arguments: Any) -> Callable[[], Any]:
-    """The kernel's call with these arguments. Their types are looked up now, which is most of the cost of a short call."""
+    """The kernel's call with these arguments. Looking up their types, most of a short call, is done once."""
     return partial(kernel.compile(tuple(map(kernel.typeof_pyval, arguments))), *arguments)

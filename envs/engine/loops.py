@@ -100,6 +100,7 @@ class Loops:
         def start(games: np.ndarray, rules: np.ndarray, setups: np.ndarray, rows: np.ndarray) -> None:
             """Deal each game's next episode."""
             for row in rows:
+                games[row].events = 0
                 _next_episode(games[row], setups[row])
                 deal(games[row], rules[0])
 

@@ -7,6 +7,7 @@ ever runs inside a kernel, so once is enough. Its loops then also meet the kerne
 from types import SimpleNamespace
 from typing import Any
 
+from numba import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
@@ -30,3 +31,14 @@ class PieceCompiler(Compiler):
 
     def __init__(self, typing_context: Any, context: Any, library: Any, *rest: Any) -> None:
         super().__init__(typing_context, context, _Unoptimised(context.codegen(), "piece"), *rest)
+
+
+def widened(piece: Any) -> Any:
+    """The piece, compiled once for all smaller whole numbers and constants, and not once for each."""
+    resolve = piece.get_call_template
+
+    def wide(kind: Any) -> Any:
+        return types.int64 if isinstance(kind, types.Integer) and kind != types.uint64 else kind
+
+    piece.get_call_template = lambda arguments, keywords: resolve(tuple(map(wide, arguments)), keywords)
+    return piece

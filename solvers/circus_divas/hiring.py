@@ -16,14 +16,18 @@ class HiringTables:
         size = target + NIGHT
         self.first, self.second = np.empty((2, 2, OWNERSHIPS, size, size), np.float32)
 
-    def fill(self, start: np.ndarray, level: np.ndarray) -> None:
-        """Work them out from `start[ownership, opener's, other's]` and the extra show's `level[ownership]`."""
+    def fill(self, start: np.ndarray, level: np.ndarray, dollars: int | None = None) -> None:
+        """Work them out from `start[ownership, opener's, other's]` and the extra show's `level[ownership]`.
+
+        With `dollars`, only the rows in which the opener has that many are filled.
+        """
+        low, high = (0, self.first.shape[2]) if dollars is None else (dollars, dollars + 1)
 
         def hires_last(who: int) -> None:
-            _fill_ends(start, level, self.second[who])
-            _add_hires(self.second[who], who)
-            self.first[1 - who] = self.second[who]
-            _add_hires(self.first[1 - who], 1 - who)
+            _fill_ends(start, level, self.second[who], low, high)
+            _add_hires(self.second[who], who, low, high)
+            self.first[1 - who, :, low:high] = self.second[who, :, low:high]
+            _add_hires(self.first[1 - who], 1 - who, low, high)
 
         list(in_threads(hires_last, (OPENER, OTHER)))
 
@@ -37,15 +41,15 @@ def round_end(start: np.ndarray, level: np.ndarray, ownership: int, openers: int
 
 
 @jit_cached()
-def _fill_ends(start: np.ndarray, level: np.ndarray, table: np.ndarray) -> None:
+def _fill_ends(start: np.ndarray, level: np.ndarray, table: np.ndarray, low: int, high: int) -> None:
     for ownership in range(OWNERSHIPS):
-        for openers in range(table.shape[1]):
+        for openers in range(low, high):
             for others in range(table.shape[2]):
                 table[ownership, openers, others] = round_end(start, level, ownership, openers, others)
 
 
 @jit_cached(fastmath=True)
-def _add_hires(table: np.ndarray, who: int) -> None:
+def _add_hires(table: np.ndarray, who: int, low: int, high: int) -> None:
     """Turn the values of saying `done` into those of hiring as well as possible. Fuller troupes come first."""
     size = table.shape[1]
     for opener in range(TROUPES - 1, -1, -1):
@@ -57,7 +61,7 @@ def _add_hires(table: np.ndarray, who: int) -> None:
                 if (opener | other) >> die & 1:
                     continue
                 price, after = PRICE[die], table[ownership + (1 + who) * DIGITS[1 << die]]
-                for openers in range(price if who == OPENER else 0, size):
+                for openers in range(max(price * (who == OPENER), low), high):
                     if who == OPENER:
                         now, hired = table[ownership, openers], after[openers - price]
                         for others in range(size):

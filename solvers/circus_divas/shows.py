@@ -10,11 +10,14 @@ import numpy as np
 
 from ballyhoo.core.threads import cores, in_threads
 from ballyhoo.envs.engine.compiling import jit_cached, jit_inline
-from ballyhoo.solvers.circus_divas.hiring import OPENER, OTHER
+from ballyhoo.solvers.circus_divas.hiring import OPENER, OTHER, HiringTables
 from ballyhoo.solvers.circus_divas.troupes import DIGITS, GATE, KINDS, NIGHT, OWNERSHIPS, PRICE, TOTAL, TROUPES
 
 # The sweep goes down through the opener's dollars, and needs results from at most a night's earnings above.
 _RING = NIGHT + 1
+_OPENER_EMPTY = 2 * DIGITS
+# Under this many dollars, a sweep carries values back through this many rounds of an opener who has no performers.
+_POOR, _IDLE_ROUNDS = 10, 6
 
 
 class Sweeper:
@@ -22,6 +25,8 @@ class Sweeper:
 
     def __init__(self, target: int) -> None:
         self._target = target
+        #: The value of a round in which nobody has a performer. A sweep leaves that part of `start` as it is.
+        self.idle = np.empty((target, target), np.float32)
         # Between the shows, an ownership has a row for each amount that the opener may have earned.
         rows = np.zeros(OWNERSHIPS, np.int64)
         for opener, other in np.ndindex(TROUPES, TROUPES):
@@ -34,19 +39,31 @@ class Sweeper:
         self._turns = dealt % workers == np.arange(workers)[:, None]
         self._scratch = np.zeros((workers, TROUPES + 1, 2, NIGHT + 3, target + NIGHT + 1))
 
-    def sweep(self, first: np.ndarray, start: np.ndarray) -> None:
-        """Fill `start` from the tables for hiring first."""
-        between, rows = self._between, self._rows
-        for dollars in range(self._target + NIGHT - 1, -1, -1):
-            self._share(_others_show, dollars, first, between, rows)
-            if dollars < self._target:
-                self._share(_openers_show, dollars, start, between, rows)
+    def sweep(self, hiring: HiringTables, start: np.ndarray, level: np.ndarray) -> None:
+        """Update `start` and the hiring tables, from the richest opener down. Each row is used as soon as it is known.
+
+        A round only adds dollars, so a sweep carries values back through any number of rounds, up to a hire.
+        """
+        hiring.fill(start, level)
+        for dollars in range(self._target + NIGHT - 1, self._target - 1, -1):
+            self._share(_others_show, dollars, hiring.first, self._between, self._rows)
+        for dollars in range(self._target - 1, -1, -1):
+            self._share(_openers_show, dollars, start, self._between, self._rows)
+            hiring.fill(start, level, dollars)
+            self._share(_others_show, dollars, hiring.first, self._between, self._rows)
+            # An opener with no performers earns nothing, and stays in this row for as long as it cannot hire.
+            for again in range(_IDLE_ROUNDS if dollars < _POOR else 1):
+                if again:
+                    hiring.fill(start, level, dollars)
+                    _others_show(dollars, hiring.first, self._between, self._rows, GATE == 0, self._scratch[0])
+                unpaid = self._between[dollars % _RING, self._rows[_OPENER_EMPTY]]
+                self.idle[dollars], start[_OPENER_EMPTY[1:], dollars] = unpaid[0], unpaid[1:]
 
     def _share(self, show: Any, *arguments: Any) -> None:
         list(in_threads(lambda own: show(*arguments, *own), zip(self._turns, self._scratch, strict=True)))
 
 
-@jit_cached(fastmath=True)
+@jit_cached(fastmath=True, slow="the solver")
 def _others_show(
     dollars: int, first: np.ndarray, between: np.ndarray, rows: np.ndarray, turns: np.ndarray, scratch: np.ndarray
 ) -> None:
@@ -166,7 +183,7 @@ def _openers_show(
             for opener in range(TROUPES):
                 if opener >> die & 1 and not opener & other:
                     _opener_rolls(die, opener, most_gate + TOTAL[opener & (1 << die) - 1], target, scratch)
-        for opener in range(TROUPES):
+        for opener in range(1, TROUPES):
             if not opener & other:
                 for others in range(target):
                     start[DIGITS[opener] + 2 * DIGITS[other], dollars, others] = scratch[

@@ -6,7 +6,7 @@ from ballyhoo.core.errors import InputError
 from ballyhoo.envs.circus_divas.rules import DICE, Action, CircusDivasRules, Phase
 from ballyhoo.solvers.circus_divas.hiring import OTHER
 from ballyhoo.solvers.circus_divas.lookahead import POSITION
-from ballyhoo.solvers.circus_divas.solution import solution
+from ballyhoo.solvers.circus_divas.solution import is_solved, solution
 from ballyhoo.solvers.circus_divas.troupes import DIGITS, KINDS, NIGHT, PRICE, TOTAL
 from ballyhoo.solvers.solver import NOT_A_DECISION, Hand, Openings, WinSolver
 
@@ -40,6 +40,10 @@ class CircusDivasSolver(WinSolver):
                 f"The solver assumes that the round limit is never met. With target = {rules.target} it needs "
                 f"max_rounds of {needed} or more, not {rules.max_rounds}."
             )
+
+    @property
+    def is_ready(self) -> bool:
+        return is_solved(self.rules.target)
 
     def batch_values(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         positions = self._positions(observations)

@@ -13,7 +13,7 @@ from ballyhoo.solvers.step_right_up.sales import SALE_MOVES, Handfuls, sale_nets
 from ballyhoo.solvers.step_right_up.turn import Turn, pitch_values, solve_turn, state
 
 
-@jit_cached(allocates=True)
+@jit_cached(allocates=True, slow="the coin solver")
 def action_values(
     games: np.ndarray, hands: np.ndarray, tables: Tables, dice: Handfuls, solved: np.ndarray, turn: Turn, out: Any
 ) -> None:

@@ -88,7 +88,7 @@ def fill_odds(
                 odds[shills, size, index] = sums[index]
 
 
-@jit_cached(allocates=True)
+@jit_cached(allocates=True, slow="the coin solver")
 def sale_odds(plans: np.ndarray, dice: Handfuls, descriptor: int, refund_faces: int, odds: np.ndarray) -> None:
     """`fill_odds` for each number of lawyers, and any staff that can be hired."""
     scratch, sums = np.empty((2, len(dice.counts)), np.int32), np.empty(plans[0].net_count)

@@ -15,14 +15,14 @@ from ballyhoo.agents.own_network import NetworkClass
 from ballyhoo.agents.policy import Policy
 from ballyhoo.agents.pools import AgentPool, PoolSpec
 from ballyhoo.api.specs import agent_factory, make_rules, sb3_policy, with_network
-from ballyhoo.core.errors import InputError, brief, choose, require_extra, whole_number
+from ballyhoo.core.errors import InputError, brief, choose, require_extra
 from ballyhoo.envs.adapters.aec import GameEnv, VectorGameEnv
 from ballyhoo.envs.adapters.gym_env import SeatEnv
 from ballyhoo.envs.adapters.gym_vector import SeatVectorEnv
 from ballyhoo.envs.adapters.parallel import ParallelGameEnv
 from ballyhoo.envs.adapters.rivals import Pool
 from ballyhoo.envs.catalog import gym_id
-from ballyhoo.envs.engine.batch import MAX_GAMES, Batch, OnIllegal
+from ballyhoo.envs.engine.batch import Batch, OnIllegal
 from ballyhoo.envs.engine.chance import seed_or_fresh
 from ballyhoo.envs.rules import Rules
 
@@ -166,11 +166,8 @@ def batch(
 
     By default it specialises for the default rules with 4,096 games or more.
     """
-    rules = make_rules(game, **options)
-    if specialise is None:
-        specialise = not rules.changed() and whole_number("num_games", num_games, 1, MAX_GAMES) >= 4096
     return Batch(
-        rules,
+        make_rules(game, **options),
         num_games,
         seed,
         autoreset=autoreset,

@@ -100,10 +100,12 @@ class SeatVecEnv(NativeVecEnv):
         self._lengths += 1
         if len(rows := np.flatnonzero(done)):
             last, seconds = self.seat.batch.observe(SEAT, rows)[0], round(time.time() - self._made_at, 6)
-            for row, observation in zip(rows.tolist(), last, strict=True):
-                infos[row] |= {"terminal_observation": observation, "TimeLimit.truncated": bool(truncated[row])}
+            facts = (column[rows].tolist() for column in (truncated, self._returns, self._lengths))
+            for row, observation, cut, total, length in zip(rows.tolist(), last, *facts, strict=True):
+                info = infos[row]
+                info["terminal_observation"], info["TimeLimit.truncated"] = observation, cut
                 # What SB3's Monitor adds, and its loggers read.
-                infos[row]["episode"] = {"r": self._returns.item(row), "l": self._lengths.item(row), "t": seconds}
+                info["episode"] = {"r": total, "l": length, "t": seconds}
             self._returns[rows] = self._lengths[rows] = 0
             self.seat.reset(rows=rows)
         return self._observe(), rewards, done, infos
@@ -134,5 +136,7 @@ class SeatVecEnv(NativeVecEnv):
         return observations
 
     def _infos(self) -> list[dict[str, Any]]:
-        pairs = zip(self.seat.money.tolist(), self.seat.forfeited.tolist(), strict=True)
-        return [{"money": money, "illegal_move": forfeited} for money, forfeited in pairs]
+        # Copying a dict is several times quicker than building one, and few games differ in these.
+        codes = 2 * self.seat.money + self.seat.forfeited
+        kinds = {code: {"money": code >> 1, "illegal_move": code & 1} for code in np.unique(codes).tolist()}
+        return list(map(dict.copy, map(kinds.__getitem__, codes.tolist())))

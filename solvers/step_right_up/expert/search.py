@@ -305,7 +305,7 @@ def card_values(judge: Judge, search: Search, game: Record, trial: np.ndarray, o
     return best
 
 
-@jit_cached(allocates=True)
+@jit_cached(allocates=True, slow="the expert")
 def action_values(games: np.ndarray, judge: Judge, search: Search, out: np.ndarray) -> None:
     """Write the mover's share of the win after each legal action."""
     plan, cost, trial = search.plans[0], np.empty(DICE_A_PITCH + 1, np.int32), games[:1].copy()
@@ -326,7 +326,7 @@ def action_values(games: np.ndarray, judge: Judge, search: Search, out: np.ndarr
                 moves[move] = worths[plan.net_place[int(moves[move]) + DICE]]
 
 
-@jit_cached()
+@jit_cached(slow="the expert")
 def turn_values(games: np.ndarray, judge: Judge, search: Search, gained: np.ndarray, out: np.ndarray) -> None:
     """For turns whose cards are played, write the value of the first roll, and the worth of gaining those coins."""
     plan = search.plans[0]

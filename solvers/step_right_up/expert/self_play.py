@@ -36,7 +36,7 @@ _RARE = 0.02
 _FINE = 1 << 24
 
 
-@jit_cached(allocates=True)
+@jit_cached(allocates=True, slow="the expert")
 def play(games: np.ndarray, judge: Judge, search: Search, inputs: np.ndarray, targets: np.ndarray) -> None:
     """Play games that were just dealt. Fill `inputs` and `targets`, by position, game and viewer."""
     rules, trial, positions = judge.rules[0], games[:1].copy(), len(targets)

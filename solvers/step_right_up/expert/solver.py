@@ -51,6 +51,10 @@ class SellingExpert(SellingSolver, Expert):
         digest = hashlib.sha256(json.dumps([options, decks], sort_keys=True).encode()).hexdigest()
         return f"{rules.players}-players-{digest[:12]}"
 
+    @property
+    def is_ready(self) -> bool:
+        return self.networks is not None
+
     def is_exact(self, observations: np.ndarray) -> np.ndarray:
         last_round = self.rules.layout.read(observations, "round")[:, -1] == 1
         return last_round & (self.rules.layout.read(observations, "place") == self.rules.players - 1)

@@ -9,6 +9,7 @@ from ballyhoo.envs.position import Positions
 from ballyhoo.envs.rendering.canvas import Pictures
 from ballyhoo.envs.rendering.narrator import Narration
 from ballyhoo.envs.rendering.render import Rulebook
+from ballyhoo.envs.slots import Slots
 from ballyhoo.envs.step_right_up import (
     imagination,
     kernel,
@@ -39,6 +40,7 @@ GAME = Game(
         Positions(position.SellingPosition),
         Imagination(imagination.read_back, imagination.deal_unseen),
         position.CARDS,
+        Slots(rules.card_slots),
         view.VIEW,
         Narration(narration.SellingNarrator),
         Pictures(picture.height, picture.draw),

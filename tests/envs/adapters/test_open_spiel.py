@@ -103,20 +103,36 @@ def test_resampling_keeps_what_the_player_knows_and_deals_the_rest_evenly():
         state.apply_action(99)
 
 
-def test_its_value_iteration_agrees_with_our_solver():
-    from open_spiel.python.algorithms import get_all_states, value_iteration
+def test_its_expectiminimax_agrees_with_our_solver():
+    """Even a tiny game has no last round, so the search stops at a depth, and is told nothing or what we know."""
+    from open_spiel.python.algorithms.minimax import expectiminimax
 
-    # The solver assumes no round limit. Few games this small last even three rounds.
-    rules = ballyhoo.make_rules("circus-divas", start_money=6, target=7)
-    game = ballyhoo.open_spiel_game(rules, max_rounds=4)
-    values = value_iteration.value_iteration(game, -1, 1e-9, cyclic_game=True)
-    states = get_all_states.get_all_states(game, -1, False, False, to_string=str, stop_if_encountered=True)
-    early = [state for key, state in states.items() if json.loads(key)["round"] < 2]
-    seen, masks = (np.array(part) for part in zip(*(it.seen_by(it.current_player()) for it in early), strict=True))
-    ours = np.nanmax(ballyhoo.solver(rules).batch_values(seen, masks), axis=1)
-    theirs = [(1 + values[str(it)] * (1, -1)[it.current_player()]) / 2 for it in early]
-    assert len(np.unique(ours.round(3))) > 20
-    np.testing.assert_allclose(ours, theirs, atol=2e-3)
+    rules, rng = ballyhoo.make_rules("circus-divas", start_money=4, target=6), np.random.default_rng(0)
+    # Extra shows can follow each other with no decision, so the search needs a round limit, far from these positions.
+    game, solver, decisions, widths = ballyhoo.open_spiel_game(rules, max_rounds=5), ballyhoo.solver(rules), {}, []
+    for _ in range(20):
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            if not state.is_chance_node() and json.loads(str(state))["round"] < 2:
+                decisions[str(state)] = state.clone()
+            state.apply_action(chance(state, rng) if state.is_chance_node() else rng.choice(state.legal_actions()))
+
+    def ours(state):
+        """Player 0's expected return."""
+        if state.is_terminal():
+            return state.returns()[0]
+        if state.is_chance_node():
+            return sum(odds * ours(state.child(outcome)) for outcome, odds in state.chance_outcomes())
+        score = np.nanmax(solver.batch_values(*(it[None] for it in state.seen_by(state.current_player()))))
+        return (2 * score - 1) * (1, -1)[state.current_player()]
+
+    for state in decisions.values():
+        assert expectiminimax(state, 1, ours, 0)[0] == pytest.approx(ours(state), abs=1e-5)
+        worst, best = (expectiminimax(state, 3, lambda _, end=end: end, 0)[0] for end in (-1, 1))
+        assert worst - 1e-5 <= ours(state) <= best + 1e-5
+        widths.append(best - worst)
+    assert len(decisions) > 10
+    assert min(widths) < 1
 
 
 @pytest.mark.parametrize(("name", "options"), [("circus-divas", {"target": 20}), ("step-right-up", {"rounds": 2})])

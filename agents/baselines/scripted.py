@@ -1,0 +1,27 @@
+"""The base of the baselines whose choice is one compiled function."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ballyhoo.agents.agent import Agent
+from ballyhoo.envs.adapters.spaces import check_shapes
+
+
+class Scripted(Agent):
+    """Its kernel is `(observations, masks, rows, actions, *settings)`, and fills in an action for each of `rows`."""
+
+    def _kernel(self) -> tuple[Callable[..., None], tuple[Any, ...]]:
+        """The kernel and its settings."""
+        raise NotImplementedError
+
+    def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        check_shapes(self.rules, observations, masks)
+        seen = np.require(observations, np.float32, ("C", "W")), np.require(masks, np.int8, ("C", "W"))
+        return self._act_in_rows(*seen, np.arange(len(masks)))
+
+    def _act_in_rows(self, observations: np.ndarray, masks: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        kernel, settings = self._kernel()
+        kernel(observations, masks, rows, actions := np.empty(len(rows), np.int64), *settings)
+        return actions
