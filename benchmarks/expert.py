@@ -10,19 +10,16 @@ import shutil
 import subprocess
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 
 import numpy as np
 
 import ballyhoo
 from ballyhoo.agents.builtin import available
-from ballyhoo.core.threads import cores
 from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.solvers.step_right_up.expert.solver import SHIPPED, SellingExpert
 from benchmarks.pages import BASELINES, ROOT, publish, table
 from benchmarks.timing import one_core
-from benchmarks.training_runs import Experiment, kept, train_all
+from benchmarks.training_runs import Experiment, in_processes, kept, train_all
 from tests.solvers import winning
 
 GAME = "step-right-up"
@@ -110,7 +107,6 @@ def cost():
 
 def figure(job):
     work, *arguments = job
-    FIGURES.mkdir(parents=True, exist_ok=True)
     return kept(FIGURES / f"{'-'.join(map(str, [work.__name__, *arguments]))}.json", lambda: work(*arguments))
 
 
@@ -140,8 +136,7 @@ def measure():
     timed = [(fitting_seconds, 0), (fitting_seconds, -1)]
     jobs = [*exploits, *timed, *scores, *shows, *checks, *distances]
     train_all([TWO_ROUNDS])
-    with ProcessPoolExecutor(cores(), get_context("spawn")) as workers:
-        found = dict(zip(jobs, workers.map(figure, jobs), strict=True))
+    found = dict(zip(jobs, in_processes(figure, jobs), strict=True))
     ratios, peaks = json.loads(subprocess.check_output([sys.executable, "-m", "benchmarks.expert", "cost"], cwd=ROOT))
     last_turn = max(winning.last_turn_error(case) for case in winning.LAST_TURN)
     two_rounds = [winning.opening_value(case, TWO_ROUNDS.folder(0)) for case in winning.TWO_ROUNDS]

@@ -1,72 +1,88 @@
 """Train every recipe, ship seed 0 of each as `pretrained`, and measure them all: python -m benchmarks.strength"""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 
 import ballyhoo
 from ballyhoo.agents.builtin import Pretrained, shipped
+from ballyhoo.core.threads import on_one_thread
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.evaluation.stats.tally import Estimate, across
 from ballyhoo.training.run_folder import Run
 from benchmarks.pages import BASELINES, RESULTS, publish, table
-from benchmarks.training_runs import EXPERIMENTS, kept, train_all
+from benchmarks.release import RELEASE, installed
+from benchmarks.training_runs import EXPERIMENTS, Experiment, in_processes, kept, train_all
 
-REGRET_GAMES = 12_000
-GAMES = 60_000
+REGRET_GAMES, DEALS, DUEL_GAMES, SHARE_GAMES, GAMES, BIG_TOP_GAMES = 12_000, 300, 6000, 2400, 60_000, 300_000
 SEVENTY_RULE = "ballyhoo.agents.baselines.circus_divas:SeventyRule"
+RESPONSES = [("default", "pretrained"), ("default", SEVENTY_RULE), ("big-top", "pretrained")]
+RELEASED = Experiment("circus-divas", "default", 1, False, commit=RELEASE)
+METHOD = f"""\
+Every seed plays the same evaluation games (seed 0), which neither training nor tuning saw. A score against `optimal` is
+a half less the exact regret in {REGRET_GAMES:,} games, and a share of profit comes from as many, over {DEALS} deals. A
+score among experts is counted, with the luck taken out, in {DUEL_GAMES:,} games for two and {SHARE_GAMES:,} for more.
+`big-top` has no solver, so it plays {BIG_TOP_GAMES:,} games against the `pretrained` of the release `{RELEASE}`."""
 
 
-def score_against_perfect(run):
-    return ballyhoo.evaluate(run.rules, run.folder, regret=True, games=REGRET_GAMES).regret.score.mean
+def against_perfect(rules, agent):
+    return ballyhoo.evaluate(rules, agent, ["random"], regret=True, games=REGRET_GAMES).regret.score.mean
 
 
-def share_of_profit(run):
-    return ballyhoo.evaluate(run.rules, run.folder, regret=True, games=REGRET_GAMES).regret.share_of_profit.mean
+def share_of_profit(rules, agent):
+    found = ballyhoo.evaluate(rules, agent, ["random"], regret=True, games=REGRET_GAMES, deals=DEALS)
+    return found.regret.share_of_profit.mean
 
 
-def score_against_optimal(run):
-    return ballyhoo.evaluate(run.rules, run.folder, ["optimal"], games=GAMES // 2).results[0].score.mean
+def among_experts(rules, agent):
+    games = DUEL_GAMES if rules.players == 2 else SHARE_GAMES
+    return ballyhoo.evaluate(rules, agent, ["expert"], games=games, luck_adjusted=True).results[0].adjusted.mean
 
 
-def score_against_heuristic(run):
-    return ballyhoo.evaluate(run.rules, run.folder, ["heuristic"], games=GAMES).results[0].score.mean
+def against_release(rules, agent):
+    policy = Path(installed(RELEASE)["PYTHONPATH"], "ballyhoo/agents/pretrained/circus_divas/big-top.safetensors")
+    return ballyhoo.evaluate(rules, agent, [policy], games=BIG_TOP_GAMES).results[0].score.mean
 
 
-# Each experiment's measure, and its name.
-PERFECT, PROFIT = (
-    (score_against_perfect, "score against `optimal`, from regret"),
-    (share_of_profit, "share of optimal profit"),
-)
-HEURISTIC = score_against_heuristic, "score against `heuristic`"
-MEASURES = {
-    "circus-divas default": PERFECT,
-    "circus-divas quick": PERFECT,
-    "circus-divas big-top": HEURISTIC,
-    "step-right-up default": (score_against_optimal, "score against the coin-maximising `optimal`"),
-    "step-right-up solitaire": PROFIT,
-    "step-right-up boomtown-solitaire": PROFIT,
-    "step-right-up boomtown": HEURISTIC,
-    "step-right-up four-players": HEURISTIC,
-}
+def yardstick(rules):
+    """The sharpest measure that these rules have, and its name."""
+    if rules.players == 1:
+        return share_of_profit, "share of optimal profit"
+    if rules.game == "step-right-up":
+        return among_experts, f"score among experts, of an even {1 / rules.players:.3f}"
+    if rules.dice_sets == 1:
+        return against_perfect, "score against `optimal`"
+    return against_release, "score against the release"
+
+
+def measured(experiment, seed):
+    run = Run.load(experiment.folder(seed))
+    measure, agent = yardstick(run.rules)[0], "@".join(filter(None, [str(run.folder), run.recipe.network]))
+    return kept(run.folder / "measure.json", lambda: on_one_thread(lambda: measure(run.rules, agent)))
+
+
+def measure_all(experiments):
+    in_processes(measured, *zip(*((it, seed) for it in experiments for seed in range(it.seeds)), strict=True))
+
+
+def seconds(experiment):
+    return np.mean([experiment.cpu_seconds(seed) for seed in range(experiment.seeds)])
 
 
 def recipe_row(experiment):
-    measure, name = MEASURES[experiment.name]
-    runs = experiment.runs
-    values = [kept(run.folder / "measure.json", lambda run=run: measure(run)) for run in runs]
-    seconds = np.mean([experiment.cpu_seconds(run.seed) for run in runs])
-    cost = f"{runs[0].recipe.total_steps / 1e6:.0f}M steps, {seconds:.0f} s"
+    run, values = experiment.runs[0], [measured(experiment, seed) for seed in range(experiment.seeds)]
+    cost = f"{run.recipe.total_steps / 1e6:.0f}M steps, {seconds(experiment):.0f} s"
     each = ", ".join(f"{value:.4f}" for value in values)
-    return [f"`{experiment.name}`", cost, name, across(values).text(4), each]
+    return [f"`{experiment.name}`", cost, yardstick(run.rules)[1], across(values).text(4), each]
 
 
 def shipped_row(experiment):
     run, policy = Run.load(experiment.folder(0)), shipped(experiment.game)[experiment.preset]
 
     def play():
-        results = ballyhoo.evaluate(run.rules, "pretrained", games=GAMES).results
+        results = on_one_thread(lambda: ballyhoo.evaluate(run.rules, "pretrained", games=GAMES)).results
         return [[(result.score or result.margin).text(), result.verdict] for result in results]
 
     results = kept(run.folder / "baselines.json", play)
@@ -75,12 +91,10 @@ def shipped_row(experiment):
     return [f"`{policy.command}`", size, *(text for text, _ in results), beaten]
 
 
-def exploit_row(agent, label):
-    def search():
-        return vars(ballyhoo.exploit("circus-divas", agent).score)
-
-    score = Estimate(**kept(EXPERIMENTS[0].folder(0) / f"exploit-{agent.rpartition(':')[2]}.json", search))
-    return [label, score.text(4)]
+def exploit_row(preset, agent):
+    path = Experiment("circus-divas", preset, 1).folder(0) / f"exploit-{agent.rpartition(':')[2]}.json"
+    score = Estimate(**kept(path, lambda: vars(ballyhoo.exploit("circus-divas", agent, preset=preset).score)))
+    return [f"`{preset}`", "the $70 rule" if agent == SEVENTY_RULE else f"`{agent}`", score.text(4)]
 
 
 def ship(experiments):
@@ -92,8 +106,8 @@ def ship(experiments):
 
 
 def draw_curves():
-    figure = Figure(figsize=(12, 5.5), layout="constrained")
-    for axes, experiment in zip(figure.subplots(2, 4).flat, EXPERIMENTS, strict=True):
+    figure = Figure(figsize=(12, 8), layout="constrained")
+    for axes, experiment in zip(figure.subplots(3, 4).flat, EXPERIMENTS, strict=True):
         runs = experiment.runs
         column, label = (
             ("score", "score against heuristic") if runs[0].rules.players > 1 else ("mean_money", "mean coins")
@@ -109,34 +123,33 @@ def draw_curves():
 
 if __name__ == "__main__":
     chosen = [experiment for experiment in EXPERIMENTS if experiment.shipped]
-    train_all()
+    train_all([RELEASED, *EXPERIMENTS])
     ship(chosen)
     draw_curves()
+    measure_all([RELEASED, *EXPERIMENTS])
+    ours = seconds(Experiment("circus-divas", "default", 3))
     publish(
         "strength",
         "How strong the trained agents are",
         "python -m benchmarks.strength",
         "## The recipes",
-        "Each row trains seeds 0, 1, ... with `ballyhoo train GAME --preset PRESET`, on one core. The time is the mean "
-        "processor time of that whole command. The mean and its 95% t interval are across training seeds. Every seed "
-        f"plays the same evaluation games (seed 0), which neither training nor tuning saw: {REGRET_GAMES:,} for "
-        f"regret, {GAMES // 2:,} against Step Right Up's `optimal`, and {GAMES:,} against `heuristic`. Wherever that "
-        "`optimal` plays, hands come from a pool of 300 deals.",
+        "Each row trains seeds 0, 1 and 2 with `ballyhoo train GAME --preset PRESET`, on one core. The time is the "
+        "mean processor time of that whole command. The mean and its 95% t interval are across training seeds.",
+        METHOD,
         table(["Preset", "Cost", "Measure", "Mean [95%]", "By seed"], map(recipe_row, EXPERIMENTS)),
+        f"In the same run, the release's `circus-divas default` took {seconds(RELEASED):.0f} s with seed 0, and scored "
+        f"{measured(RELEASED, 0):.4f}. This one takes {ours / seconds(RELEASED):.2f} of that time.",
         "![Learning curves](learning-curves.png)",
         "Thin lines are seeds and thick ones their mean. Each point is 3,000 games, the same ones throughout a run.",
         "## The pretrained agents",
         f"Seed 0 of each recipe is shipped, whatever its rank. Its scores are in {GAMES:,} games, with seed 0 and "
         "95% intervals; in solitaire they are its lead in coins.",
-        table(["Made by", "Size", *(f"`{name}`" for name in BASELINES), "Stronger than all"], map(shipped_row, chosen)),
+        table(
+            ["Made by", "Size", *(f"`{name}`" for name in BASELINES), "Stronger than all"],
+            in_processes(shipped_row, chosen),
+        ),
         "## Best responses in Circus Divas",
         "`ballyhoo exploit circus-divas AGENT`, with its defaults: 12M steps, then 200,000 games, with seed 0. "
         "Each score is a lower bound on that of the best possible reply.",
-        table(
-            ["Against", "Score of the response"],
-            [
-                exploit_row("pretrained", "`pretrained`"),
-                exploit_row(SEVENTY_RULE, "the $70 rule"),
-            ],
-        ),
+        table(["Preset", "Against", "Score of the response"], in_processes(exploit_row, *zip(*RESPONSES, strict=True))),
     )

@@ -4,12 +4,15 @@ import json
 import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
 
+from ballyhoo.configs.config_file import preset_names
 from ballyhoo.core.threads import cores
 from ballyhoo.training.run_folder import Run
-from benchmarks.pages import ROOT
+from benchmarks.pages import GAMES, ROOT
+from benchmarks.release import installed
 
 FOLDER = ROOT / "runs" / "strength"
 
@@ -24,17 +27,16 @@ class Experiment:
     shipped: bool = True
     #: Further arguments of `ballyhoo train`.
     more: tuple[str, ...] = ()
+    #: A released commit, whose code and recipe are used in place of this tree's.
+    commit: str = ""
 
     @property
     def name(self):
         return f"{self.game} {self.preset}"
 
     def folder(self, seed):
-        return (
-            FOLDER
-            / "-".join([self.game, self.preset, *(word for word in self.more if word[0] != "-")])
-            / f"seed-{seed}"
-        )
+        name = "-".join([self.game, self.preset, *(word for word in self.more if word[0] != "-")])
+        return FOLDER / self.commit / name.replace(":", "-") / f"seed-{seed}"
 
     @property
     def runs(self):
@@ -50,7 +52,8 @@ class Experiment:
             return
         settings = ["--preset", self.preset, *self.more, "--set", "train.eval_games=0", "--seed", str(seed)]
         arguments = ["train", self.game, "--out", folder, *(["--resume"] if Run.exists(folder) else settings)]
-        process = subprocess.Popen([sys.executable, "-m", "ballyhoo", *arguments], stderr=subprocess.DEVNULL)
+        command, variables = [sys.executable, "-m", "ballyhoo", *arguments], self.commit and installed(self.commit)
+        process = subprocess.Popen(command, cwd=ROOT, env=os.environ | dict(variables), stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
@@ -58,16 +61,7 @@ class Experiment:
         (folder / "cost.json").write_text(json.dumps({"cpu_seconds": usage.ru_utime + usage.ru_stime}))
 
 
-EXPERIMENTS = [
-    Experiment("circus-divas", "default", 5),
-    Experiment("circus-divas", "quick", 5, shipped=False),
-    Experiment("circus-divas", "big-top", 3),
-    Experiment("step-right-up", "default", 5),
-    Experiment("step-right-up", "solitaire", 3),
-    Experiment("step-right-up", "boomtown-solitaire", 3),
-    Experiment("step-right-up", "boomtown", 3),
-    Experiment("step-right-up", "four-players", 3),
-]
+EXPERIMENTS = [Experiment(game, name, 3, name != "quick") for game in GAMES for name in preset_names(game)]
 
 
 def train_all(experiments=EXPERIMENTS):
@@ -80,5 +74,12 @@ def train_all(experiments=EXPERIMENTS):
 def kept(path, work):
     """The result of `work`, which is done only if `path` does not hold it yet."""
     if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(work()))
     return json.loads(path.read_text())
+
+
+def in_processes(work, *columns):
+    """`map`, with a process to a core."""
+    with ProcessPoolExecutor(cores(), get_context("spawn")) as workers:
+        return list(workers.map(work, *columns))

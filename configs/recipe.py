@@ -13,7 +13,7 @@ from ballyhoo.solvers.expert import MAX_EXPERT_WIDTH
 
 MAX_ROLLOUT = 2**21
 # Keys that format 1 lacked.
-_LATER = ("optimizer", "warmup", "network", "init")
+_LATER = ("optimizer", "warmup", "network", "init", "slot_units")
 
 
 def _pool_as_text(value: Any) -> Any:
@@ -49,6 +49,9 @@ class Recipe(Options):
     eval_games: Count = Field(20_000, ge=0, le=10**9, description="Games against each baseline at the end; 0 for none")
     optimizer: Annotated[Literal["soap", "adam"], AnyCase] = Field("soap", description="The optimiser")
     warmup: Count = Field(0, ge=0, le=10**12, description="First decisions, over which the learning rate rises from 0")
+    slot_units: Real = Field(
+        0.0, ge=0, le=1, description="Share of hidden units that belong to a card slot. Above 0, slots share weights"
+    )
     network: str = Field("", description="`module:Class` of your own network, in place of `layers`")
     init: str = Field("", description="`pretrained`, a run folder or a policy file to start from")
 

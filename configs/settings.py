@@ -9,13 +9,14 @@ from typing import Any, TypeVar
 
 from ballyhoo.agents.factory import names_code
 from ballyhoo.agents.pools import entries
-from ballyhoo.configs.config_file import FORMAT, Layer, assignment_layer, file_layer, preset_layer
+from ballyhoo.configs.config_file import FORMAT, Layer, assignment_layer, file_layer, preset_layer, preset_names
 from ballyhoo.configs.recipe import ExpertRecipe, Recipe
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import user_path
 from ballyhoo.core.options import OptionError, Options, toml_value
 from ballyhoo.envs.catalog import game_id, load_game
 from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.slots import Slots
 
 Model = TypeVar("Model", bound=Options)
 # A warm start divides the learning rate by this, and reaches it after this many rollouts.
@@ -45,11 +46,18 @@ def layers_of(game: str | Rules, preset: str | None = None, config: ConfigFile |
 
 def resolve(game: str, layers: Sequence[Layer]) -> tuple[Rules, Recipe]:
     """The rules and the recipe, from the game's defaults and then each layer."""
-    layers = [preset_layer(game, "default"), *layers]
-    rules, _ = _merge(load_game(game).rules, [(layer, layer.rules) for layer in layers])
+    default = preset_layer(game, "default")
+    rules, _ = _merge(load_game(game).rules, [(layer, layer.rules) for layer in (default, *layers)])
+    layers = [default, *(layer for layer in layers if layer != default)]
+    if not any(layer.is_preset for layer in layers[1:]):
+        layers[1:1] = _suited(game, rules)
     recipe, origins = _merge(Recipe, [(layer, layer.train) for layer in layers])
-    if recipe.init:
-        recipe, origins = _merge(Recipe, [(layer, layer.train) for layer in _warm(layers, recipe)])
+    if recipe.init or recipe.network or ("layers" in origins and not origins["layers"].is_preset):
+        recipe, origins = _merge(Recipe, [(layer, layer.train) for layer in _adapted(layers, recipe)])
+    if recipe.slot_units:
+        load_game(game).part(Slots).hidden_swaps(rules, recipe.slot_units, min(recipe.layers))
+        if recipe.init or recipe.network:
+            raise InputError("train.slot_units is for the stock network, from a fresh start. Set it to 0.")
     imports = {"opponent": any(names_code(name) for name, _ in entries(recipe.opponent))}
     for key, is_code in (imports | {"network": bool(recipe.network), "init": names_code(recipe.init)}).items():
         if is_code and origins[key].from_file:
@@ -60,8 +68,19 @@ def resolve(game: str, layers: Sequence[Layer]) -> tuple[Rules, Recipe]:
     return rules, recipe
 
 
-def _warm(layers: Sequence[Layer], recipe: Recipe) -> list[Layer]:
-    """With a gentler recipe between the presets and the user's own settings. A fresh start's would undo a policy."""
+def _suited(game: str, rules: Rules) -> list[Layer]:
+    """Of the presets whose options these rules all have, the one that sets most. The player count goes first."""
+    presets = (preset_layer(game, name) for name in preset_names(game))
+    fitting = [it for it in presets if it.rules and rules.model_dump(mode="json").items() >= it.rules.items()]
+    return sorted(fitting, key=lambda it: (len(it.rules), "players" in it.rules))[-1:]
+
+
+def _adapted(layers: Sequence[Layer], recipe: Recipe) -> list[Layer]:
+    """With what a warm start or a user's network or layers need, between the presets and the user's own settings.
+
+    A preset's `slot_units` suits only its own layers. A fresh start's recipe would undo a policy, so a warm start's is
+    gentler.
+    """
     count = max(place + 1 for place, layer in enumerate(layers) if layer.is_preset)
     usual = _merge(Recipe, [(layer, layer.train) for layer in layers if layer.is_preset])[0]
     gentle = {
@@ -69,7 +88,7 @@ def _warm(layers: Sequence[Layer], recipe: Recipe) -> list[Layer]:
         "entropy_bonus": recipe.final_entropy_bonus,
         "warmup": WARM_ROLLOUTS * recipe.rollout_size,
     }
-    return [*layers[:count], Layer("", train=gentle), *layers[count:]]
+    return [*layers[:count], Layer("", train={"slot_units": 0} | (gentle if recipe.init else {})), *layers[count:]]
 
 
 def resolve_rules(game: str, layers: Sequence[Layer]) -> Rules:

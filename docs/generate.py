@@ -88,29 +88,32 @@ def headlines(_):
     def strength(preset):
         return float(published("strength", "Mean [95%]", preset))
 
-    def speed(heading, what, peer):
-        return " and ".join(published("speed", heading, f"{game}, {what}", peer) for game in GAMES)
+    def speed(heading, what, peer, page="speed"):
+        return " and ".join(published(page, heading, f"{game}, {what}", peer) for game in GAMES)
 
-    batch, training = ("batch of 4,096", "Pgx `kuhn_poker"), "training by the default recipe"
+    gym, batch = ("`gymnasium.make", "Gymnasium `Blackjack-v1"), ("batch of 4,096", "Pgx `kuhn_poker")
     rows = [
         [
             "Trained for Circus Divas: score against perfect play, of a possible 0.5",
             f"{strength('circus-divas default'):.3f}",
         ],
         [
-            "Trained for Step Right Up: estimated score against the expert, of a possible 0.5",
-            f"{0.5 - float(published('expert', 'pretrained', 'default', '2')):.3f}",
+            "Trained for Step Right Up: score against the expert, of an even 0.5",
+            f"{strength('step-right-up default'):.3f}",
         ],
         [
             "The expert of Step Right Up: score against `heuristic`",
             f"{float(published('expert', 'Luck-adjusted', 'default', '2', 'heuristic')):.3f}",
         ],
         ["Trained for Step Right Up alone: share of optimal profit", f"{strength('step-right-up solitaire'):.1%}"],
-        ["The batch engine in the two games: decisions a second", speed("Rate", *batch)],
+        ["One Gymnasium environment, in the two games: steps a second against `heuristic`", speed("Rate", *gym)],
+        ["... as a multiple of Gymnasium's Blackjack", speed("Ratio", *gym)],
+        ["`make_vec` of 4,096: steps a second", speed("Rate", "`make_vec` of 4,096", "batch of 4,096")],
+        ["The raw batch engine: decisions a second", speed("Rate", *batch)],
         ["... as a multiple of Pgx's Kuhn poker", speed("Ratio", *batch)],
         [
             "The learner, as a multiple of MaskablePPO's speed",
-            speed("Ratio", training, "MaskablePPO, same batch shape and layers"),
+            speed("Ratio", "the default recipe", "MaskablePPO, same batches and layers", "learner"),
         ],
     ]
     return table(["Figure", "Measured"], rows)

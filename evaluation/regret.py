@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ballyhoo.agents.builtin import ExpertMaker, available
+from ballyhoo.agents.builtin import ExpertMaker, available, builtin
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.match import EXAMPLES, Measure, Outcome, Watcher
+from ballyhoo.evaluation.match import EXAMPLES, Match, Measure, Outcome, Watcher, versus
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Table
 from ballyhoo.evaluation.stats.tally import Estimate, estimates_json
@@ -195,3 +196,15 @@ class Pricing:
                 raise InputError(f"{unsolved} {unfitted}") from None
             return cls(exact=True, notes=[f"The regret is in coins alone. {unfitted}"])
         return cls(available("optimal", rules) is not None, expert)
+
+
+def regret_if_ready(rules: Rules, agent: AgentFactory, games: int, seed: int) -> Regret | None:
+    """Its regret among experts or perfect players, if the rules reward a win whose values need no long solve."""
+    try:
+        solver, rival = win_solver(rules), builtin("expert", rules)
+    except InputError:
+        return None
+    if rules.pays_money or not solver.is_ready:
+        return None
+    match = Match(rules, versus(rules, agent, rival), games, seed, watchers=[partial(RegretWatcher, solver)])
+    return Regret.of(solver, match.play())

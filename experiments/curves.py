@@ -12,7 +12,7 @@ from ballyhoo.core.files import write_atomically
 from ballyhoo.core.options import settings_text
 from ballyhoo.core.versions import software
 from ballyhoo.envs.catalog import game_id
-from ballyhoo.evaluation.reports.learning import Curves, Learning
+from ballyhoo.evaluation.reports.learning import REGRET, Curves, Learning
 from ballyhoo.training.run_folder import INCIDENTAL, Run
 
 _PICTURE = "learning_curve.png"
@@ -25,12 +25,11 @@ def draw_curve(runs: Sequence[Run], folder: Path) -> None:
     """
     if any(run.last_step() < run.kept_policy()[1] == run.recipe.total_steps for run in runs):
         return
-    from ballyhoo.evaluation.reports.pictures import pictures
+    from ballyhoo.evaluation.reports.pictures import WIDE, pictures
 
-    (chart,) = Learning([_curves("", runs)]).charts()
     seeds = f"seed {runs[0].seed}" if len(runs) == 1 else f"{len(runs)} seeds"
-    titled = replace(chart, title=f"{runs[0].rules.summary()}, {seeds}")
-    write_atomically(folder / _PICTURE, *pictures([titled], ["png"]))
+    charts = [replace(it, title=f"{runs[0].rules.summary()}, {seeds}") for it in Learning([_curves("", runs)]).charts()]
+    write_atomically(folder / _PICTURE, *pictures(charts, ["png"], WIDE + 3 * (len(charts) - 1)))
 
 
 def has_curve(folder: Path) -> bool:
@@ -72,13 +71,9 @@ def _curves(name: str, runs: Sequence[Run]) -> Curves:
         copies = " and ".join(str(run.folder) for run in runs if run.seed == twice[0])
         raise InputError(f"{copies} have the same settings and seed, so they are one result. Name only one of them.")
     column = "score" if rules.players > 1 else "mean_money"
-    curves = {
-        run.seed: {round(row["steps"]): row[column] for row in run.read_metrics() if {"steps", column} <= row.keys()}
-        for run in runs
-    }
-    if not set.intersection(*map(set, curves.values())):
+    if not (curves := _column(runs, column)):
         raise InputError(f"The runs in {runs[0].folder.parent} share no point of a learning curve yet.")
-    return Curves(
+    found = Curves(
         name,
         rules,
         f"score against {eval_opponent}" if rules.players > 1 else f"mean of final {rules.money_name}",
@@ -87,3 +82,14 @@ def _curves(name: str, runs: Sequence[Run]) -> Curves:
         _commands(runs),
         [software(run.read_versions()) for run in runs],
     )
+    regrets = _column(runs, "regret")
+    return replace(found, regret=replace(found, measure=REGRET, curves=regrets)) if regrets else found
+
+
+def _column(runs: Sequence[Run], name: str) -> dict[int, dict[int, float]]:
+    """By seed and step; or nothing, if the seeds share no point."""
+    curves = {
+        run.seed: {round(row["steps"]): row[name] for row in run.read_metrics() if {"steps", name} <= row.keys()}
+        for run in runs
+    }
+    return curves if set.intersection(*map(set, curves.values())) else {}

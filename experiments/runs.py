@@ -18,6 +18,7 @@ from ballyhoo.core.files import user_path, write_atomically, write_json
 from ballyhoo.envs.catalog import game_id, is_of
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.evaluate import Evaluation, evaluate
+from ballyhoo.evaluation.regret import regret_if_ready
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Table
 from ballyhoo.experiments.curves import draw_curve
@@ -28,6 +29,8 @@ from ballyhoo.training.inputs import Inputs
 from ballyhoo.training.run_folder import EVALUATION, Run
 
 RUNS = Path("runs")
+# Regret has little noise, so a closing table needs few games.
+REGRET_GAMES = 1200
 Files = dict[str, bytes]
 # torch's seed and thread count belong to the process, so a worker with several threads trains one run at a time.
 _ONE_RUN = threading.Lock()
@@ -79,7 +82,8 @@ class RunPlan:
             opponents += [it for it in self.inputs.opponents.agents if it.name not in baselines(run.rules)]
             # Each seed plays games of its own, so that an interval across seeds also takes in the luck of the dice.
             agent = stored_agent(name or str(run.folder), policy)
-            evaluation = evaluate(run.rules, agent, opponents, games, run.seed)
+            regret = None if run.fits_expert else regret_if_ready(run.rules, agent, min(games, REGRET_GAMES), run.seed)
+            evaluation = replace(evaluate(run.rules, agent, opponents, games, run.seed), win_regret=regret)
         write_json(run.folder / EVALUATION, evaluation.to_json() if evaluation else {"matches": []})
         return Trained(run, policy, evaluation, steps)
 

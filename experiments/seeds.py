@@ -15,6 +15,7 @@ from ballyhoo.envs.catalog import game_id
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.seeds import Figures, across_seeds, figures_json
 from ballyhoo.evaluation.stats.tables import Cell, Table
+from ballyhoo.evaluation.stats.tally import across
 from ballyhoo.experiments.curves import draw_curve, has_curve
 from ballyhoo.experiments.execution.workers import Workers
 from ballyhoo.experiments.runs import RunPlan, fetch
@@ -44,7 +45,11 @@ class TrainedSeeds(Shown):
         """All of it for a reader, as paragraphs and tables."""
         seeds, recipe = ", ".join(str(run.seed) for run in self.runs), self.runs[0].recipe
         head = f"Trained seeds {seeds} for {recipe.total_steps:,} steps each. The runs are in {self.folder}."
-        return [head, f"Each played {recipe.eval_games:,} games a match.", self.table()] if self.figures else [head]
+        blocks: list[str | Table] = [head, f"Each played {recipe.eval_games:,} games a match.", self.table()]
+        if all(regrets := [run.read_evaluation().get("win_regret") for run in self.runs]):
+            lost, rival = across([it["per_game"] for it in regrets]), "perfect" if regrets[0]["exact"] else "expert"
+            blocks.append(f"Their moves give away {lost.text(4)} of a win a game against {rival} play.")
+        return blocks if self.figures else [head]
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -13,6 +13,7 @@ from ballyhoo.core.errors import InputError
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.evaluation.evaluate import conditions
 from ballyhoo.evaluation.match import Match, versus
+from ballyhoo.evaluation.regret import regret_if_ready
 from ballyhoo.solvers.expert import ValueNetworks
 from ballyhoo.training import checkpoint
 from ballyhoo.training.run_folder import EVALUATION, Metrics, Run
@@ -21,6 +22,8 @@ POINTS = 25
 GAMES = 3000
 # An expert is slower to play.
 EXPERT_GAMES = 1200
+# A point prices one game for each so many steps of the run, which keeps it to a few hundredths of the time.
+STEPS_A_PRICED_GAME = 300_000
 
 
 class Monitor:
@@ -57,12 +60,13 @@ class Monitor:
         steps, total, rules = self.learner.steps, self.run.recipe.total_steps, self.run.rules
         if self.metrics and steps * POINTS // total <= self.metrics[-1]["steps"] * POINTS // total:
             return
-        lineup, games = (
-            versus(rules, stored_agent("learner", self.trained()), self._opponent),
-            EXPERT_GAMES if self.run.fits_expert else GAMES,
-        )
-        outcome = Match(rules, lineup, games, derive_seed(self.run.seed, "monitor"), self._deals).play()
+        learner, seed = stored_agent("learner", self.trained()), derive_seed(self.run.seed, "monitor")
+        games = EXPERT_GAMES if self.run.fits_expert else GAMES
+        outcome = Match(rules, versus(rules, learner, self._opponent), games, seed, self._deals).play()
         scores = {"mean_money": outcome["money"].mean} | ({"score": outcome["score"].mean} if rules.players > 1 else {})
+        priced = rules.players * min(total // (STEPS_A_PRICED_GAME * rules.players) + 1, GAMES // rules.players)
+        if not self.run.fits_expert and (regret := regret_if_ready(rules, learner, priced, seed)):
+            scores["regret"] = regret.per_game.mean
         row = {"steps": steps, "seconds": time.monotonic() - self._started_at, **scores}
         self.metrics.append(row | {key: value for key, value in _numbers(logger).items() if key not in row})
         for name, value in scores.items():

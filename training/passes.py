@@ -7,6 +7,7 @@ the time of autograd, so the chain rule is written out. Other devices and networ
 import numpy as np
 import torch
 
+from ballyhoo.agents.policy import add_bias
 from ballyhoo.envs.engine.compiling import jit_cached
 from ballyhoo.training.network import MaskedPolicy, Network
 
@@ -47,7 +48,7 @@ class CpuPasses:
         for (weight, bias), outputs in zip(self._layers, self._outputs, strict=True):
             self._inputs.append(values)
             values = np.matmul(values, weight.T, out=outputs[: len(values)])
-            _add_bias(values, bias, np.float32(-np.inf if outputs is self._outputs[-1] else 0))
+            add_bias(values, bias, np.float32(-np.inf if outputs is self._outputs[-1] else 0))
         return values
 
     def backward(self, gradient: np.ndarray) -> None:
@@ -64,14 +65,6 @@ def passes_for(network: MaskedPolicy, rows: int) -> CpuPasses | AutogradPasses:
     if type(network) is Network and network.device.type == "cpu":
         return CpuPasses(network, rows)
     return AutogradPasses(network)
-
-
-@jit_cached()
-def _add_bias(values: np.ndarray, bias: np.ndarray, floor: np.float32) -> None:
-    for row in range(len(values)):
-        for unit in range(len(bias)):
-            value = values[row, unit] + bias[unit]
-            values[row, unit] = floor if value < floor else value
 
 
 @jit_cached()

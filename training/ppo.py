@@ -22,6 +22,7 @@ from ballyhoo.training.network import MaskedPolicy, Network
 from ballyhoo.training.passes import passes_for
 from ballyhoo.training.ppo_math import LOSSES, loss_gradient, sample
 from ballyhoo.training.soap import OPTIMIZERS
+from ballyhoo.training.symmetry import Ties
 
 _FIXED = {"max_grad_norm": np.inf, "use_sde": False, "policy_kwargs": {}, "rollout_buffer_kwargs": {}}
 
@@ -98,6 +99,10 @@ class TurnPPO(OnPolicyAlgorithm):
         with seeded(derive_seed(self.run_seed, "weights")):
             self.policy = self._built(self.policy_class).to(self.device).eval()
         self.policy.optimizer = OPTIMIZERS[self.recipe.optimizer](self.policy.parameters(), self.recipe.learning_rate)
+        if self.recipe.slot_units:
+            if not (isinstance(self.policy, Network) and self._rules):
+                raise InputError("slot_units shares the stock network's weights in one of our games. Set it to 0.")
+            Ties(self.policy.linears, self._rules, self.recipe.slot_units).hold_through(self.policy.optimizer)
         self._passes = passes_for(self.policy, max(self.n_envs, self.recipe.minibatch))
         self._make_room()
 

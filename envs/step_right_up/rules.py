@@ -1,6 +1,6 @@
 """Step Right Up: its options, actions and observation layout."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from enum import IntEnum
 from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -265,3 +265,19 @@ class StepRightUpRules(Rules):
         shape = (len(games), self.players)
         for employee, most in ((Staff.GOON, 2), (Staff.LAWYER, 1), (Staff.SHILL, 5)):
             games["staff"][:, : self.players, employee] = rng.integers(0, most + 1, shape)
+
+
+def card_slots(rules: StepRightUpRules) -> Iterator[list[list[str]]]:
+    """Each hand's slots of each deck."""
+    numbers = range(1, rules.rounds + 1)
+    for deck in ("noun", "descriptor"):
+        mine = [f"hand.{deck}", f"two_faced.{deck}", f"played.me.{deck}", *["clash", "overlap"] * (deck != "noun")]
+        yield [[f"{deck} {slot}", *_entries(rules, mine, slot)] for slot in numbers]
+        for rival in range(1, rules.players):
+            theirs = [f"played.rival{rival}.{deck}", f"rival_hand.rival{rival}.{deck}"]
+            yield [_entries(rules, theirs, slot) for slot in numbers]
+
+
+def _entries(rules: StepRightUpRules, features: list[str], slot: int) -> list[str]:
+    starts = tuple(f"{feature}.slot{slot}" for feature in features)
+    return [name for name in rules.observation_names if name.startswith(starts)]

@@ -11,6 +11,8 @@ from ballyhoo.evaluation.stats.seeds import Figures, across_seeds
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate, across
 
+REGRET = "regret: share of a win given away"
+
 
 @dataclass(frozen=True)
 class Curves:
@@ -24,6 +26,8 @@ class Curves:
     finals: list[Figures]
     commands: list[str]
     software: list[str]
+    #: The same runs' distance from perfect or expert play, where they logged it.
+    regret: "Curves | None" = None
 
     @property
     def mean(self) -> dict[int, Estimate]:
@@ -51,7 +55,7 @@ class Learning:
     def charts(self) -> list[Lines]:
         """One for each measure, since scores against different opponents or in different games share no scale."""
         together: dict[tuple[str, int, str], list[Curves]] = {}
-        for group in self.groups:
+        for group in [*self.groups, *(it.regret for it in self.groups if it.regret)]:
             together.setdefault((group.rules.title, group.rules.players, group.measure), []).append(group)
         return [
             Lines(
@@ -59,7 +63,7 @@ class Learning:
                 measure[0].upper() + measure[1:],
                 "Training steps (millions)",
                 {group.name: _in_millions(group.mean) for group in groups},
-                1 / players if players > 1 else None,
+                0 if measure == REGRET else 1 / players if players > 1 else None,
                 {group.name: [_in_millions(curve) for curve in group.curves.values()] for group in groups},
             )
             for (title, players, measure), groups in together.items()

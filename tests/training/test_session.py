@@ -98,3 +98,16 @@ def test_a_live_run_is_locked_and_a_killed_one_resumes(tmp_path, unbroken):
         finally:
             process.kill()
     assert np.array_equal(weights(resume(tmp_path)), weights(unbroken))
+
+
+def test_the_curve_and_the_closing_table_show_the_distance_from_the_expert(tmp_path):
+    recipe = {"steps": 2048, "num_games": 64, "rollout_steps": 16, "eval_games": 60}
+    trained = ballyhoo.train("step-right-up", tmp_path / "two", recipe=recipe)
+    assert all(row["regret"] > 0 for row in trained.run.read_metrics())
+    asked = ballyhoo.evaluate("step-right-up", tmp_path / "two", regret=True, objective="win", games=60)
+    assert trained.evaluation.win_regret.per_game.mean == pytest.approx(asked.win_regret.per_game.mean, rel=0.5)
+    assert "against the expert" in trained.evaluation.win_regret.blocks()[0]
+    # These rules would first need an expert to be fitted.
+    trained = ballyhoo.train("step-right-up", tmp_path / "other", recipe=recipe, rounds=2)
+    assert trained.evaluation.win_regret is None
+    assert "regret" not in trained.run.read_metrics()[-1]

@@ -1,0 +1,56 @@
+"""Weights shared among a game's interchangeable slots, so that what is learned of one holds for them all.
+
+The network stays an ordinary one. Some units of each layer belong to a slot, and two weights are tied if swapping slots
+takes one to the other. Swapping the slots of an observation then swaps its logits, and leaves its value as it is.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from torch import nn
+
+from ballyhoo.envs.catalog import load_game
+from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.slots import Slots
+
+
+class Ties:
+    """For the layers of the stock network, with that `share` of each hidden one given to slots."""
+
+    def __init__(self, linears: Sequence[nn.Linear], rules: Rules, share: float) -> None:
+        slots = load_game(rules).part(Slots)
+        seen, actions = zip(*slots.swaps(rules), strict=True)
+        hidden = (slots.hidden_swaps(rules, share, linear.out_features) for linear in linears[:-1])
+        layers = [seen, *hidden, [np.append(it, len(it)) for it in actions]]
+        self._tied = []
+        for linear, before, after in zip(linears, layers, layers[1:], strict=False):
+            pairs = [(out[:, None] * len(into) + into).ravel() for into, out in zip(before, after, strict=True)]
+            for parameter, permutations in (linear.weight, pairs), (linear.bias, after):
+                groups = torch.from_numpy(_orbits(permutations)).to(parameter.device)
+                self._tied.append((parameter, groups, groups.bincount()))
+                # A sum over a square root keeps the spread of the first weights.
+                _pool(parameter.detach(), groups, groups.bincount().sqrt())
+
+    def hold_through(self, optimizer: torch.optim.Optimizer) -> None:
+        """Average tied gradients before each of its steps, and tied weights after."""
+        optimizer.register_step_pre_hook(lambda *_: self._average(gradients=True))
+        optimizer.register_step_post_hook(lambda *_: self._average(gradients=False))
+
+    def _average(self, gradients: bool) -> None:
+        for parameter, groups, sizes in self._tied:
+            _pool(parameter.grad if gradients else parameter.detach(), groups, sizes)  # type: ignore[arg-type]
+
+
+def _pool(values: torch.Tensor, groups: torch.Tensor, divisors: torch.Tensor) -> None:
+    flat = values.view(-1)
+    torch.index_select(flat.new_zeros(len(divisors)).index_add_(0, groups, flat).div_(divisors), 0, groups, out=flat)
+
+
+def _orbits(permutations: Sequence[np.ndarray]) -> np.ndarray:
+    """For each item, the number of the group among which these permutations move it."""
+    count = len(permutations[0])
+    links = np.tile(np.arange(count), len(permutations)), np.concatenate(permutations)
+    return connected_components(coo_array((np.ones(len(links[0])), links), (count, count)), False)[1].astype(np.int64)
