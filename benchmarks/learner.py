@@ -34,11 +34,7 @@ CHANGES = {
         for rate in (0.001, 0.003, 0.01)
     },
 }
-# A plain module cannot share weights among slots, so the stock network is compared with it without them.
-STOCK = [
-    Experiment("circus-divas", "quick", 3),
-    Experiment("step-right-up", "quick", 3, more=("--set", "train.slot_units=0")),
-]
+STOCK = [Experiment(game, "quick", 3, False) for game in GAMES]
 WARM_STARTS = [("circus-divas", "default"), ("step-right-up", "default"), ("step-right-up", "boomtown")]
 WARM_STEPS, WARM_POINTS, WARM_GAMES = "5M", 12, 40_000
 
@@ -140,7 +136,7 @@ if __name__ == "__main__":
         "agent of its own, with `pretrained`'s weights. Beside the release, both sides train by the same recipe.",
         table(HEADINGS, [it.row() for it in comparisons]),
         "## A torch module, and Adam in place of SOAP",
-        "Seeds 0 to 2 of each `quick` recipe, with `slot_units = 0`, measured as [the recipes](strength.md) are. "
+        "Seeds 0 to 2 of each `quick` recipe, measured as [the recipes](strength.md) are. "
         "[The module](../benchmarks/networks.py) has the stock network's layers, and torch's own first weights. "
         "Intervals are 95% t intervals across seeds, and the time is the processor time of the whole command.",
         table(
