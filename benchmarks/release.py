@@ -25,6 +25,8 @@ from benchmarks.timing import REPEATS, Comparison, one_core, race
 ROOT = Path(__file__).resolve().parent.parent
 RELEASE = "882f018"
 GAMES = ("circus-divas", "step-right-up")
+# The presets may be tuned between releases, so both sides are given these.
+SAME_RECIPE = {"layers": [64, 64], "gae_lambda": 0.6, "value_weight": 1.0, "eval_games": 0}
 
 
 def random_play(game, games, specialise=True):
@@ -59,13 +61,13 @@ WORK = {
 def results(game):
     """Digests of seeded games, scores and trained weights."""
     games, seen = ballyhoo.batch(game, 4096, seed=7), hashlib.sha256()
-    for agent in [ballyhoo.agent(name, games, seed=1) for name in ("random", "heuristic", "pretrained")] * 100:
+    for agent in [ballyhoo.agent(name, games, seed=1) for name in ("random", "heuristic", "greedy", "cautious")] * 75:
         seen.update(b"".join(it.tobytes() for it in games.step(agent.act_batch(games.observations, games.masks))))
     small = {"target": 30} if game == "circus-divas" else {"deals": 10}
     scores = ballyhoo.evaluate(game, "heuristic", ["random", "greedy"], regret=True, games=3000, **small).to_json()
     figures = json.dumps([scores["matches"], scores["regret"]["per_game"], scores["regret"]["by_kind"]])
     with tempfile.TemporaryDirectory() as folder:
-        layers = ballyhoo.train(game, folder, steps="500k", recipe={"eval_games": 0}).policy.layers
+        layers = ballyhoo.train(game, folder, steps="500k", recipe=SAME_RECIPE).policy.layers
     return {
         "seeded games": seen.hexdigest()[:12],
         "scores and regret": hashlib.sha256(figures.encode()).hexdigest()[:12],
