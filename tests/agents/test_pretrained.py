@@ -11,6 +11,7 @@ SHIPPED = [(game, preset) for game in GAMES for preset in shipped(game)]
 def test_the_promised_agents_are_shipped():
     assert {"default", "big-top"} <= set(shipped("circus-divas"))
     assert {"default", "boomtown", "solitaire", "four-players"} <= set(shipped("step-right-up"))
+    assert {policy.rules.players for policy in shipped("step-right-up").values()} == set(range(1, 7))
 
 
 @pytest.mark.parametrize(("game", "preset"), SHIPPED)
@@ -19,6 +20,7 @@ def test_each_is_small_says_what_made_it_and_beats_the_simple_baselines(game, pr
     agent = ballyhoo.agent("pretrained", rules)
     assert (load_game(game).part(Pretrained).folder / f"{preset}.safetensors").stat().st_size < 1_000_000
     assert (agent.policy.rules, agent.note) == (rules, "")
+    assert agent.policy.value_head is not None
     assert agent.policy.command.startswith(f"ballyhoo train {game} --preset {preset} ")
     results = ballyhoo.evaluate(rules, "pretrained", ["random", "greedy", "cautious"], games=1800).results
     assert [result.verdict for result in results] == ["stronger"] * 3
@@ -32,5 +34,5 @@ def test_under_other_rules_the_nearest_plays_and_says_so():
 
 
 def test_rules_that_none_can_play_are_refused():
-    with pytest.raises(ballyhoo.InputError, match=r"No pretrained agent can play Step Right Up \(players = 3\)"):
-        ballyhoo.agent("pretrained", ballyhoo.make_rules("step-right-up", players=3))
+    with pytest.raises(ballyhoo.InputError, match=r"No pretrained agent can play Step Right Up \(rounds = 2\)"):
+        ballyhoo.agent("pretrained", ballyhoo.make_rules("step-right-up", rounds=2))
