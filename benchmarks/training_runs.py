@@ -1,7 +1,8 @@
-"""The training runs behind what is shipped. Finished runs are kept in runs/strength/, and stopped ones resume."""
+"""The training runs behind what is shipped. Finished runs are kept in runs/strength/, and not trained again."""
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -50,8 +51,10 @@ class Experiment:
         folder = self.folder(seed)
         if (folder / "cost.json").exists():
             return
+        # A resumed run would be timed only in part.
+        shutil.rmtree(folder, ignore_errors=True)
         settings = ["--preset", self.preset, *self.more, "--set", "train.eval_games=0", "--seed", str(seed)]
-        arguments = ["train", self.game, "--out", folder, *(["--resume"] if Run.exists(folder) else settings)]
+        arguments = ["train", self.game, "--out", folder, *settings]
         command, variables = [sys.executable, "-m", "ballyhoo", *arguments], self.commit and installed(self.commit)
         process = subprocess.Popen(command, cwd=ROOT, env=os.environ | dict(variables), stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
