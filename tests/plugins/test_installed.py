@@ -5,7 +5,7 @@ import json
 
 def test_pig_trains_and_plays_in_every_command(site):
     """`make test-install` runs its whole recipe, which passes its baseline."""
-    trained = json.loads(site.ballyhoo("train pig --steps 500k --json").stdout)
+    trained = json.loads(site.ballyhoo("train pig --steps 2M --json").stdout)
     assert [match["opponent"] for match in trained["matches"]] == ["random", "heuristic"]
     assert trained["matches"][0]["ci95"][0] > 0.5
     played = site.ballyhoo("tournament pig random heuristic runs/pig --jobs 2 --games 4000 --json --report r.html")
