@@ -5,12 +5,16 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
 
 from benchmarks.pages import GAMES
 from benchmarks.release import RELEASE, installed
 from benchmarks.timing import one_core
 
+PATIENCE = 25
 # A child's peak memory counts its parent's at the fork, so a small process in between starts the real one.
 _LAUNCHER = """
 import resource, subprocess, sys, time
@@ -34,23 +38,32 @@ def row(what, *arguments, repeats=1, **environment):
 
 
 def first_step(game):
-    return "-c", f"import ballyhoo; e = ballyhoo.env('{game}'); e.reset(); e.step(0)"
+    return f"import ballyhoo; e = ballyhoo.env('{game}'); e.reset(); e.step(0)"
+
+
+def command(words):
+    return f"from ballyhoo.cli.main import main; main({words.split()})"
+
+
+FIRST_RUNS = {
+    **{f"{game}: import to first step": first_step(game) for game in GAMES},
+    "step-right-up: import to first hint": "import ballyhoo; moves = ['hint', 'quit']; "
+    "ballyhoo.play('step-right-up', seed=2, ask=lambda _: moves.pop(0))",
+    **{f"`{words}`": command(words) for words in ("solve step-right-up --deals 1", "solve circus-divas")},
+}
 
 
 def first_runs():
-    hint = "import ballyhoo; m = ['hint', 'quit']; ballyhoo.play('step-right-up', seed=2, ask=lambda _: m.pop(0))"
-    runs = {f"{game}: import to first step": first_step(game) for game in GAMES}
-    runs["step-right-up: import to first hint"] = "-c", hint
-    runs["`solve step-right-up --deals 1`"] = "-m", "ballyhoo", "solve", "step-right-up", "--deals", "1"
-    runs["`solve circus-divas`"] = "-m", "ballyhoo", "solve", "circus-divas"
-
-    def cold(arguments, core, environment):
+    def cold(code, core, environment):
         with tempfile.TemporaryDirectory() as folder, one_core(core):
-            return measure(*arguments, BALLYHOO_CACHE_DIR=folder, **environment)
+            return measure("-c", code, BALLYHOO_CACHE_DIR=folder, **environment)
 
-    for what, arguments in runs.items():
+    for what, code in FIRST_RUNS.items():
+        runs, deadline = [], time.monotonic() + PATIENCE
         with ThreadPoolExecutor(2) as pool:
-            (ours, peak), (theirs, old_peak) = pool.map(cold, [arguments] * 2, (0, -1), ({}, installed(RELEASE)))
+            while time.monotonic() < deadline:
+                runs.append(list(pool.map(cold, [code] * 2, (0, -1), ({}, installed(RELEASE)))))
+        (ours, peak), (theirs, old_peak) = np.median(runs, axis=0)
         yield [
             what,
             f"{ours:.1f} s",
@@ -65,7 +78,7 @@ def commands():
     yield row("`ballyhoo --help`", "-m", "ballyhoo", "--help", repeats=5)
     yield row("`import ballyhoo`", "-c", "import ballyhoo", repeats=5)
     for game in GAMES:
-        yield row(f"{game}: import to first step", *first_step(game), repeats=3)
+        yield row(f"{game}: import to first step", "-c", first_step(game), repeats=3)
         for more in ("--vs random --games 24k", "--vs random --games 240k", "--regret --games 2k"):
             yield row(f"{game}: `eval heuristic {more}`", "-m", "ballyhoo", "eval", game, "heuristic", *more.split())
         with tempfile.TemporaryDirectory() as folder:

@@ -4,7 +4,7 @@ import argparse
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import engine, paths, processes
+from benchmarks import engine, paths, processes, profiles
 from benchmarks.pages import publish, table
 from benchmarks.release import RELEASE
 from benchmarks.timing import HEADINGS, REPEATS
@@ -21,6 +21,10 @@ ENGINE = """\
 Pgx gets the faster of a jitted step and a 32-step `lax.scan`. Threads share the choosing of moves as well as the step.
 Two separate halves never wait for each other, so they show the most that two threads can give on the machine. The rows
 for `eval` are games a second."""
+PROFILES = f"""\
+Estimates, from sampling the stack on one core: for {profiles.SECONDS} s of play, or through one first run. A vector
+environment's compiled step plays the opponent's moves too, and SB3 needs a new dict for each game at each step. A first
+run is mostly numba typing and lowering the rules in Python."""
 PUFFERLIB = {
     True: "PufferLib's built-in opponent makes 8 more choices in every 11 steps, which are not counted.",
     False: "PufferLib was not measured. To add it, unpack its source archive, and run `make bench PUFFERLIB=FOLDER`.",
@@ -46,8 +50,12 @@ if __name__ == "__main__":
         f"{ENGINE} {PUFFERLIB[bool(pufferlib)]}",
         table(HEADINGS, [it.row() for it in batches]),
         "## The first run",
-        f"One run each, from an empty cache, beside the release `{RELEASE}`. The two run at once, on a core each.",
+        f"From an empty cache, beside the release `{RELEASE}`. The two run at once, on a core each. A row gives the "
+        f"medians of as many runs as start within {processes.PATIENCE} s.",
         table(["Command", "Time", "Release", "Ratio", "Peak memory", "Release"], processes.first_runs()),
+        "## Where the time goes",
+        PROFILES,
+        table(["Path", "Shares of its time"], profiles.rows()),
         "## Whole commands",
         "With the kernels already compiled.",
         table(["Command", "Time", "Peak memory"], processes.commands()),
