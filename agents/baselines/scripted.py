@@ -19,9 +19,6 @@ class Scripted(Agent):
     def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         check_shapes(self.rules, observations, masks)
         seen = np.require(observations, np.float32, ("C", "W")), np.require(masks, np.int8, ("C", "W"))
-        return self._act_in_rows(*seen, np.arange(len(masks)))
-
-    def _act_in_rows(self, observations: np.ndarray, masks: np.ndarray, rows: np.ndarray) -> np.ndarray:
         kernel, settings = self._kernel()
-        kernel(observations, masks, rows, actions := np.empty(len(rows), np.int64), *settings)
+        kernel(*seen, np.arange(len(masks)), actions := np.empty(len(masks), np.int64), *settings)
         return actions

@@ -2,14 +2,14 @@
 
 import itertools
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Protocol
 
 import numpy as np
 
 from ballyhoo.core.errors import IllegalMoveError, InputError, brief
 from ballyhoo.envs.engine.batch import MAX_GAMES, Batch
-from ballyhoo.envs.engine.compiling import bind
+from ballyhoo.envs.engine.compiling import typed_for
 from ballyhoo.envs.engine.loops import find_faults
 from ballyhoo.envs.rules import Rules
 
@@ -61,24 +61,35 @@ class Seated:
         self._in_place = getattr(method, "__module__", "").startswith("ballyhoo.agents.baselines.") and not remembers(
             actor
         )
-        vars(self).pop("lone_move", None)
+        self._compiled = self._in_place and hasattr(actor, "_kernel")
+        self.__dict__ = self.__getstate__()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "lone_move"}
+        return {name: value for name, value in vars(self).items() if name not in ("lone_move", "_choose")}
+
+    @cached_property
+    def _choose(self) -> Callable[..., None]:
+        """A scripted actor's kernel, which has yet to be given the rows, the actions and the actor's settings."""
+        (kernel, settings), batch = self.actor._kernel(), self.batch
+        seen = batch._observations, batch._masks
+        return partial(typed_for(kernel, *seen, batch._all, batch._all, *settings), *seen)
 
     @cached_property
     def lone_move(self) -> Callable[[], int]:
         """Called, it gives `moves` for a batch of one."""
         batch, actions = self.batch, np.zeros(1, np.int64)
-        if not (self._in_place and hasattr(self.actor, "_kernel")):
+        if not self._compiled:
             return lambda: self.moves(batch._all).item()
-        kernel, settings = self.actor._kernel()
-        choose, chosen = bind(kernel, batch._observations, batch._masks, batch._all, actions, *settings), actions.data
-        return lambda: choose() or chosen[0]
+        choose, chosen, actor = partial(self._choose, batch._all, actions), actions.data, self.actor
+        return lambda: choose(*actor._kernel()[1]) or chosen[0]
 
     def moves(self, rows: np.ndarray) -> np.ndarray:
         """Its moves in these games, which are in rising order, as int64, after checking that each is legal."""
         batch = self.batch
+        if self._compiled:
+            actions = np.empty(len(rows), np.int64)
+            self._choose(np.ascontiguousarray(rows, np.int64), actions, *self.actor._kernel()[1])
+            return actions
         if self._in_place:
             return self.actor._act_in_rows(batch._observations, batch._masks, rows)
         seen = batch.observations.take(rows, 0), batch.masks.take(rows, 0)

@@ -1,9 +1,9 @@
 """The batch engine: many games at once, all seats, in plain arrays. Every other adapter is built on it."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -20,8 +20,9 @@ from ballyhoo.core.errors import (
 )
 from ballyhoo.core.threads import in_slices
 from ballyhoo.envs.engine.chance import EVENT, Seeds, derive_seed, read_script, seed_or_fresh, seeds_by_game
+from ballyhoo.envs.engine.compiling import typed_for
 from ballyhoo.envs.engine.lone_game import LoneGame
-from ballyhoo.envs.engine.loops import NOT_COMPILED, SETUP, Loops, find_faults, loops_for, not_compiled
+from ballyhoo.envs.engine.loops import NOT_COMPILED, SETUP, find_faults, loops_for, not_compiled
 from ballyhoo.envs.engine.record import NOBODY, Status
 from ballyhoo.envs.rules import Rules
 
@@ -48,7 +49,7 @@ class Batch:
         streams: Each game's stream number, by default its index. Games with one number get the same deals and dice.
         deals: If given, deals come from a pool of this many, by stream number plus episode.
         record_events: Keep what happened in each step, for `events`. Only for a batch of one.
-        specialise: Compile the step for exactly these rules. It is faster, but costs seconds the first time.
+        specialise: Compile the games for exactly these rules. It is faster, but costs seconds the first time.
             None does so for the default rules with 4,096 games or more.
     """
 
@@ -189,7 +190,7 @@ class Batch:
             games["episode"] = -1
             if self._streams is not None:
                 games["stream"] = self._streams[chosen]
-        self._loops.start(games, self._packed, setup, self._all[: len(games)])
+        self._untaped.start(games, self._packed, setup, self._all[: len(games)])
         rolls = read_script(self.rules, games, options) if options else None
         if rolls is not None:
             self.records["scripted"] = 0
@@ -205,7 +206,10 @@ class Batch:
         return self.observations, self.masks
 
     def _deal_next(self, rows: np.ndarray) -> None:
-        self._loops.start(self.records, self._packed, self._setup, rows)
+        if len(rows) == self.num_games == 1:
+            self._lone.deal()
+            return
+        self._untaped.start(self.records, self._packed, self._setup, rows)
         self._ends[rows] = self._rewards[rows] = 0
         self._show(rows)
 
@@ -237,7 +241,7 @@ class Batch:
     def _show(self, rows: np.ndarray, viewer: int = NOBODY, *into: np.ndarray) -> None:
         """Write these rows of the observations and masks, or of others of their shapes."""
         into = into or (self._observations, self._masks)
-        self._loops.look(self.records, self._packed, self._offsets, rows, viewer, *into)
+        self._untaped.look(self.records, self._packed, self._offsets, rows, viewer, *into)
 
     def observe(self, player: int, rows: ArrayLike | None = None) -> tuple[np.ndarray, np.ndarray]:
         """New arrays of observations and masks as `player` sees the games. A mask is all 0 off that player's turn."""
@@ -247,7 +251,7 @@ class Batch:
         viewer = whole_number("player", player, 0, self.rules.players - 1)
         observations = np.empty((len(games), self._observations.shape[1]), np.float32)
         masks = np.empty((len(games), self._masks.shape[1]), np.int8)
-        self._loops.look(games, self._packed, self._offsets, self._all[: len(games)], viewer, observations, masks)
+        self._untaped.look(games, self._packed, self._offsets, self._all[: len(games)], viewer, observations, masks)
         return observations, masks
 
     def view(self, row: int, player: int) -> tuple[np.ndarray, np.ndarray]:
@@ -301,36 +305,42 @@ class Batch:
         self._advance(chosen, moves)
 
     def _advance(self, rows: np.ndarray, actions: np.ndarray) -> None:
-        """For Ballyhoo's own loops, whose int64 arrays are known to be in range. Any others can crash the process."""
+        """For Ballyhoo's own loops, whose arguments are known to be in range. Any others can crash the process."""
+        rows, actions = np.ascontiguousarray(rows, np.int64), np.ascontiguousarray(actions, np.int64)
         if self._rolls.size or self._events.size:
             self._advance_on_tape(rows, actions)
         elif self.threads > 1:
 
             def run(start: int, stop: int) -> None:
-                self._run(self._untaped, rows[start:stop], actions[start:stop])
+                self._step(rows[start:stop], actions[start:stop])
 
             in_slices(run, len(rows), self.threads, _GAMES_A_THREAD)
         else:
-            self._run(self._untaped, rows, actions)
+            self._step(rows, actions)
 
-    def _run(self, loops: Loops, rows: np.ndarray, actions: np.ndarray) -> None:
-        try:
-            loops.step(*self._arrays(), rows, actions)
-        except NOT_COMPILED as error:
-            raise not_compiled(self.rules, error) from None
+    @cached_property
+    def _step(self) -> Callable[[np.ndarray, np.ndarray], None]:
+        """The step of games that have no tape."""
+        inputs = self._arrays(self._rolls[:0], self._events[:0])
+        with self._compiling():
+            return partial(typed_for(self._untaped.step, *inputs, self._all, self._all), *inputs)
 
-    def _arrays(self) -> tuple[np.ndarray, ...]:
-        inputs = self.records, self._packed, self._setup, self._offsets, self._rolls, self._events
+    def _step_on_tape(self, rows: np.ndarray, actions: np.ndarray) -> None:
+        with self._compiling():
+            self._loops.step(*self._arrays(self._rolls, self._events), rows, actions)
+
+    def _arrays(self, rolls: np.ndarray, events: np.ndarray) -> tuple[np.ndarray, ...]:
+        inputs = self.records, self._packed, self._setup, self._offsets, rolls, events
         return *inputs, self._observations, self._masks, self._rewards, self._ends, self._final_money
 
     def _advance_on_tape(self, rows: np.ndarray, actions: np.ndarray) -> None:
         """Step, but undo it if the script is wrong, and do it again if its events did not fit."""
         before, rewards = self.records[rows], self._rewards[rows]
-        self._run(self._loops, rows, actions)
+        self._step_on_tape(rows, actions)
         if (events := int(self.records["events"][0])) > len(self._events):
             self._events = np.zeros(events, EVENT)
             self.put(rows, before)
-            self._run(self._loops, rows, actions)
+            self._step_on_tape(rows, actions)
         if len(wrong := self.records[self.records["misroll"] > 0]):
             self.put(rows, before)
             self._rewards[rows] = rewards

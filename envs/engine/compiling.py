@@ -65,6 +65,11 @@ def _no_collections() -> Iterator[None]:
             gc.enable()
 
 
+def typed_for(kernel: Any, *arguments: Any) -> Callable[..., Any]:
+    """The kernel, for arguments of exactly these types. Looking them up, most of a short call, is done only now."""
+    return kernel.compile(tuple(map(kernel.typeof_pyval, arguments)))
+
+
 def bind(kernel: Any, *arguments: Any) -> Callable[[], Any]:
-    """The kernel's call with these arguments. Looking up their types, most of a short call, is done once."""
-    return partial(kernel.compile(tuple(map(kernel.typeof_pyval, arguments))), *arguments)
+    """The kernel's call with these arguments."""
+    return partial(typed_for(kernel, *arguments), *arguments)

@@ -1,12 +1,13 @@
 """A batch of one game, in plain numbers. For one game, indexing and dispatch would cost more than the rules."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ballyhoo.envs.engine.compiling import bind
+from ballyhoo.envs.engine.record import NOBODY
 
 if TYPE_CHECKING:
     from ballyhoo.envs.engine.batch import Batch
@@ -33,8 +34,22 @@ class LoneGame:
         else:
             batch.step([action])
 
+    def deal(self) -> None:
+        """As `reset`, with no seed or script."""
+        start, look = self._dealing
+        start()
+        look()
+        self.status[0] = 0
+        self._batch._rewards.fill(0)
+
+    @cached_property
+    def _dealing(self) -> tuple[Callable[[], None], Callable[[], None]]:
+        batch = self._batch
+        games, loops, seen = (batch.records, batch._packed), batch._untaped, (batch._observations, batch._masks)
+        start = bind(loops.start, *games, batch._setup, batch._all)
+        return start, bind(loops.look, *games, batch._offsets, batch._all, NOBODY, *seen)
+
     @cached_property
     def _step(self) -> Callable[[], None]:
         batch = self._batch
-        with batch._compiling():
-            return bind(batch._loops.step, *batch._arrays(), batch._all, self._actions)
+        return partial(batch._step, batch._all, self._actions)

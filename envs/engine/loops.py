@@ -81,7 +81,7 @@ def find_faults(rows: np.ndarray, actions: np.ndarray, masks: np.ndarray, games:
 class Loops:
     """One game's loops. Each works on the games that `rows` lists, and none allocates.
 
-    With `fixed` rules, `step` is compiled for those alone and without a tape, so that every option is a constant.
+    With `fixed` rules, they are compiled for those alone and without a tape, so that every option is a constant.
     """
 
     def __init__(self, definition: Game, fixed: Rules | None, by_eights: bool) -> None:
@@ -102,7 +102,7 @@ class Loops:
             for row in rows:
                 games[row].events = 0
                 _next_episode(games[row], setups[row])
-                deal(games[row], rules[0])
+                deal(games[row], fixed_rules[0] if is_fixed else rules[0])
 
         @loop
         def look(
@@ -115,12 +115,13 @@ class Loops:
             masks: np.ndarray,
         ) -> None:
             """Write what `viewer` sees of each game and may do; NOBODY stands for the player to move."""
+            options, at = (fixed_rules[0], fixed_offsets[0]) if is_fixed else (rules[0], offsets[0])
             for row in rows:
                 game = games[row]
                 seat = game.player if viewer == NOBODY else viewer
-                observe(game, rules[0], offsets[0], seat, _cleared(observations[row]))
+                observe(game, options, at, seat, _cleared(observations[row]))
                 moves = game.status == Status.LIVE and seat == game.player
-                _spread(legal(game, rules[0]) if moves else 0, masks[row], by_eights)
+                _spread(legal(game, options) if moves else 0, masks[row], by_eights)
 
         @loop
         def step(

@@ -136,7 +136,7 @@ class SeatVecEnv(NativeVecEnv):
         return observations
 
     def _infos(self) -> list[dict[str, Any]]:
-        # Copying a dict is several times quicker than building one, and few games differ in these.
-        codes = 2 * self.seat.money + self.seat.forfeited
-        kinds = {code: {"money": code >> 1, "illegal_move": code & 1} for code in np.unique(codes).tolist()}
-        return list(map(dict.copy, map(kinds.__getitem__, codes.tolist())))
+        infos = [{"money": money, "illegal_move": 0} for money in self.seat.money.tolist()]
+        for row in np.flatnonzero(self.seat.forfeited):
+            infos[row]["illegal_move"] = 1
+        return infos
