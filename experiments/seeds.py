@@ -46,7 +46,7 @@ class TrainedSeeds(Shown):
         seeds, recipe = ", ".join(str(run.seed) for run in self.runs), self.runs[0].recipe
         head = f"Trained seeds {seeds} for {recipe.total_steps:,} steps each. The runs are in {self.folder}."
         blocks: list[str | Table] = [head, f"Each played {recipe.eval_games:,} games a match.", self.table()]
-        if all(regrets := [run.read_evaluation().get("win_regret") for run in self.runs]):
+        if all(regrets := [run.read_evaluation().get("win_regret", {}) for run in self.runs]):
             lost, rival = across([it["per_game"] for it in regrets]), "perfect" if regrets[0]["exact"] else "expert"
             blocks.append(f"Their moves give away {lost.text(4)} of a win a game against {rival} play.")
         return blocks if self.figures else [head]

@@ -117,7 +117,8 @@ def load(rules: Rules, build_agent: AgentBuilder) -> SpielGame:
 @cache
 def _registered(game: str, build_agent: AgentBuilder) -> type[SpielGame]:
     defaults = load_game(game).rules.parse({})
-    kind = type(SpielGame)(SpielGame.__name__, (SpielGame,), {"defaults": defaults, "build_agent": build_agent})
+    metaclass: Any = type(SpielGame)
+    kind = metaclass(SpielGame.__name__, (SpielGame,), {"defaults": defaults, "build_agent": build_agent})
     pyspiel.register_game(_game_type(defaults), kind)
     return kind
 
