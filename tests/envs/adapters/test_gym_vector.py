@@ -88,3 +88,13 @@ def test_bad_arguments_are_refused():
         envs.reset(options={"reset_mask": np.ones(3, bool)})
     with pytest.raises(ballyhoo.InputError, match="Expected 2 actions"):
         envs.step([0])
+
+
+def test_a_change_to_a_baseline_in_play_takes_effect():
+    opponent = ballyhoo.agent("cautious", "circus-divas")
+    envs = ballyhoo.vector_env("circus-divas", 20, opponent=opponent)
+    troupes = []
+    for opponent.most in 2, 0:
+        envs.reset(seed=0, options={"first": 1})
+        troupes.append(envs.seat.batch.records["troupe"][:, 1].sum(axis=1).max())
+    assert troupes == [2, 0]

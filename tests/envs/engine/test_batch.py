@@ -231,6 +231,22 @@ def test_a_specialised_step_plays_the_same_games(game):
         for expected, found in zip(general.step(actions), special.step(actions), strict=True):
             np.testing.assert_array_equal(found, expected)
     assert general.records["episode"].min() > 0
+    for look in lambda batch: batch.observe(1), lambda batch: batch.reset():
+        np.testing.assert_array_equal(np.hstack(look(special)), np.hstack(look(general)))
+
+
+@pytest.mark.parametrize("game", ["circus-divas", "step-right-up"])
+def test_a_lone_game_is_dealt_again_as_the_first_of_many_is(game):
+    lone, many = (ballyhoo.batch(game, count, seed=3, autoreset=False) for count in (1, 2))
+    for batch in lone, many:
+        while not batch.done[0]:
+            batch.step(batch.masks.argmax(axis=1))
+        batch.reset()
+    assert (lone.done[0], lone.rewards.any()) == (False, False)
+    assert lone.records[0] == many.records[0]
+    np.testing.assert_array_equal(
+        np.hstack([lone.observations, lone.masks])[0], np.hstack(many.observe(many.players[0]))[0]
+    )
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda batch: pickle.loads(pickle.dumps(batch))])

@@ -112,3 +112,12 @@ def test_maskable_ppo_trains_across_processes():
         assert_maskable_ppo_trains(envs)
     finally:
         envs.close()
+
+
+def test_only_the_game_that_forfeits_says_so():
+    envs = ballyhoo.sb3_env("circus-divas", 3, seed=0)
+    envs.reset()
+    actions = envs.action_masks().argmax(axis=1)
+    actions[1] = envs.action_masks()[1].argmin()
+    with pytest.warns(ballyhoo.IllegalMoveWarning):
+        assert [info["illegal_move"] for info in envs.step(actions)[3]] == [0, 1, 0]
