@@ -37,7 +37,7 @@ FITS = [
     for size in [("--set", "train.width=128", "--steps", "3600k") if players == 2 else ("--steps", "720k")]
 ]
 TWO_ROUNDS = Experiment(
-    GAME, "default", 1, False, ("--expert", "--set", "rounds=2", "--set", "open_hands=true", "--steps", "720k")
+    GAME, "default", 1, ("--expert", "--set", "rounds=2", "--set", "open_hands=true", "--steps", "720k")
 )
 
 

@@ -34,7 +34,7 @@ CHANGES = {
         for rate in (0.001, 0.003, 0.01)
     },
 }
-STOCK = [Experiment(game, "quick", 3, False) for game in GAMES]
+STOCK = [Experiment(game, "quick", 3) for game in GAMES]
 WARM_STARTS = [("circus-divas", "default"), ("step-right-up", "default"), ("step-right-up", "boomtown")]
 WARM_STEPS, WARM_POINTS, WARM_GAMES = "5M", 12, 40_000
 

@@ -7,7 +7,7 @@ from benchmarks.training_runs import Experiment, train_all
 
 POOL, SEEDS, GAMES = "self,past", 3, 200_000
 PAIRS = [
-    (Experiment(game, "quick", SEEDS, False, ("--opponent", POOL)), Experiment(game, "quick", SEEDS, False))
+    (Experiment(game, "quick", SEEDS, ("--opponent", POOL)), Experiment(game, "quick", SEEDS))
     for game in ("circus-divas", "step-right-up")
 ]
 

@@ -1,6 +1,11 @@
-"""Train every recipe, ship seed 0 of each as `pretrained`, and measure them all: python -m benchmarks.strength"""
+"""Ship seed 0 of every recipe as `pretrained`, and measure them all: python -m benchmarks.strength [ship | measure]
 
+The same seed trains other weights on another kind of processor, so `measure` takes seed 0 from the package.
+"""
+
+import argparse
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,18 +13,23 @@ from matplotlib.figure import Figure
 
 import ballyhoo
 from ballyhoo.agents.builtin import Pretrained, shipped
+from ballyhoo.configs.config_file import preset_names
 from ballyhoo.core.threads import on_one_thread
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.evaluation.stats.tally import Estimate, across
-from ballyhoo.training.run_folder import Run
+from benchmarks import pages
 from benchmarks.pages import BASELINES, RESULTS, publish, table
 from benchmarks.release import RELEASE, installed
-from benchmarks.training_runs import EXPERIMENTS, Experiment, in_processes, kept, train_all
+from benchmarks.training_runs import Experiment, in_processes, kept, train_all
 
 REGRET_GAMES, DEALS, DUEL_GAMES, SHARE_GAMES, GAMES, BIG_TOP_GAMES = 12_000, 300, 6000, 2400, 60_000, 300_000
 SEVENTY_RULE = "ballyhoo.agents.baselines.circus_divas:SeventyRule"
 RESPONSES = [("default", "pretrained"), ("default", SEVENTY_RULE), ("big-top", "pretrained")]
-RELEASED = Experiment("circus-divas", "default", 1, False, commit=RELEASE)
+RELEASED = Experiment("circus-divas", "default", 1, commit=RELEASE)
+EXPERIMENTS = [
+    Experiment(game, name, 3, first=int(name != "quick")) for game in pages.GAMES for name in preset_names(game)
+]
+SHIPPED = [experiment for experiment in EXPERIMENTS if experiment.first]
 METHOD = f"""\
 Every seed plays the same evaluation games (seed 0), which neither training nor tuning saw. A score against `optimal` is
 a half less the exact regret in {REGRET_GAMES:,} games, and a share of profit comes from as many, over {DEALS} deals. A
@@ -57,10 +67,15 @@ def yardstick(rules):
     return against_release, "score against the release"
 
 
+def shipped_path(experiment):
+    return load_game(experiment.game).part(Pretrained).folder / f"{experiment.preset}.safetensors"
+
+
 def measured(experiment, seed):
-    run = Run.load(experiment.folder(seed))
-    measure, agent = yardstick(run.rules)[0], "@".join(filter(None, [str(run.folder), run.recipe.network]))
-    return kept(run.folder / "measure.json", lambda: on_one_thread(lambda: measure(run.rules, agent)))
+    run, folder = experiment.runs[0], experiment.folder(seed)
+    stored = folder if seed in experiment.trained else shipped_path(experiment)
+    measure, agent = yardstick(run.rules)[0], "@".join(filter(None, [str(stored), run.recipe.network]))
+    return kept(folder / "measure.json", lambda: on_one_thread(lambda: measure(run.rules, agent)))
 
 
 def measure_all(experiments):
@@ -68,7 +83,7 @@ def measure_all(experiments):
 
 
 def seconds(experiment):
-    return np.mean([experiment.cpu_seconds(seed) for seed in range(experiment.seeds)])
+    return np.mean([experiment.cpu_seconds(seed) for seed in experiment.trained])
 
 
 def recipe_row(experiment):
@@ -79,15 +94,15 @@ def recipe_row(experiment):
 
 
 def shipped_row(experiment):
-    run, policy = Run.load(experiment.folder(0)), shipped(experiment.game)[experiment.preset]
+    run, policy = experiment.runs[0], shipped(experiment.game)[experiment.preset]
 
     def play():
         results = on_one_thread(lambda: ballyhoo.evaluate(run.rules, "pretrained", games=GAMES)).results
         return [[(result.score or result.margin).text(), result.verdict] for result in results]
 
-    results = kept(run.folder / "baselines.json", play)
+    results = kept(experiment.folder(0) / "baselines.json", play)
     beaten = "yes" if all(verdict == "stronger" for _, verdict in results) else "**no**"
-    size = f"{run.policy_path.stat().st_size / 1000:.0f} kB"
+    size = f"{shipped_path(experiment).stat().st_size / 1000:.0f} kB"
     return [f"`{policy.command}`", size, *(text for text, _ in results), beaten]
 
 
@@ -97,12 +112,11 @@ def exploit_row(preset, agent):
     return [f"`{preset}`", "the $70 rule" if agent == SEVENTY_RULE else f"`{agent}`", score.text(4)]
 
 
-def ship(experiments):
+def ship():
+    experiments = [replace(experiment, first=0, seeds=1) for experiment in SHIPPED]
+    train_all(experiments)
     for experiment in experiments:
-        shutil.copy(
-            Run.load(experiment.folder(0)).policy_path,
-            load_game(experiment.game).part(Pretrained).folder / f"{experiment.preset}.safetensors",
-        )
+        shutil.copy(experiment.runs[0].policy_path, shipped_path(experiment))
 
 
 def draw_curves():
@@ -121,20 +135,19 @@ def draw_curves():
     figure.savefig(RESULTS / "learning-curves.png", dpi=90)
 
 
-if __name__ == "__main__":
-    chosen = [experiment for experiment in EXPERIMENTS if experiment.shipped]
+def measure():
     train_all([RELEASED, *EXPERIMENTS])
-    ship(chosen)
     draw_curves()
     measure_all([RELEASED, *EXPERIMENTS])
-    ours = seconds(Experiment("circus-divas", "default", 3))
+    ours = seconds(next(it for it in EXPERIMENTS if it.name == RELEASED.name))
     publish(
         "strength",
         "How strong the trained agents are",
-        "python -m benchmarks.strength",
+        "python -m benchmarks.strength measure",
         "## The recipes",
-        "Each row trains seeds 0, 1 and 2 with `ballyhoo train GAME --preset PRESET`, on one core. The time is the "
-        "mean processor time of that whole command. The mean and its 95% t interval are across training seeds.",
+        "Each row is seeds 0, 1 and 2 of `ballyhoo train GAME --preset PRESET`. Seed 0 is the shipped policy, where "
+        "there is one. The others are trained here, on one core, and give the curves and the mean processor time of "
+        "that whole command. The mean and its 95% t interval are across all three.",
         METHOD,
         table(["Preset", "Cost", "Measure", "Mean [95%]", "By seed"], map(recipe_row, EXPERIMENTS)),
         f"In the same run, the release's `circus-divas default` took {seconds(RELEASED):.0f} s with seed 0, and scored "
@@ -146,10 +159,17 @@ if __name__ == "__main__":
         "95% intervals; in solitaire they are its lead in coins.",
         table(
             ["Made by", "Size", *(f"`{name}`" for name in BASELINES), "Stronger than all"],
-            in_processes(shipped_row, chosen),
+            in_processes(shipped_row, SHIPPED),
         ),
         "## Best responses in Circus Divas",
         "`ballyhoo exploit circus-divas AGENT`, with its defaults: 12M steps, then 200,000 games, with seed 0. "
         "Each score is a lower bound on that of the best possible reply.",
         table(["Preset", "Against", "Score of the response"], in_processes(exploit_row, *zip(*RESPONSES, strict=True))),
     )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("steps", nargs="?", choices=["ship", "measure"])
+    for step in {"ship": [ship], "measure": [measure], None: [ship, measure]}[parser.parse_args().steps]:
+        step()

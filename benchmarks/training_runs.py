@@ -9,10 +9,9 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 from multiprocessing import get_context
 
-from ballyhoo.configs.config_file import preset_names
 from ballyhoo.core.threads import cores
 from ballyhoo.training.run_folder import Run
-from benchmarks.pages import GAMES, ROOT
+from benchmarks.pages import ROOT
 from benchmarks.release import installed
 
 FOLDER = ROOT / "runs" / "strength"
@@ -20,16 +19,17 @@ FOLDER = ROOT / "runs" / "strength"
 
 @dataclass(frozen=True)
 class Experiment:
-    """A preset's recipe, for several seeds. If it is `shipped`, seed 0 goes into the package."""
+    """A preset's recipe, for several seeds."""
 
     game: str
     preset: str
     seeds: int
-    shipped: bool = True
     #: Further arguments of `ballyhoo train`.
     more: tuple[str, ...] = ()
     #: A released commit, whose code and recipe are used in place of this tree's.
     commit: str = ""
+    #: The seeds below this are not trained.
+    first: int = 0
 
     @property
     def name(self):
@@ -40,8 +40,12 @@ class Experiment:
         return FOLDER / self.commit / name.replace(":", "-") / f"seed-{seed}"
 
     @property
+    def trained(self):
+        return range(self.first, self.seeds)
+
+    @property
     def runs(self):
-        return [Run.load(self.folder(seed)) for seed in range(self.seeds)]
+        return [Run.load(self.folder(seed)) for seed in self.trained]
 
     def cpu_seconds(self, seed):
         return json.loads((self.folder(seed) / "cost.json").read_text())["cpu_seconds"]
@@ -64,12 +68,9 @@ class Experiment:
         (folder / "cost.json").write_text(json.dumps({"cpu_seconds": usage.ru_utime + usage.ru_stime}))
 
 
-EXPERIMENTS = [Experiment(game, name, 3, name != "quick") for game in GAMES for name in preset_names(game)]
-
-
-def train_all(experiments=EXPERIMENTS):
-    """Train whatever is missing, a run to a core, with the shipped seeds first."""
-    work = sorted(((it, seed) for it in experiments for seed in range(it.seeds)), key=lambda pair: pair[1])
+def train_all(experiments):
+    """Train whatever is missing, a run to a core."""
+    work = [(it, seed) for it in experiments for seed in it.trained]
     with ThreadPoolExecutor(cores()) as pool:
         list(pool.map(lambda pair: pair[0].train(pair[1]), work))
 
