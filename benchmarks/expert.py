@@ -1,12 +1,11 @@
-"""Fit and ship the experts, and measure them: python -m benchmarks.expert [fit | measure]
+"""The experts as a yardstick for the other agents: python -m benchmarks.expert
 
-Fits and figures are kept in runs/, so a stopped run goes on. Delete runs/expert/ to measure again.
+Figures are kept in runs/, so a stopped run goes on. Delete runs/expert/ to measure again.
 """
 
 import argparse
 import json
 import resource
-import shutil
 import subprocess
 import sys
 import time
@@ -16,11 +15,9 @@ import numpy as np
 import ballyhoo
 from ballyhoo.agents.builtin import available
 from ballyhoo.evaluation.stats.tally import Estimate
-from ballyhoo.solvers.step_right_up.expert.solver import SHIPPED, SellingExpert
 from benchmarks.pages import BASELINES, ROOT, publish, table
 from benchmarks.timing import one_core
-from benchmarks.training_runs import Experiment, in_processes, kept, train_all
-from tests.solvers import winning
+from benchmarks.training_runs import in_processes, kept
 
 GAME = "step-right-up"
 FIGURES = ROOT / "runs" / "expert"
@@ -29,26 +26,6 @@ TABLES = [(preset, players) for preset in PRESETS for players in range(2, 7)]
 # Fitting draws its games from streams of its own, and the recipe was tuned with other seeds than this.
 SEED = 12
 REGRET_GAMES, DUEL_GAMES, SHARE_GAMES, CALIBRATION_GAMES, TIMED_GAMES = 1200, 24_000, 2400, 12_000, 6000
-# The steps and games of a best response.
-SEARCH_STEPS, SEARCH_GAMES = "12M", 200_000
-FITS = [
-    Experiment(GAME, preset, 1, more=("--expert", "--set", f"players={players}", *size))
-    for preset, players in TABLES
-    for size in [("--set", "train.width=128", "--steps", "3600k") if players == 2 else ("--steps", "720k")]
-]
-TWO_ROUNDS = Experiment(
-    GAME, "default", 1, ("--expert", "--set", "rounds=2", "--set", "open_hands=true", "--steps", "720k")
-)
-
-
-def shipped(rules):
-    return SHIPPED / f"{SellingExpert.fitted_name(rules)}.safetensors"
-
-
-def fit():
-    train_all(FITS)
-    for (run,) in (experiment.runs for experiment in FITS):
-        shutil.copy(run.policy_path, shipped(run.rules))
 
 
 def rules_of(preset, players):
@@ -77,17 +54,6 @@ def calibration(players, agent):
 def circus(agent, opponent):
     (result,) = ballyhoo.evaluate("circus-divas", agent, [opponent], games=6000, seed=SEED, luck_adjusted=True).results
     return [vars(result.score), vars(result.adjusted)]
-
-
-def exploit(preset):
-    return vars(
-        ballyhoo.exploit(GAME, "expert", preset=preset, steps=SEARCH_STEPS, games=SEARCH_GAMES, seed=SEED).score
-    )
-
-
-def fitting_seconds(index):
-    FITS[index].train(0)
-    return FITS[index].cpu_seconds(0)
 
 
 def cost():
@@ -132,14 +98,9 @@ def measure():
     ]
     checks = [(calibration, players, agent) for players in (2, 4) for agent in agents[2:]]
     shows = [(circus, "heuristic", "greedy"), (circus, "pretrained", "heuristic")]
-    exploits = [(exploit, preset) for preset in PRESETS]
-    timed = [(fitting_seconds, 0), (fitting_seconds, -1)]
-    jobs = [*exploits, *timed, *scores, *shows, *checks, *distances]
-    train_all([TWO_ROUNDS])
+    jobs = [*scores, *shows, *checks, *distances]
     found = dict(zip(jobs, in_processes(figure, jobs), strict=True))
-    ratios, peaks = json.loads(subprocess.check_output([sys.executable, "-m", "benchmarks.expert", "cost"], cwd=ROOT))
-    last_turn = max(winning.last_turn_error(case) for case in winning.LAST_TURN)
-    two_rounds = [winning.opening_value(case, TWO_ROUNDS.folder(0)) for case in winning.TWO_ROUNDS]
+    ratios, peaks = json.loads(subprocess.check_output([sys.executable, "-m", "benchmarks.expert", "--cost"], cwd=ROOT))
     publish(
         "expert",
         "The expert of Step Right Up",
@@ -171,12 +132,6 @@ def measure():
             ["Agent", "Against", "Counted", "Luck-adjusted", "Worth"],
             [[f"`{job[1]}`", f"`{job[2]}`", *map(text, found[job]), saving(*found[job])] for job in shows],
         ),
-        "A best response, from `ballyhoo exploit step-right-up expert`, gives a lower bound on the best possible "
-        "reply. A score well under a half shows only that the search was too short.",
-        table(
-            ["Preset", "Steps", "Games", "Score of the response"],
-            [[f"`{name}`", SEARCH_STEPS, f"{SEARCH_GAMES:,}", text(found[exploit, name])] for name in PRESETS],
-        ),
         "## Calibration",
         f"If the expert's values are right, an even share less an agent's regret is its score among experts. Each row "
         f"is {CALIBRATION_GAMES:,} games of `default`. The last column is the first figure less the third.",
@@ -187,38 +142,17 @@ def measure():
                 for job, it in ((job, found[job]) for job in checks)
             ],
         ),
-        "## Known values",
-        "`tests/solvers/winning_values.json` holds exact shares of the win, from a separate calculation. In its "
-        f"{len(winning.LAST_TURN)} last turns the expert's largest error is {last_turn:.1e}. For its openings of two "
-        "rounds with open hands, an expert was fitted to those rules:",
-        table(
-            ["Exact", "The expert"],
-            [
-                [f"{case['win']:.4f}", f"{value:.4f}"]
-                for case, value in zip(winning.TWO_ROUNDS, two_rounds, strict=True)
-            ],
-        ),
-        "## Cost",
+        "## Cost of play",
         f"On one core, {TIMED_GAMES:,} games against `heuristic` take {np.median(ratios):.1f} times as long with "
         f"`expert` as with `pretrained` ({min(ratios):.1f} to {max(ratios):.1f} in {len(ratios)} turns). The process "
         f"peaks at {peaks[0]:.0f} MB after the first such match, and {peaks[-1]:.0f} MB after the sixth.",
-        f"These commands make the shipped experts. The first takes {found[timed[0]]:.0f} processor seconds, and the "
-        f"last {found[timed[1]]:.0f}.",
-        table(
-            ["Made by", "Size"],
-            [
-                [f"`ballyhoo train {GAME} --preset {it.preset} {' '.join(it.more)}`", f"{size / 1000:.0f} kB"]
-                for it, at in zip(FITS, TABLES, strict=True)
-                for size in [shipped(rules_of(*at)).stat().st_size]
-            ],
-        ),
     )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("steps", nargs="?", choices=["fit", "measure", "cost"])
-    if (asked := parser.parse_args().steps) == "cost":
+    parser.add_argument("--cost", action="store_true", help=argparse.SUPPRESS)
+    if parser.parse_args().cost:
         print(json.dumps(figure((cost,))))
-    for step in {"fit": [fit], "measure": [measure], "cost": [], None: [fit, measure]}[asked]:
-        step()
+    else:
+        measure()

@@ -1,0 +1,97 @@
+"""Fit and ship the experts, and check the fits: python -m benchmarks.fitting [ship | measure]
+
+Fits and figures are kept in runs/, so a stopped run goes on.
+"""
+
+import argparse
+import shutil
+
+import ballyhoo
+from ballyhoo.solvers.step_right_up.expert.solver import SHIPPED, SellingExpert
+from benchmarks.expert import GAME, PRESETS, SEED, TABLES, figure, rules_of, text
+from benchmarks.pages import publish, table
+from benchmarks.training_runs import Experiment, in_processes, train_all
+from tests.solvers import winning
+
+# The steps and games of a best response.
+SEARCH_STEPS, SEARCH_GAMES = "12M", 200_000
+FITS = [
+    Experiment(GAME, preset, 1, more=("--expert", "--set", f"players={players}", *size))
+    for preset, players in TABLES
+    for size in [("--set", "train.width=128", "--steps", "3600k") if players == 2 else ("--steps", "720k")]
+]
+TWO_ROUNDS = Experiment(
+    GAME, "default", 1, ("--expert", "--set", "rounds=2", "--set", "open_hands=true", "--steps", "720k")
+)
+
+
+def shipped(rules):
+    return SHIPPED / f"{SellingExpert.fitted_name(rules)}.safetensors"
+
+
+def ship():
+    train_all(FITS)
+    for (run,) in (experiment.runs for experiment in FITS):
+        shutil.copy(run.policy_path, shipped(run.rules))
+
+
+def exploit(preset):
+    return vars(
+        ballyhoo.exploit(GAME, "expert", preset=preset, steps=SEARCH_STEPS, games=SEARCH_GAMES, seed=SEED).score
+    )
+
+
+def fitting_seconds(index):
+    FITS[index].train(0)
+    return FITS[index].cpu_seconds(0)
+
+
+def measure():
+    timed = [(fitting_seconds, 0), (fitting_seconds, -1)]
+    jobs = [*((exploit, preset) for preset in PRESETS), *timed]
+    train_all([TWO_ROUNDS])
+    found = dict(zip(jobs, in_processes(figure, jobs), strict=True))
+    last_turn = max(winning.last_turn_error(case) for case in winning.LAST_TURN)
+    two_rounds = [winning.opening_value(case, TWO_ROUNDS.folder(0)) for case in winning.TWO_ROUNDS]
+    publish(
+        "fitting",
+        "How well the experts are fitted",
+        "python -m benchmarks.fitting measure",
+        "## Known values",
+        "`tests/solvers/winning_values.json` holds exact shares of the win, from a separate calculation. In its "
+        f"{len(winning.LAST_TURN)} last turns the expert's largest error is {last_turn:.1e}. For its openings of two "
+        "rounds with open hands, an expert was fitted to those rules:",
+        table(
+            ["Exact", "The expert"],
+            [
+                [f"{case['win']:.4f}", f"{value:.4f}"]
+                for case, value in zip(winning.TWO_ROUNDS, two_rounds, strict=True)
+            ],
+        ),
+        "## Best responses",
+        f"These use seed {SEED}, which neither fitting nor tuning saw, with 95% intervals.",
+        "A best response, from `ballyhoo exploit step-right-up expert`, gives a lower bound on the best possible "
+        "reply. A score well under a half shows only that the search was too short.",
+        table(
+            ["Preset", "Steps", "Games", "Score of the response"],
+            [[f"`{name}`", SEARCH_STEPS, f"{SEARCH_GAMES:,}", text(found[exploit, name])] for name in PRESETS],
+        ),
+        "## Cost",
+        f"These commands make the shipped experts. The first takes {found[timed[0]]:.0f} processor seconds, and the "
+        f"last {found[timed[1]]:.0f}.",
+        table(
+            ["Made by", "Size"],
+            [
+                [f"`ballyhoo train {GAME} --preset {it.preset} {' '.join(it.more)}`", f"{size / 1000:.0f} kB"]
+                for it, at in zip(FITS, TABLES, strict=True)
+                for size in [shipped(rules_of(*at)).stat().st_size]
+            ],
+        ),
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("steps", nargs="?", choices=["ship", "measure"])
+    for step in {"ship": [ship], "measure": [measure], None: [ship, measure]}[parser.parse_args().steps]:
+        step()
