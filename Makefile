@@ -27,7 +27,7 @@ quick-%:
 	@$(BIN)/ballyhoo train $* --preset quick > build/$@.txt 2> >(cat >&2)
 
 test: .venv/.with-dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --quiet
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup --quiet
 
 test-slow: .venv/.with-dev
 	$(BIN)/pytest -m slow
@@ -44,7 +44,7 @@ test-lowest:
 	grep -oE '"[a-z0-9_-]+(\[[a-z]+\])?>=[0-9.]+' pyproject.toml | grep -vE '"(torch|setuptools)>' \
 		| sed -E 's/"|\[.*\]//g; s/>=/==/' > build/lowest/floors.txt
 	build/lowest/bin/pip install --quiet --no-compile --constraint build/lowest/floors.txt $(TORCH) --editable ".[dev]"
-	OMP_NUM_THREADS=1 build/lowest/bin/pytest --numprocesses 2 --dist loadfile --quiet -W default $(TESTS)
+	OMP_NUM_THREADS=1 build/lowest/bin/pytest --numprocesses 2 --dist loadgroup --quiet -W default $(TESTS)
 
 soak: .venv/.with-dev
 	$(BIN)/python -m benchmarks.soak
@@ -55,7 +55,7 @@ lint: .venv/.with-dev
 	$(BIN)/ruff format --check .
 	rm -rf build/lib build/typed
 	$(PIP) --no-deps --target build/typed .
-	MYPYPATH=build/typed $(BIN)/mypy --package ballyhoo
+	MYPYPATH=build/typed $(BIN)/mypy --num-workers 2 --package ballyhoo
 	PYTHONPATH=build/typed $(BIN)/lint-imports --no-cache
 
 bench: .venv/.with-bench

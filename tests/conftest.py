@@ -8,3 +8,13 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 pytest.register_assert_rewrite("tests.envs")
+
+# From an empty cache these compile the solvers. In two workers at once, they would do it twice.
+SOLVING = {"test_docs", "test_play", "test_expert", "test_promises", "test_step_right_up", "test_regret", "test_luck"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep each file's tests in one worker, where they share its fixtures."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("solving" if item.path.stem in SOLVING else item.module.__name__))

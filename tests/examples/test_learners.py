@@ -1,3 +1,4 @@
+import pytest
 import torch
 
 import ballyhoo
@@ -12,6 +13,7 @@ def test_the_one_file_ppo_beats_greedy():
     assert verdicts(self_play_ppo.main(steps=600_000))["greedy"] == "stronger"
 
 
+@pytest.mark.slow
 def test_stock_self_play_beats_random():
     assert verdicts(sb3_self_play.main(steps=100_000))["random"] == "stronger"
 

@@ -39,6 +39,7 @@ def cluster(tmp_path_factory):
     assert list(elsewhere.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_training_is_the_same_everywhere(cluster, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     places = {"here": {}, "processes": {"jobs": 2}, "cluster": {"scheduler": cluster}}

@@ -62,7 +62,11 @@ def test_every_kind_of_action_is_worth_what_follows_it(options):
     assert_values_are_a_martingale(ballyhoo.make_rules("step-right-up", players=1, **options), games=3000, deals=3)
 
 
-@pytest.mark.parametrize("options", [{"players": 3}, {"preset": "boomtown", "open_hands": True}], ids=str)
+@pytest.mark.parametrize(
+    "options",
+    [{"players": 3}, pytest.param({"preset": "boomtown", "open_hands": True}, marks=pytest.mark.slow)],
+    ids=str,
+)
 def test_perfect_play_in_the_engine_gives_the_solvers_value(options):
     evaluation = ballyhoo.evaluate("step-right-up", "optimal", regret=True, games=6000, deals=4, **options)
     outcome = evaluation.results[0].outcome

@@ -46,10 +46,11 @@ def test_the_run_plays_only_with_its_class_named_again(plain):
         assert agent.act_batch(games.observations, games.masks).tolist() == logits[:, :3].argmax(dim=1).tolist()
 
 
-def test_runs_of_two_networks_meet_in_one_tournament(plain, tmp_path):
+@pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
+def test_runs_of_two_networks_meet_in_one_tournament(plain, tmp_path, jobs):
     ballyhoo.train_seeds(GAME, "0-1", tmp_path, network=NOISY, recipe=OWN)
     names = [f"{plain.run.folder}@{PLAIN}", f"{tmp_path}/seed-1@{NOISY}", "pretrained"]
-    played = ballyhoo.tournament(GAME, names, games=200, jobs=2)
+    played = ballyhoo.tournament(GAME, names, games=200, jobs=jobs)
     assert all(played.result("pretrained", name).low > 0.5 for name in names[:2])
     ballyhoo.report([tmp_path], tmp_path / "curves.html")
     assert "seed" in (tmp_path / "curves.html").read_text()
