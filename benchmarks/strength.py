@@ -52,7 +52,7 @@ def among_experts(rules, agent):
 
 
 def against_release(rules, agent):
-    policy = Path(installed(RELEASE)["PYTHONPATH"], "ballyhoo/agents/pretrained/circus_divas/big-top.safetensors")
+    policy = Path(installed(RELEASE)["PYTHONPATH"], "ballyhoo/agents/circus_divas/pretrained/big-top.safetensors")
     return ballyhoo.evaluate(rules, agent, [policy], games=BIG_TOP_GAMES).results[0].score.mean
 
 
