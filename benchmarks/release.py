@@ -27,6 +27,7 @@ RELEASE = "882f018"
 GAMES = ("circus-divas", "step-right-up")
 # The presets may be tuned between releases, so both sides are given these.
 SAME_RECIPE = {"layers": [64, 64], "gae_lambda": 0.6, "value_weight": 1.0, "eval_games": 0}
+SAME_RECIPE |= {"learning_rate": 5e-3, "entropy_bonus": 0.15, "final_entropy_bonus": 0.05}
 
 
 def random_play(game, games, specialise=True):
@@ -65,7 +66,9 @@ def results(game):
         seen.update(b"".join(it.tobytes() for it in games.step(agent.act_batch(games.observations, games.masks))))
     small = {"target": 30} if game == "circus-divas" else {"deals": 10}
     scores = ballyhoo.evaluate(game, "heuristic", ["random", "greedy"], regret=True, games=3000, **small).to_json()
-    figures = json.dumps([scores["matches"], scores["regret"]["per_game"], scores["regret"]["by_kind"]])
+    regret = json.dumps([scores["regret"]["per_game"], scores["regret"]["by_kind"]])
+    # A solver may add up its terms in another order.
+    figures = json.dumps([scores["matches"], json.loads(regret, parse_float=lambda it: round(float(it), 10))])
     with tempfile.TemporaryDirectory() as folder:
         layers = ballyhoo.train(game, folder, steps="500k", recipe=SAME_RECIPE).policy.layers
     return {

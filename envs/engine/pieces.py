@@ -1,7 +1,8 @@
 """Compile the pieces of a kernel no further than LLVM's IR.
 
 Numba optimises every function and makes machine code for it, and then does both again within each caller. A piece only
-ever runs inside a kernel, so once is enough. Its loops then also meet the kernel's constants before they are optimised.
+ever runs inside a kernel, so it gets neither the module's passes nor machine code. It keeps the passes over a single
+function, without which Step Right Up's step is a quarter slower on some processors.
 """
 
 from types import SimpleNamespace
@@ -12,12 +13,9 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
 
-class _Unoptimised(JITCodeLibrary):
+class _PieceLibrary(JITCodeLibrary):
     # With no machine code, there is nowhere to put the function's Python environment.
     codegen = SimpleNamespace(set_env=lambda name, environment: None)
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
         pass
@@ -30,7 +28,7 @@ class PieceCompiler(Compiler):
     """A `pipeline_class` for functions that Python never calls."""
 
     def __init__(self, typing_context: Any, context: Any, library: Any, *rest: Any) -> None:
-        super().__init__(typing_context, context, _Unoptimised(context.codegen(), "piece"), *rest)
+        super().__init__(typing_context, context, _PieceLibrary(context.codegen(), "piece"), *rest)
 
 
 def widened(piece: Any) -> Any:
