@@ -3,6 +3,8 @@
 import pytest
 from hypothesis import settings
 
+from ballyhoo.core.files import cache_folder
+
 # Every run draws the same examples, and none is timed, since a first call may have to compile a kernel.
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
 settings.load_profile("seeded")
@@ -18,3 +20,17 @@ def pytest_collection_modifyitems(items):
     """Keep each file's tests in one worker, where they share its fixtures."""
     for item in items:
         item.add_marker(pytest.mark.xdist_group("solving" if item.path.stem in SOLVING else item.module.__name__))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_solutions(tmp_path_factory):
+    """A run reports its regret once its game is solved, so no worker may see another's solutions appear mid-file.
+
+    Compiled kernels change no result, and are shared.
+    """
+    kernels, folder = cache_folder().absolute() / "kernels", tmp_path_factory.mktemp("cache")
+    kernels.mkdir(parents=True, exist_ok=True)
+    (folder / "kernels").symlink_to(kernels, target_is_directory=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BALLYHOO_CACHE_DIR", str(folder))
+        yield

@@ -111,3 +111,17 @@ def test_the_curve_and_the_closing_table_show_the_distance_from_the_expert(tmp_p
     trained = ballyhoo.train("step-right-up", tmp_path / "other", recipe=recipe, rounds=2)
     assert trained.evaluation.win_regret is None
     assert "regret" not in trained.run.read_metrics()[-1]
+
+
+def test_solving_circus_divas_adds_the_regret_to_a_run_and_changes_nothing_else(tmp_path, monkeypatch):
+    monkeypatch.setattr("ballyhoo.training.monitor.GAMES", 10)
+    # No other test solves this target.
+    settings = {"recipe": RECIPE | {"steps": 1024, "head_start": 0, "eval_games": 10}, "target": 11}
+    before = ballyhoo.train("circus-divas", tmp_path / "before", **settings)
+    ballyhoo.solve("circus-divas", target=11)
+    after = ballyhoo.train("circus-divas", tmp_path / "after", **settings)
+    assert np.array_equal(weights(before), weights(after))
+    assert ["regret" in it.run.read_metrics()[-1] for it in (before, after)] == [False, True]
+    again = ballyhoo.train("circus-divas", tmp_path / "before", resume=True).evaluation.to_json()
+    assert again.pop("win_regret") == after.evaluation.win_regret.to_json()
+    assert again == before.evaluation.to_json()
