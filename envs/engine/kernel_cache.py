@@ -23,6 +23,7 @@ from numba.core.caching import IndexDataCacheFile, NullCache
 from numba.core.compiler import CompileResult
 
 from ballyhoo.core.files import cache_folder
+from ballyhoo.envs.engine import pieces
 
 # Their versions stand for their code.
 _LIBRARIES = {"numba", "llvmlite", "numpy", *sys.stdlib_module_names}
@@ -72,7 +73,13 @@ def _explain_once(what: str) -> None:
 def digest(kernel: Any) -> str:
     """Changes whenever the machine code might."""
     versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__, os.environ.get("NUMBA_BOUNDSCHECK")
-    return _hashed("\0".join(map(str, [*versions, *_contents(kernel, (), set())])).encode())
+    return _hashed("\0".join(map(str, [*versions, _compiler(), *_contents(kernel, (), set())])).encode())
+
+
+@cache
+def _compiler() -> str:
+    """Our changes to numba's compiler shape the code too, though no kernel reaches them."""
+    return _hashed(inspect.getsource(pieces).encode())
 
 
 def _hashed(data: bytes) -> str:

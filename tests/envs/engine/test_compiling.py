@@ -8,6 +8,8 @@ from pathlib import Path
 import numba
 import pytest
 
+from ballyhoo.envs.engine import kernel_cache
+
 CALLEE = """
 import enum
 import numba
@@ -106,3 +108,10 @@ def test_the_users_own_numba_cache_is_left_alone(load, tmp_path, monkeypatch):
     monkeypatch.setattr(numba.config, "CACHE_DIR", users := str(tmp_path / "mine"))
     assert load(2).stats.cache_path.startswith(str(tmp_path / "cache"))
     assert users == numba.config.CACHE_DIR
+
+
+def test_code_from_another_compiler_of_ours_is_cached_apart(load, monkeypatch):
+    before = load(2).stats.cache_path
+    monkeypatch.setattr(kernel_cache, "pieces", kernel_cache)
+    monkeypatch.setattr(kernel_cache, "_compiler", kernel_cache._compiler.__wrapped__)
+    assert load(2).stats.cache_path != before
