@@ -73,13 +73,8 @@ def _explain_once(what: str) -> None:
 def digest(kernel: Any) -> str:
     """Changes whenever the machine code might."""
     versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__, os.environ.get("NUMBA_BOUNDSCHECK")
-    return _hashed("\0".join(map(str, [*versions, _compiler(), *_contents(kernel, (), set())])).encode())
-
-
-@cache
-def _compiler() -> str:
-    """Our changes to numba's compiler shape the code too, though no kernel reaches them."""
-    return _hashed(inspect.getsource(pieces).encode())
+    # Our changes to numba's compiler shape the code too. One plain function brings in their whole module.
+    return _hashed("\0".join(map(str, [*versions, *_contents([kernel, pieces.widened], (), set())])).encode())
 
 
 def _hashed(data: bytes) -> str:

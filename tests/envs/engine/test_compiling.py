@@ -8,7 +8,7 @@ from pathlib import Path
 import numba
 import pytest
 
-from ballyhoo.envs.engine import kernel_cache
+from ballyhoo.envs.engine import kernel_cache, pieces
 
 CALLEE = """
 import enum
@@ -112,6 +112,5 @@ def test_the_users_own_numba_cache_is_left_alone(load, tmp_path, monkeypatch):
 
 def test_code_from_another_compiler_of_ours_is_cached_apart(load, monkeypatch):
     before = load(2).stats.cache_path
-    monkeypatch.setattr(kernel_cache, "pieces", kernel_cache)
-    monkeypatch.setattr(kernel_cache, "_compiler", kernel_cache._compiler.__wrapped__)
+    monkeypatch.setitem(sys.modules, pieces.__name__, kernel_cache)
     assert load(2).stats.cache_path != before
