@@ -89,7 +89,7 @@ class Policy:
 
         return Mlp(self._joined(), self.activation)
 
-    def _with_network(self, network: NetworkClass, name: str = "The policy") -> "Policy":
+    def with_network(self, network: NetworkClass, name: str = "The policy") -> "Policy":
         """This policy of a user's own network, with the class that it needs to play."""
         if self.own is None:
             raise InputError(f"{name} has the stock network, so it takes no class of yours.")

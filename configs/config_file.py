@@ -1,4 +1,4 @@
-"""Config files, presets and `--set` values, each read as one layer of settings."""
+"""Config files, presets and `--set` values, each read as one source of settings."""
 
 import tomllib
 from collections.abc import Sequence
@@ -19,17 +19,17 @@ _KEYS = ("rules", "train", "game", "format")
 
 
 @dataclass(frozen=True)
-class Layer:
-    """Settings from one source, which override those of the layers before. They are not yet validated."""
+class Source:
+    """Settings from one source, which override those of the sources before. They are not yet validated."""
 
-    source: str
+    name: str
     rules: dict[str, Any] = field(default_factory=dict)
     train: dict[str, Any] = field(default_factory=dict)
     from_file: bool = False
 
     @property
     def is_preset(self) -> bool:
-        return self.source.startswith("preset ")
+        return self.name.startswith("preset ")
 
 
 @dataclass(frozen=True)
@@ -45,19 +45,19 @@ def preset_names(game: str) -> list[str]:
     return sorted({"default", *(path.stem for path in (folder.glob("*.toml") if folder else ()))})
 
 
-def preset_layer(game: str, name: str) -> Layer:
+def preset_source(game: str, name: str) -> Source:
     """A preset that comes with the game."""
     name, folder = choose(f"{game} preset", name, preset_names(game)), load_game(game).part(Presets).folder
     path = folder and folder / f"{name}.toml"
     return _parse(read_text(path, "preset", MAX_BYTES) if path and path.exists() else "", f"preset {name}", game)
 
 
-def file_layer(game: str, path: Path) -> Layer:
+def file_source(game: str, path: Path) -> Source:
     """A user's TOML file, with the tables `[rules]` and `[train]`."""
     return _parse(read_text(path, "config file", MAX_BYTES), str(path), game)
 
 
-def assignment_layer(assignment: str) -> Layer:
+def assignment_source(assignment: str) -> Source:
     """One `option=value` or `train.key=value`. The value is TOML, or else plain text."""
     key, equals, text = assignment.partition("=")
     if not equals or not key.strip():
@@ -69,18 +69,18 @@ def assignment_layer(assignment: str) -> Layer:
     value = document["value"] if len(document) == 1 else text.strip()
     table, _, name = key.rpartition(".")
     if choose("table", table or "rules", ("rules", "train")) == "train":
-        return Layer("--set", train={name: value})
-    return Layer("--set", rules={name: value})
+        return Source("--set", train={name: value})
+    return Source("--set", rules={name: value})
 
 
-def layer_words(layers: Sequence[Layer]) -> list[str]:
-    """Layers of settings as `--preset` and `--set` options."""
+def flag_words(sources: Sequence[Source]) -> list[str]:
+    """Sources of settings as `--preset` and `--set` options."""
     words = []
-    for layer in layers:
-        if layer.is_preset:
-            words += ["--preset", layer.source.removeprefix("preset ")]
+    for source in sources:
+        if source.is_preset:
+            words += ["--preset", source.name.removeprefix("preset ")]
             continue
-        settings = {**layer.rules, **{f"train.{key}": value for key, value in layer.train.items()}}
+        settings = {**source.rules, **{f"train.{key}": value for key, value in source.train.items()}}
         for key, value in settings.items():
             words += ["--set", f"{key}={toml_value(value)}"]
     return words
@@ -91,7 +91,7 @@ def option_words(**options: object) -> list[str]:
     return [word for name, value in options.items() if value is not None for word in (f"--{name}", str(value))]
 
 
-def _parse(text: str, source: str, game: str) -> Layer:
+def _parse(text: str, source: str, game: str) -> Source:
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -118,4 +118,4 @@ def _parse(text: str, source: str, game: str) -> Layer:
     for table in _KEYS[:2]:
         if not isinstance(parts.setdefault(table, {}), dict):
             raise InputError(f"{source}: {table} should be a table, written [{table}] on a line of its own.")
-    return Layer(source, parts["rules"], parts["train"], from_file=True)
+    return Source(source, parts["rules"], parts["train"], from_file=True)

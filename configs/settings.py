@@ -1,4 +1,4 @@
-"""Rules and recipes from layers of settings (a preset, a config file, single options), and back as a config file."""
+"""Rules and recipes from sources of settings (a preset, a config file, single options), and back as a config file."""
 
 import textwrap
 import warnings
@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from ballyhoo.agents.factory import names_code
 from ballyhoo.agents.pools import entries
-from ballyhoo.configs.config_file import FORMAT, Layer, assignment_layer, file_layer, preset_layer, preset_names
+from ballyhoo.configs.config_file import FORMAT, Source, assignment_source, file_source, preset_names, preset_source
 from ballyhoo.configs.recipe import ExpertRecipe, Recipe
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import user_path
@@ -34,26 +34,26 @@ class Flags:
     steps: str | None
 
 
-def layers_of(game: str | Rules, preset: str | None = None, config: ConfigFile | Flags = None) -> list[Layer]:
-    """The layers that rules given as the game, a preset, a config file and any flags make, in that order."""
+def sources_of(game: str | Rules, preset: str | None = None, config: ConfigFile | Flags = None) -> list[Source]:
+    """The sources that rules given as the game, a preset, a config file and any flags make, in that order."""
     flags = config if isinstance(config, Flags) else Flags(config, (), None)
-    layers = [Layer("", game.changed())] if isinstance(game, Rules) else []
-    layers += [] if preset is None else [preset_layer(game_id(game), preset)]
-    layers += [] if flags.file is None else [file_layer(game_id(game), user_path(flags.file))]
-    layers += map(assignment_layer, flags.assignments)
-    return layers if flags.steps is None else [*layers, Layer("--steps", train={"steps": flags.steps})]
+    sources = [Source("", game.changed())] if isinstance(game, Rules) else []
+    sources += [] if preset is None else [preset_source(game_id(game), preset)]
+    sources += [] if flags.file is None else [file_source(game_id(game), user_path(flags.file))]
+    sources += map(assignment_source, flags.assignments)
+    return sources if flags.steps is None else [*sources, Source("--steps", train={"steps": flags.steps})]
 
 
-def resolve(game: str, layers: Sequence[Layer]) -> tuple[Rules, Recipe]:
-    """The rules and the recipe, from the game's defaults and then each layer."""
-    default = preset_layer(game, "default")
-    rules, _ = _merge(load_game(game).rules, [(layer, layer.rules) for layer in (default, *layers)])
-    layers = [default, *(layer for layer in layers if layer != default)]
-    if not any(layer.is_preset for layer in layers[1:]):
-        layers[1:1] = _suited(game, rules)
-    recipe, origins = _merge(Recipe, [(layer, layer.train) for layer in layers])
+def resolve(game: str, sources: Sequence[Source]) -> tuple[Rules, Recipe]:
+    """The rules and the recipe, from the game's defaults and then each source."""
+    default = preset_source(game, "default")
+    rules, _ = _merge(load_game(game).rules, [(source, source.rules) for source in (default, *sources)])
+    sources = [default, *(source for source in sources if source != default)]
+    if not any(source.is_preset for source in sources[1:]):
+        sources[1:1] = _suited(game, rules)
+    recipe, origins = _merge(Recipe, [(source, source.train) for source in sources])
     if recipe.init or recipe.network or ("layers" in origins and not origins["layers"].is_preset):
-        recipe, origins = _merge(Recipe, [(layer, layer.train) for layer in _adapted(layers, recipe)])
+        recipe, origins = _merge(Recipe, [(source, source.train) for source in _adapted(sources, recipe)])
     if recipe.slot_units:
         load_game(game).part(Slots).hidden_swaps(rules, recipe.slot_units, min(recipe.layers))
         if recipe.init or recipe.network:
@@ -62,66 +62,66 @@ def resolve(game: str, layers: Sequence[Layer]) -> tuple[Rules, Recipe]:
     for key, is_code in (imports | {"network": bool(recipe.network), "init": names_code(recipe.init)}).items():
         if is_code and origins[key].from_file:
             raise InputError(
-                f"{origins[key].source}: the {key} {getattr(recipe, key)!r} would import code, which a file may never "
+                f"{origins[key].name}: the {key} {getattr(recipe, key)!r} would import code, which a file may never "
                 f"do. If you trust it, give it on the command line: --{key} {getattr(recipe, key)}"
             )
     return rules, recipe
 
 
-def _suited(game: str, rules: Rules) -> list[Layer]:
+def _suited(game: str, rules: Rules) -> list[Source]:
     """Of the presets whose options these rules all have, the one that sets most. The player count goes first."""
-    presets = (preset_layer(game, name) for name in preset_names(game))
+    presets = (preset_source(game, name) for name in preset_names(game))
     fitting = [it for it in presets if it.rules and rules.model_dump(mode="json").items() >= it.rules.items()]
     return sorted(fitting, key=lambda it: (len(it.rules), "players" in it.rules))[-1:]
 
 
-def _adapted(layers: Sequence[Layer], recipe: Recipe) -> list[Layer]:
+def _adapted(sources: Sequence[Source], recipe: Recipe) -> list[Source]:
     """With what a warm start or a user's network or layers need, between the presets and the user's own settings.
 
     A preset's `slot_units` suits only its own layers. A fresh start's recipe would undo a policy, so a warm start's is
     gentler.
     """
-    count = max(place + 1 for place, layer in enumerate(layers) if layer.is_preset)
-    usual = _merge(Recipe, [(layer, layer.train) for layer in layers if layer.is_preset])[0]
+    count = max(place + 1 for place, source in enumerate(sources) if source.is_preset)
+    usual = _merge(Recipe, [(source, source.train) for source in sources if source.is_preset])[0]
     gentle = {
         "learning_rate": usual.learning_rate / WARM_SLOWER,
         "entropy_bonus": recipe.final_entropy_bonus,
         "warmup": WARM_ROLLOUTS * recipe.rollout_size,
     }
-    return [*layers[:count], Layer("", train={"slot_units": 0} | (gentle if recipe.init else {})), *layers[count:]]
+    return [*sources[:count], Source("", train={"slot_units": 0} | (gentle if recipe.init else {})), *sources[count:]]
 
 
-def resolve_rules(game: str, layers: Sequence[Layer]) -> Rules:
+def resolve_rules(game: str, sources: Sequence[Source]) -> Rules:
     """The rules alone. A mistake in a `[train]` table is still an error, though nothing will use it."""
-    _merge(Recipe, [(layer, layer.train) for layer in layers])
-    return _merge(load_game(game).rules, [(layer, layer.rules) for layer in layers])[0]
+    _merge(Recipe, [(source, source.train) for source in sources])
+    return _merge(load_game(game).rules, [(source, source.rules) for source in sources])[0]
 
 
-def _merge(model: type[Model], tables: Sequence[tuple[Layer, Mapping[str, Any]]]) -> tuple[Model, dict[str, Layer]]:
-    """The validated options, and the layer that set each. An error names the source of the bad value."""
+def _merge(model: type[Model], tables: Sequence[tuple[Source, Mapping[str, Any]]]) -> tuple[Model, dict[str, Source]]:
+    """The validated options, and the source that set each. An error names the source of the bad value."""
     values: dict[str, Any] = {}
-    origins: dict[str, Layer] = {}
-    for layer, table in tables:
+    origins: dict[str, Source] = {}
+    for source, table in tables:
         try:
             spelt = model.spell(table)
         except InputError as error:
-            raise _blame(layer, error) from None
+            raise _blame(source, error) from None
         values |= spelt
-        origins |= dict.fromkeys(spelt, layer)
+        origins |= dict.fromkeys(spelt, source)
     try:
         return model.parse(values), origins
     except OptionError as error:
-        suspects = [layer for name, layer in origins.items() if name == error.option or name in str(error)]
-        raise _blame(origins.get(error.option) or (suspects[-1] if suspects else Layer("")), error) from None
+        suspects = [source for name, source in origins.items() if name == error.option or name in str(error)]
+        raise _blame(origins.get(error.option) or (suspects[-1] if suspects else Source("")), error) from None
 
 
-def _blame(layer: Layer, error: InputError) -> InputError:
-    return InputError(f"{layer.source}: {error}") if layer.source else error
+def _blame(source: Source, error: InputError) -> InputError:
+    return InputError(f"{source.name}: {error}") if source.name else error
 
 
-def keyword_layer(options: dict[str, Any], recipe: Mapping[str, Any] | None, steps: int | str | None = None) -> Layer:
-    """The layer that a Python caller's keywords give."""
-    return Layer("", options, dict(recipe or {}) | ({} if steps is None else {"steps": steps}))
+def keyword_source(options: dict[str, Any], recipe: Mapping[str, Any] | None, steps: int | str | None = None) -> Source:
+    """The source that a Python caller's keywords give."""
+    return Source("", options, dict(recipe or {}) | ({} if steps is None else {"steps": steps}))
 
 
 def config_text(rules: Rules, recipe: Recipe) -> str:
@@ -148,12 +148,12 @@ def _table(name: str, options: Options) -> str:
     return "\n".join(lines)
 
 
-def resolve_expert(game: str, layers: Sequence[Layer]) -> tuple[Rules, ExpertRecipe]:
+def resolve_expert(game: str, sources: Sequence[Source]) -> tuple[Rules, ExpertRecipe]:
     """The rules and an expert's recipe. The `[train]` table of a preset or a file is for PPO, and is left out."""
-    for layer in layers:
-        if layer.from_file and layer.train and not layer.is_preset:
+    for source in sources:
+        if source.from_file and source.train and not source.is_preset:
             warnings.warn(
-                f"The [train] table of {layer.source} is for PPO, so the expert does not use it.", stacklevel=2
+                f"The [train] table of {source.name} is for PPO, so the expert does not use it.", stacklevel=2
             )
-    rules = resolve_rules(game, [layer if layer.from_file else replace(layer, train={}) for layer in layers])
-    return rules, _merge(ExpertRecipe, [(layer, layer.train) for layer in layers if not layer.from_file])[0]
+    rules = resolve_rules(game, [source if source.from_file else replace(source, train={}) for source in sources])
+    return rules, _merge(ExpertRecipe, [(source, source.train) for source in sources if not source.from_file])[0]

@@ -5,7 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import ballyhoo
-from ballyhoo.configs.config_file import preset_layer, preset_names
+from ballyhoo.configs.config_file import preset_names, preset_source
 from ballyhoo.configs.recipe import ExpertRecipe, Recipe
 from ballyhoo.configs.settings import resolve
 from ballyhoo.core.options import toml_value
@@ -36,7 +36,7 @@ def presets(game):
             ", ".join(f"`{key} = {toml_value(value)}`" for key, value in layer.rules.items()) or "the defaults",
         ]
         for name in preset_names(game)
-        for layer in [preset_layer(game, name)]
+        for layer in [preset_source(game, name)]
     ]
     return table(["Preset", "Rules"], rows)
 

@@ -9,7 +9,7 @@ from ballyhoo.agents.builtin import baselines, builtin
 from ballyhoo.agents.factory import AgentFactory, AgentSpec
 from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError, fold, whole_number
-from ballyhoo.envs.adapters.actors import usual_pool
+from ballyhoo.envs.adapters.actors import default_deals
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.luck import LUCK_NOTE, adjusted, adjusted_json, luck_watcher, pool_for_luck
 from ballyhoo.evaluation.match import MAX_GAMES, Match, Outcome, versus
@@ -201,7 +201,7 @@ def conditions(rules: Rules, entrants: Sequence[AgentFactory], deals: int | None
     if deals is not None and not rules.has_deal:
         raise InputError(f"{rules.title} has no deal, so a pool of deals does not apply.")
     agents = {entrant.name: entrant.make(rules, 0) for entrant in entrants}
-    deals = usual_pool(*agents.values()) if deals is None else deals
+    deals = default_deals(*agents.values()) if deals is None else deals
     notes = [f"{name} {agent.note}." for name, agent in agents.items() if getattr(agent, "note", "")]
     if deals is not None:
         notes.append(f"Hands come from a seeded pool of {deals:,} deals, and intervals are by deal.")

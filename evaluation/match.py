@@ -145,7 +145,7 @@ class Match:
                     actions[own] = agent.moves(own)
             for watcher in watchers:
                 watcher.see(rows.copy(), actions[rows])
-            batch._advance(rows, actions.take(rows))
+            batch.step_unchecked(rows, actions.take(rows))
             for agent in remembering:
                 agent.ended(rows[batch.done[rows]])
 

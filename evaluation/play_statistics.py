@@ -11,7 +11,7 @@ import numpy as np
 from ballyhoo.agents.builtin import builtin, usual_opponent
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.core.errors import InputError
-from ballyhoo.envs.adapters.actors import usual_pool
+from ballyhoo.envs.adapters.actors import default_deals
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.game import Part
@@ -143,7 +143,10 @@ def profiles(
         return Profiles(topics, statistics, sample, {}, f"Regret cannot be measured. {error}")
     rival = pricing.expert or builtin("optimal", rules)
     solver = win_solver(rules, rival.networks) if pricing.expert else solver_for(rules)
-    priced, pool = min(games, REGRET_GAMES), REGRET_HANDS // rules.players if usual_pool(rival.make(rules, 0)) else None
+    priced, pool = (
+        min(games, REGRET_GAMES),
+        REGRET_HANDS // rules.players if default_deals(rival.make(rules, 0)) else None,
+    )
     pricers = [partial(RegretWatcher, solver)]
     matches = {it.name: Match(rules, versus(rules, it, rival), priced, seed, pool, pricers) for it in entrants}
     regrets = {name: Regret.of(solver, match.play()) for name, match in matches.items()}

@@ -9,7 +9,7 @@ from ballyhoo.agents.factory import AgentLoader, AgentSpec
 from ballyhoo.agents.own_network import NetworkClass, network_class, network_name
 from ballyhoo.agents.policy import Policy
 from ballyhoo.agents.pools import AgentPool, PoolSpec, name_of, pool_text
-from ballyhoo.configs.config_file import Layer
+from ballyhoo.configs.config_file import Source
 from ballyhoo.configs.recipe import Recipe
 from ballyhoo.core.errors import InputError, brief, fold, require_extra
 from ballyhoo.envs.rules import Rules
@@ -32,15 +32,15 @@ class Given:
     network: NetworkClass | str | None = None
     init: AgentSpec | None = None
 
-    def layers(self) -> list[Layer]:
+    def sources(self) -> list[Source]:
         """Their names, for the recipe."""
         namers: dict[str, Callable[[Any], str]] = {"opponent": pool_text, "network": _name_of_network, "init": name_of}
         given = {key: it for key in namers if (it := getattr(self, key)) is not None}
         if empty := [key for key, it in given.items() if it == ""]:
             raise InputError(f"--{empty[0]} needs a name.")
-        return [Layer(f"--{key}", train={key: namers[key](it)}) for key, it in given.items()]
+        return [Source(f"--{key}", train={key: namers[key](it)}) for key, it in given.items()]
 
-    def inputs(self, run: Run, layers: Sequence[Layer]) -> tuple[Run, Inputs]:
+    def inputs(self, run: Run, sources: Sequence[Source]) -> tuple[Run, Inputs]:
         """The run's inputs, and the run, which takes the `layers` of any policy that it starts from."""
         rules, recipe = run.rules, run.recipe
         opponents = AgentPool.of(recipe.opponent if self.opponent is None else self.opponent, rules, self.load)
@@ -55,7 +55,7 @@ class Given:
         init = self._start(run, recipe, network) if recipe.init else None
         widths = tuple(len(bias) for _, bias in init.layers[:-1]) if init and not network else recipe.layers
         # A config that sets every option is not asking for its layers.
-        if any("layers" in map(fold, it.train) for it in layers if not it.from_file) and (
+        if any("layers" in map(fold, it.train) for it in sources if not it.from_file) and (
             network or widths != recipe.layers
         ):
             cause = "your own network" if network else f"{recipe.init}, whose layers are {list(widths)}"
@@ -72,7 +72,7 @@ class Given:
                 policy = Policy.load(run.folder / INIT)
         policy = policy or self.load_policy(self.init or recipe.init, run.rules)
         if network:
-            return policy._with_network(network, recipe.init)
+            return policy.with_network(network, recipe.init)
         if policy.own:
             raise InputError(f"{recipe.init} has the network {brief(policy.own.name)}. Name it again, with --network.")
         if policy.activation != "relu" or len(policy.layers) == 1:

@@ -11,7 +11,7 @@ from typing import Any
 
 from ballyhoo.agents.builtin import baselines, builtin, stored_agent
 from ballyhoo.agents.policy import Policy
-from ballyhoo.configs.config_file import Layer, layer_words
+from ballyhoo.configs.config_file import Source, flag_words
 from ballyhoo.configs.settings import resolve, resolve_expert
 from ballyhoo.core.errors import InputError, brief
 from ballyhoo.core.files import user_path, write_atomically, write_json
@@ -99,16 +99,16 @@ class RunPlan:
 
 
 def open_run(
-    game: str | Rules, layers: Sequence[Layer], folder: Path, seed: int | None, resume: bool, expert: bool
+    game: str | Rules, sources: Sequence[Source], folder: Path, seed: int | None, resume: bool, expert: bool
 ) -> Run:
     """The run that these settings describe, or that the folder holds."""
     if resume:
-        return _resumed(game, layers, folder, seed, expert)
-    rules, recipe = (resolve_expert if expert else resolve)(game_id(game), layers)
+        return _resumed(game, sources, folder, seed, expert)
+    rules, recipe = (resolve_expert if expert else resolve)(game_id(game), sources)
     if expert:
         Expert.of(rules)
-        layers = [replace(layer, train={}) if layer.from_file else layer for layer in layers]
-    run = Run(folder, rules, recipe, seed or 0, training_command(game_id(game), layers, seed or 0, expert))
+        sources = [replace(source, train={}) if source.from_file else source for source in sources]
+    run = Run(folder, rules, recipe, seed or 0, training_command(game_id(game), sources, seed or 0, expert))
     if not Run.exists(folder):
         run.check_unused()
     return run
@@ -124,17 +124,17 @@ def run_folder(game: str | Rules, out: str | Path | None, resume: bool) -> Path:
     return folders[-2] if resume and len(folders) > 1 else folders[-1]
 
 
-def _resumed(game: str | Rules, layers: Sequence[Layer], folder: Path, seed: int | None, expert: bool) -> Run:
+def _resumed(game: str | Rules, sources: Sequence[Source], folder: Path, seed: int | None, expert: bool) -> Run:
     run = Run.load(folder)
     if not is_of(run.rules, game):
         raise InputError(f"{folder} is a run of {game_id(run.rules)}, not {game_id(game)}.")
     if expert and not run.fits_expert:
         raise InputError(f"{folder} is a run of PPO, not of an expert. Leave out --expert.")
-    stored = Layer(
+    stored = Source(
         str(folder / "run.json"), run.rules.model_dump(), run.recipe.model_dump(), from_file=not run.fits_expert
     )
-    given = Layer("", game.model_dump() if isinstance(game, Rules) else {})
-    rules, recipe = (resolve_expert if run.fits_expert else resolve)(game_id(run.rules), [stored, given, *layers])
+    given = Source("", game.model_dump() if isinstance(game, Rules) else {})
+    rules, recipe = (resolve_expert if run.fits_expert else resolve)(game_id(run.rules), [stored, given, *sources])
     before = {**stored.rules, **stored.train, "seed": run.seed}
     after = {**rules.model_dump(), **recipe.model_dump(), "seed": run.seed if seed is None else seed}
     # A network's class may have moved. It is known by its outputs.
@@ -147,9 +147,9 @@ def _resumed(game: str | Rules, layers: Sequence[Layer], folder: Path, seed: int
     return run.extended(recipe.steps)
 
 
-def training_command(game: str, layers: Sequence[Layer], seed: int, expert: bool = False) -> str:
+def training_command(game: str, sources: Sequence[Source], seed: int, expert: bool = False) -> str:
     """A command that repeats the run, with no file of the user's in it."""
-    return shlex.join(["ballyhoo", "train", game, *["--expert"] * expert, *layer_words(layers), "--seed", str(seed)])
+    return shlex.join(["ballyhoo", "train", game, *["--expert"] * expert, *flag_words(sources), "--seed", str(seed)])
 
 
 def files_of(folder: Path) -> Files:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ballyhoo.configs.config_file import Layer
-from ballyhoo.configs.settings import Flags, layers_of, resolve, resolve_expert
+from ballyhoo.configs.config_file import Source
+from ballyhoo.configs.settings import Flags, resolve, resolve_expert, sources_of
 from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import File, make_folder, user_path, write_json
@@ -89,8 +89,8 @@ def matching(runs: Sequence[Run], preset: str | None, config: Flags) -> list[Run
     """The runs that already have all these settings."""
 
     def matches(run: Run) -> bool:
-        game, own = game_id(run.rules), Layer("", run.rules.model_dump(), run.recipe.model_dump())
-        return (resolve_expert if run.fits_expert else resolve)(game, [own, *layers_of(game, preset, config)]) == (
+        game, own = game_id(run.rules), Source("", run.rules.model_dump(), run.recipe.model_dump())
+        return (resolve_expert if run.fits_expert else resolve)(game, [own, *sources_of(game, preset, config)]) == (
             run.rules,
             run.recipe,
         )

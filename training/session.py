@@ -54,7 +54,7 @@ def train_run(
     with deferred_signals() as signals, run.claim(resume), _threads(recipe.threads):
         kept, kept_until = run.kept_policy()
         if inputs.network and isinstance(kept, Policy):
-            kept = kept._with_network(inputs.network)
+            kept = kept.with_network(inputs.network)
         if inputs.init:
             inputs.init.save(run.folder / INIT)
         learner: checkpoint.Learner = (

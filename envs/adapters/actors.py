@@ -29,7 +29,7 @@ class Actor(Protocol):
 ActorMaker = Callable[[Rules, int], Actor]
 
 
-def usual_pool(*actors: Actor) -> int | None:
+def default_deals(*actors: Actor) -> int | None:
     """The size of the pool of deals for many games among these actors, or None for fresh deals."""
     return DEFAULT_DEALS if any(getattr(actor, "solves_deals", False) for actor in actors) else None
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ballyhoo.core.errors import InputError
-from ballyhoo.envs.adapters.actors import ActorMaker, usual_pool
+from ballyhoo.envs.adapters.actors import ActorMaker, default_deals
 from ballyhoo.envs.adapters.draws import DrawsByGame
 from ballyhoo.envs.adapters.rivals import Pool, Rivals
 from ballyhoo.envs.engine.batch import Batch, OnIllegal
@@ -50,7 +50,7 @@ class Seat:
         self.load: Callable[[Any], Opponent] = _as_pool
         actors = pool.actors(rules, seed)
         if deals is None and num_games != 1:
-            deals = usual_pool(*actors)
+            deals = default_deals(*actors)
         self.batch = Batch(rules, num_games, seed, autoreset=False, on_illegal=on_illegal, deals=deals, specialise=None)
         self._done_action = rules.action_names.index("done") if "done" in rules.action_names else 0
         self._all = np.arange(num_games)
@@ -144,7 +144,7 @@ class Seat:
         """`paid` says whether the games' last rewards are yet to be added to `owed`."""
         batch, waiting = self.batch, rows.copy()
         while len(waiting := waiting[: _waiting(batch.records, batch._rewards, waiting, self.owed, paid)]):
-            batch._advance(waiting, self.rivals.moves(waiting, self._draws))
+            batch.step_unchecked(waiting, self.rivals.moves(waiting, self._draws))
             paid = True
         self.rivals.ended(rows[batch.done[rows]])
 

@@ -292,7 +292,7 @@ class Batch:
         if len(moves) != len(chosen):
             raise InputError(f"Expected {len(chosen)} actions, one for each game, but got {len(moves)}.")
         self._check(chosen, moves)
-        self._advance(chosen, moves)
+        self.step_unchecked(chosen, moves)
         return self.observations, self.masks, self.rewards, self.terminated, self.truncated
 
     def advance(self, rows: np.ndarray, actions: np.ndarray) -> None:
@@ -302,9 +302,9 @@ class Batch:
             raise InputError(
                 f"Expected {len(chosen)} actions from 0 to {self._masks.shape[1] - 1}, not {brief(moves)}."
             )
-        self._advance(chosen, moves)
+        self.step_unchecked(chosen, moves)
 
-    def _advance(self, rows: np.ndarray, actions: np.ndarray) -> None:
+    def step_unchecked(self, rows: np.ndarray, actions: np.ndarray) -> None:
         """For Ballyhoo's own loops, whose arguments are known to be in range. Any others can crash the process."""
         rows, actions = np.ascontiguousarray(rows, np.int64), np.ascontiguousarray(actions, np.int64)
         if self._rolls.size or self._events.size:

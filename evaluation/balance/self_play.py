@@ -59,7 +59,7 @@ def _play_out(batch: Batch, entrant: AgentFactory, seed: int) -> tuple[np.ndarra
         new = rows[batch.records["round"][rows] != rounds[rows]]
         rounds[new] = batch.records["round"][new]
         history.append((new, rounds[new], batch.money[new]))
-        batch._advance(rows, agent.moves(rows))
+        batch.step_unchecked(rows, agent.moves(rows))
         decisions[rows] += 1
         agent.ended(rows[batch.done[rows]])
         rows = rows[~batch.done[rows]]

@@ -8,7 +8,7 @@ from ballyhoo.agents.builtin import ExpertMaker, available, builtin
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.core import progress
 from ballyhoo.core.errors import whole_number
-from ballyhoo.envs.adapters.actors import usual_pool
+from ballyhoo.envs.adapters.actors import default_deals
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.balance.results import Balance
 from ballyhoo.evaluation.balance.self_play import self_play
@@ -84,7 +84,7 @@ def _agents(
     quick = cache(partial(strongest_quick, rules, games, seed))
     if agent:
         asked = Chosen(agent, "as asked", True)
-        return asked, quick if expert or usual_pool(agent.make(rules, 0)) else lambda: asked
+        return asked, quick if expert or default_deals(agent.make(rules, 0)) else lambda: asked
     if expert:
         return Chosen(expert, "which plays to win by exact dice and a fitted estimate"), quick
     if proven_best(rules):

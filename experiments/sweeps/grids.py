@@ -6,7 +6,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from ballyhoo.configs.config_file import Layer, assignment_layer, preset_layer
+from ballyhoo.configs.config_file import Source, assignment_source, preset_source
 from ballyhoo.configs.recipe import Recipe
 from ballyhoo.core.errors import InputError, as_list, brief, choose, fold, whole_number
 from ballyhoo.core.options import plain_value, read_count, value_text
@@ -85,15 +85,15 @@ def grid_points(game: str, axes: Axes, seeds: Seeds) -> tuple[list[dict[str, Any
         if len({value_text(value) for value in plain}) < len(plain):
             raise InputError(f"The grid has the same value twice for {name}.")
     for preset in spelt.get(PRESET, ()):
-        preset_layer(game, preset)
+        preset_source(game, preset)
     return [dict(zip(spelt, values, strict=True)) for values in product(*spelt.values())], chosen
 
 
-def point_layers(game: str, base: Sequence[Layer], point: Mapping[str, Any]) -> list[Layer]:
+def point_sources(game: str, base: Sequence[Source], point: Mapping[str, Any]) -> list[Source]:
     """A point's preset goes under the other settings, as `--preset` does, and its options over them."""
     rules = {name: value for name, value in point.items() if name != PRESET and "." not in name}
     train = {name.removeprefix("train."): value for name, value in point.items() if "." in name}
-    return [*([preset_layer(game, point[PRESET])] if PRESET in point else []), *base, Layer("", rules, train)]
+    return [*([preset_source(game, point[PRESET])] if PRESET in point else []), *base, Source("", rules, train)]
 
 
 def _axis_name(game: str, given: str) -> str:
@@ -106,4 +106,4 @@ def _axis_name(game: str, given: str) -> str:
 
 
 def _value(text: str) -> Any:
-    return assignment_layer(f"value={text}").rules["value"]
+    return assignment_source(f"value={text}").rules["value"]

@@ -9,7 +9,7 @@ from typing import Any
 from ballyhoo.agents.builtin import available, builtin_names, policy_identity
 from ballyhoo.agents.factory import AgentFactory, AgentSpec
 from ballyhoo.agents.own_network import network_identity
-from ballyhoo.configs.config_file import Layer
+from ballyhoo.configs.config_file import Source
 from ballyhoo.configs.recipe import Recipe
 from ballyhoo.configs.settings import resolve, resolve_rules
 from ballyhoo.core.errors import InputError, whole_number
@@ -53,8 +53,8 @@ class Job:
         if given := [name for name in unused if getattr(self, name) is not None]:
             hint = " Use --set train.opponent= and train.eval_games=." * (self.task == "train")
             raise InputError(f"A sweep of {self.task} takes no --{given[0]}.{hint}")
-        if self.task != "train" and (flags := self.given.layers()):
-            raise InputError(f"A sweep of {self.task} takes no {flags[0].source}.")
+        if self.task != "train" and (flags := self.given.sources()):
+            raise InputError(f"A sweep of {self.task} takes no {flags[0].name}.")
         if self.task == "eval" and self.agent is None:
             raise InputError("A sweep of eval needs an agent, as in --agent heuristic.")
         if self.task == "train":
@@ -64,11 +64,11 @@ class Job:
         if self.deals is not None:
             whole_number("deals", self.deals, 1, MAX_DEALS)
 
-    def work(self, layers: Sequence[Layer], seeds: Sequence[int], folder: Path, workers: Workers) -> list[Work]:
+    def work(self, sources: Sequence[Source], seeds: Sequence[int], folder: Path, workers: Workers) -> list[Work]:
         """The cells of one point of the grid, one for each seed. Raises `InputError` if its settings cannot be run."""
         if self.task == "train":
-            return self._training(layers, seeds, folder, workers)
-        rules, games = resolve_rules(self.game, layers), self.games or DEFAULT_GAMES
+            return self._training(sources, seeds, folder, workers)
+        rules, games = resolve_rules(self.game, sources), self.games or DEFAULT_GAMES
         agent = None if self.agent is None else self.given.load(self.agent, rules)
         if agent and self.task == "eval":
             others: list[Any] = [self.given.load(spec, rules) for spec in opponents_of(rules, self.vs)]
@@ -82,9 +82,9 @@ class Job:
         identity |= kernel_identity(rules)
         return [Work(identity | {"seed": seed}, partial(partial, run, seed), lambda found: found) for seed in seeds]
 
-    def _training(self, layers: Sequence[Layer], seeds: Sequence[int], folder: Path, workers: Workers) -> list[Work]:
-        rules, recipe = resolve(self.game, layers)
-        run, inputs = self.given.inputs(Run(folder, rules, recipe), layers)
+    def _training(self, sources: Sequence[Source], seeds: Sequence[int], folder: Path, workers: Workers) -> list[Work]:
+        rules, recipe = resolve(self.game, sources)
+        run, inputs = self.given.inputs(Run(folder, rules, recipe), sources)
         assert isinstance(run.recipe, Recipe)
         settings = {"task": self.task, **rules.to_dict(), "train": run.recipe._settings()} | kernel_identity(rules)
         agents, works = [fingerprint(it, rules) for it in inputs.opponents.agents] or [None], []
@@ -94,7 +94,7 @@ class Job:
             settings["init"] = policy_identity(inputs.init) or unknown_identity()
         for seed in seeds:
             identity = settings | {"agents": agents, "seed": seed}
-            command = training_command(self.game, layers, seed)
+            command = training_command(self.game, sources, seed)
             plan = RunPlan(
                 Run(folder / "runs" / key_of(identity), rules, run.recipe, seed, command), inputs, True, "cpu"
             )

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ballyhoo.configs.config_file import Layer, layer_words, option_words
+from ballyhoo.configs.config_file import Source, flag_words, option_words
 from ballyhoo.configs.settings import resolve_rules
 from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError
@@ -18,7 +18,7 @@ from ballyhoo.envs.rules import Rules
 from ballyhoo.experiments.execution.workers import Workers
 from ballyhoo.experiments.runs import RUNS
 from ballyhoo.experiments.sweeps.cells import Work, key_of, load_cell, save_cell
-from ballyhoo.experiments.sweeps.grids import Axes, Seeds, grid_points, point_layers
+from ballyhoo.experiments.sweeps.grids import Axes, Seeds, grid_points, point_sources
 from ballyhoo.experiments.sweeps.jobs import Job
 from ballyhoo.experiments.sweeps.results import CellResult, Sweep, sweep_page
 
@@ -26,7 +26,7 @@ TABLE, REPORT = "table.csv", "report.html"
 
 
 def run_sweep(
-    job: Job, base: Sequence[Layer], axes: Axes, seeds: Seeds, out: str | Path | None, workers: Workers
+    job: Job, base: Sequence[Source], axes: Axes, seeds: Seeds, out: str | Path | None, workers: Workers
 ) -> Sweep:
     """Run the cells that the folder lacks, and write its table and, with the `plots` extra, its report."""
     points, seeds = grid_points(job.game, axes, seeds)
@@ -37,11 +37,11 @@ def run_sweep(
     results: dict[int, CellResult] = {}
     # Settings that are spelt differently can come to the same cell, which then runs once.
     wanted: dict[str, tuple[Work, list[int]]] = {}
-    own = [Layer("", job.rules.changed())]
+    own = [Source("", job.rules.changed())]
     for place, point in enumerate(points):
         numbers = range(place * len(seeds), (place + 1) * len(seeds))
         try:
-            works = job.work([*own, *point_layers(job.game, base, point)], seeds, folder, workers)
+            works = job.work([*own, *point_sources(job.game, base, point)], seeds, folder, workers)
         except InputError as error:
             results |= {number: CellResult(*cells[number], error=str(error)) for number in numbers}
             continue
@@ -81,9 +81,9 @@ def _reason(error: Exception) -> str:
     return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
-def _shared_rules(game: str, layers: Sequence[Layer]) -> Rules:
+def _shared_rules(game: str, sources: Sequence[Source]) -> Rules:
     try:
-        return resolve_rules(game, layers)
+        return resolve_rules(game, sources)
     except InputError:
         # They may be valid only with the grid's values, as a `start_money` above the default target is.
         return resolve_rules(game, [])
@@ -99,8 +99,8 @@ def _claimed(folder: Path) -> AbstractContextManager[None]:
     return locked(folder / "cells", f"Another sweep is running in {folder}")
 
 
-def _command(job: Job, base: Sequence[Layer], points: list[dict[str, Any]], seeds: list[int], folder: Path) -> str:
-    words = ["ballyhoo", "sweep", job.game, job.task, *layer_words(base)]
+def _command(job: Job, base: Sequence[Source], points: list[dict[str, Any]], seeds: list[int], folder: Path) -> str:
+    words = ["ballyhoo", "sweep", job.game, job.task, *flag_words(base)]
     for name in points[0]:
         words += ["--grid", f"{name}={','.join(dict.fromkeys(toml_value(point[name]) for point in points))}"]
     vs = job.vs if job.vs is None or isinstance(job.vs, str) else ",".join(map(str, job.vs))

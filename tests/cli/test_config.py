@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from ballyhoo.configs.settings import Flags, layers_of, resolve
+from ballyhoo.configs.settings import Flags, resolve, sources_of
 
 
 @pytest.mark.parametrize(
@@ -16,8 +16,8 @@ from ballyhoo.configs.settings import Flags, layers_of, resolve
 def test_the_printed_file_is_complete_and_reads_back_the_same(cli, game, preset, assignment):
     text = cli(f"config {game} --preset {preset} --set", assignment).out
     Path("mine.toml").write_text(text, encoding="ascii")
-    rules, recipe = resolve(game, layers_of(game, preset, Flags(None, [assignment], None)))
-    assert resolve(game, layers_of(game, config="mine.toml")) == (rules, recipe)
+    rules, recipe = resolve(game, sources_of(game, preset, Flags(None, [assignment], None)))
+    assert resolve(game, sources_of(game, config="mine.toml")) == (rules, recipe)
     document = tomllib.loads(text)
     assert (list(document["rules"]), list(document["train"])) == (list(rules.model_dump()), list(recipe.model_dump()))
     assert "# Games played at once (1 to 65,536)." in text

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import ballyhoo
-from ballyhoo.configs.settings import layers_of, resolve
+from ballyhoo.configs.settings import resolve, sources_of
 from ballyhoo.core.options import toml_value
 from ballyhoo.training.run_folder import Run
 
@@ -91,7 +91,7 @@ def test_configs(tmp_path):
     def use(data):
         (tmp_path / "c.toml").write_bytes(data)
         play_a_little(
-            ballyhoo.batch(resolve("step-right-up", layers_of("step-right-up", config=tmp_path / "c.toml"))[0])
+            ballyhoo.batch(resolve("step-right-up", sources_of("step-right-up", config=tmp_path / "c.toml"))[0])
         )
 
     clean = (SAMPLES / "run-format1" / "config.toml").read_bytes()

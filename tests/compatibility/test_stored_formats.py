@@ -10,7 +10,7 @@ import pytest
 from gymnasium.envs.registration import EnvSpec
 
 import ballyhoo
-from ballyhoo.configs.settings import layers_of, resolve
+from ballyhoo.configs.settings import resolve, sources_of
 from ballyhoo.training.arena import SelfPlay
 from ballyhoo.training.ppo import TurnPPO
 from ballyhoo.training.run_folder import Run
@@ -22,7 +22,7 @@ RULES = ballyhoo.make_rules("step-right-up", preset="boomtown", rounds=2)
 
 
 def test_config_format_1():
-    rules, recipe = resolve("step-right-up", layers_of("step-right-up", config=RUN / "config.toml"))
+    rules, recipe = resolve("step-right-up", sources_of("step-right-up", config=RUN / "config.toml"))
     assert (rules, recipe.layers, recipe.steps) == (RULES, (8,), 3072)
 
 

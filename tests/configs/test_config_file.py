@@ -2,7 +2,7 @@ import pytest
 
 import ballyhoo
 from ballyhoo.configs.config_file import MAX_BYTES, preset_names
-from ballyhoo.configs.settings import layers_of, resolve
+from ballyhoo.configs.settings import resolve, sources_of
 from tests.envs.tables import GAMES
 
 CLEAN = """\
@@ -21,7 +21,7 @@ steps = 2000000
 def read(tmp_path, data):
     path = tmp_path / "règles.toml"
     path.write_bytes(data if isinstance(data, bytes) else data.encode())
-    return resolve("step-right-up", layers_of("step-right-up", config=path))
+    return resolve("step-right-up", sources_of("step-right-up", config=path))
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_a_mistake_names_the_file_and_the_cause(tmp_path, text, message):
 
 @pytest.mark.parametrize(("game", "preset"), [(game, preset) for game in GAMES for preset in preset_names(game)])
 def test_every_preset_resolves_in_any_spelling(game, preset):
-    rules, _ = resolve(game, layers_of(game, preset))
+    rules, _ = resolve(game, sources_of(game, preset))
     assert ballyhoo.make_rules(game.upper(), preset=preset.upper().replace("-", "_")) == rules
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ballyhoo
-from ballyhoo.configs.settings import keyword_layer, layers_of, resolve
+from ballyhoo.configs.settings import keyword_source, resolve, sources_of
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.slots import Slots
 
@@ -49,8 +49,8 @@ def test_a_game_with_two_cards_swapped_goes_on_as_the_swap_says(options):
 
 def test_a_users_own_layers_share_no_weights_unless_asked():
     assert resolve(GAME, [])[1].slot_units > 0
-    assert resolve(GAME, [keyword_layer({}, {"layers": [4]})])[1].slot_units == 0
-    assert resolve(GAME, [keyword_layer({}, {"layers": [8], "slot_units": 0.1})])[1].slot_units == 0.1
+    assert resolve(GAME, [keyword_source({}, {"layers": [4]})])[1].slot_units == 0
+    assert resolve(GAME, [keyword_source({}, {"layers": [8], "slot_units": 0.1})])[1].slot_units == 0.1
 
 
 @pytest.mark.parametrize(
@@ -77,6 +77,6 @@ def test_sharing_is_refused_where_it_cannot_work(tmp_path, game, recipe, cause):
     ],
 )
 def test_with_no_preset_the_recipe_suits_the_rules(options, preset):
-    assert resolve(GAME, [keyword_layer(options, None)])[1] == resolve(GAME, layers_of(GAME, preset))[1]
-    named = layers_of(GAME, "quick")
-    assert resolve(GAME, [*named, keyword_layer(options, None)])[1] == resolve(GAME, named)[1]
+    assert resolve(GAME, [keyword_source(options, None)])[1] == resolve(GAME, sources_of(GAME, preset))[1]
+    named = sources_of(GAME, "quick")
+    assert resolve(GAME, [*named, keyword_source(options, None)])[1] == resolve(GAME, named)[1]

@@ -122,7 +122,7 @@ class SpielState(pyspiel.State):
 
     def _try(self, table: Table, pending: tuple[int, ...]) -> None:
         batch = table.holding(self._record, rolls := pending[1:])
-        batch._advance(batch._all, np.array(pending[:1]))
+        batch.step_unchecked(batch._all, np.array(pending[:1]))
         events = batch.events
         if len(sides := events["subject"][events["kind"] == DIE_ROLLED]) > len(rolls):
             self._pending, self._sides, self._player = pending, int(sides[len(rolls)]), CHANCE

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from ballyhoo.configs.config_file import Layer, layer_words, option_words
+from ballyhoo.configs.config_file import Source, flag_words, option_words
 from ballyhoo.core.errors import InputError, as_list, brief
 from ballyhoo.core.files import File, user_path
 from ballyhoo.core.wording import command_line
@@ -82,7 +82,7 @@ def command_of(result: Evaluation | Tournament | Balance) -> str:
         name for rules in [result.rules, *(it.stored.rules for it in agents if it.stored)] for name in rules.changed()
     }
     options = {name: value for name, value in result.rules.to_dict()["rules"].items() if name in changed}
-    return command_line(["ballyhoo", verb, game_id(result.rules), *words, *layer_words([Layer("", options)])])
+    return command_line(["ballyhoo", verb, game_id(result.rules), *words, *flag_words([Source("", options)])])
 
 
 def _page(result: Result, regret: bool) -> Page:

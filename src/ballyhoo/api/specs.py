@@ -16,8 +16,8 @@ from ballyhoo.agents.faults import check_methods
 from ballyhoo.agents.learned import learned
 from ballyhoo.agents.own_network import NetworkClass, network_class
 from ballyhoo.agents.policy import Policy
-from ballyhoo.configs.config_file import Layer
-from ballyhoo.configs.settings import layers_of, resolve_rules
+from ballyhoo.configs.config_file import Source
+from ballyhoo.configs.settings import resolve_rules, sources_of
 from ballyhoo.core.errors import InputError, brief, fold, require_extra, unknown
 from ballyhoo.core.files import File, user_path
 from ballyhoo.core.importing import import_class
@@ -30,7 +30,7 @@ JudgeSpec = File | ValueNetworks | AgentFactory | None
 
 def make_rules(game: str | Rules, preset: str | None = None, config: str | Path | None = None, **options: Any) -> Rules:
     """A game's rules: its defaults, then the preset, the config file and `options`."""
-    return resolve_rules(game_id(game), [*layers_of(game, preset, config), Layer("", options)])
+    return resolve_rules(game_id(game), [*sources_of(game, preset, config), Source("", options)])
 
 
 def own_rules(game: str | Rules, *specs: Any) -> tuple[Rules, list[Any]]:
@@ -96,7 +96,7 @@ def with_network(spec: AgentSpec, network: NetworkClass | str, game: str | Rules
     factory = _stored(spec, game)
     if not (factory and isinstance(factory.stored, Policy)):
         raise InputError(f"A network goes with a run folder or a policy file, and there is none at {brief(spec)}.")
-    return stored_agent(factory.name, factory.stored._with_network(network_class(network), factory.name))
+    return stored_agent(factory.name, factory.stored.with_network(network_class(network), factory.name))
 
 
 def _is_builtin(spec: object, game: str | Rules) -> bool:

@@ -10,8 +10,8 @@ from ballyhoo.agents.factory import AgentSpec
 from ballyhoo.agents.own_network import NetworkClass
 from ballyhoo.agents.pools import PoolSpec
 from ballyhoo.api.specs import agent_factory, own_rules, start_of
-from ballyhoo.configs.config_file import Layer
-from ballyhoo.configs.settings import keyword_layer, layers_of, resolve
+from ballyhoo.configs.config_file import Source
+from ballyhoo.configs.settings import keyword_source, resolve, sources_of
 from ballyhoo.core.errors import InputError, choose, whole_number
 from ballyhoo.envs.catalog import game_id
 from ballyhoo.envs.rules import Rules
@@ -57,8 +57,8 @@ def train(
         network: A torch module's class. It is built as `Net(rules)`, and returns (N, actions) logits and (N,) values.
         init: `pretrained`, a run folder or a policy to start from.
     """
-    layers = [*layers_of(game, preset, config), keyword_layer(options, recipe, steps)]
-    return _plan(game, layers, out, seed, _given(opponent, network, init), resume, device, expert).execute(
+    sources = [*sources_of(game, preset, config), keyword_source(options, recipe, steps)]
+    return _plan(game, sources, out, seed, _given(opponent, network, init), resume, device, expert).execute(
         callbacks=callbacks
     )
 
@@ -86,9 +86,9 @@ def train_seeds(
 
     `jobs` is the number of local processes, or None for one a core; `scheduler` is the address of a Dask cluster.
     """
-    layers = [*layers_of(game, preset, config), keyword_layer(options, recipe, steps)]
+    sources = [*sources_of(game, preset, config), keyword_source(options, recipe, steps)]
     given = _given(opponent, network, init)
-    plan_in = partial(_plan, game, layers, seed=None, given=given, resume=resume, device=device, expert=expert)
+    plan_in = partial(_plan, game, sources, seed=None, given=given, resume=resume, device=device, expert=expert)
     return plan_seeds(run_folder(game, out, resume), seeds, resume, plan_in).execute(Workers(jobs, scheduler))
 
 
@@ -112,16 +112,16 @@ def exploit(
     """
     base, (agent,) = own_rules(game, agent)
     whole_number("games", games, 1, MAX_GAMES)
-    layers = [*layers_of(base, preset), Layer("", train=RECIPE), *layers_of(game_id(base), None, config)]
-    layers += [keyword_layer(options, recipe, steps), Layer("", train={"eval_games": 0})]
-    rules, _ = resolve(game_id(base), layers)
+    sources = [*sources_of(base, preset), Source("", train=RECIPE), *sources_of(game_id(base), None, config)]
+    sources += [keyword_source(options, recipe, steps), Source("", train={"eval_games": 0})]
+    rules, _ = resolve(game_id(base), sources)
     if rules.players == 1:
         raise InputError("Solitaire has no opponent to exploit. `ballyhoo eval --regret` measures a solitaire agent.")
     if rules.pays_money:
         raise InputError("A best response plays to win, so it needs the `win` reward. Add --set reward=win.")
     with tempfile.TemporaryDirectory() as scratch:
         return respond(
-            _plan(base, layers, scratch if out is None else out, seed, _given([agent]), False, device), games
+            _plan(base, sources, scratch if out is None else out, seed, _given([agent]), False, device), games
         )
 
 
@@ -151,15 +151,15 @@ def sweep(
     """
     given = _given(network=network, init=init)
     job = Job(own_rules(game, agent)[0], choose("task", task, TASKS), agent, vs, games, deals, given)
-    layers = [*layers_of(job.game, preset, config), keyword_layer(options, recipe), *given.layers()]
-    if fixed := [key for layer in given.layers() for key in layer.train if f"train.{key}" in grid]:
+    sources = [*sources_of(job.game, preset, config), keyword_source(options, recipe), *given.sources()]
+    if fixed := [key for source in given.sources() for key in source.train if f"train.{key}" in grid]:
         raise InputError(f"The grid varies train.{fixed[0]}, so leave out --{fixed[0]}.")
-    return run_sweep(job, layers, grid, seeds, out, Workers(jobs, scheduler))
+    return run_sweep(job, sources, grid, seeds, out, Workers(jobs, scheduler))
 
 
 def _plan(
     game: str | Rules,
-    layers: Sequence[Layer],
+    sources: Sequence[Source],
     out: str | Path | None,
     seed: int | None,
     given: Given,
@@ -168,12 +168,12 @@ def _plan(
     expert: bool = False,
 ) -> RunPlan:
     """Check everything about a run, before any work starts."""
-    if expert and (flags := given.layers()):
+    if expert and (flags := given.sources()):
         raise InputError(
-            f"An expert is fitted by self-play, from nothing, with its own networks. Leave out {flags[0].source}."
+            f"An expert is fitted by self-play, from nothing, with its own networks. Leave out {flags[0].name}."
         )
-    layers = [*layers, *given.layers()]
-    run = open_run(game, layers, run_folder(game, out, resume), seed, resume, expert)
+    sources = [*sources, *given.sources()]
+    run = open_run(game, sources, run_folder(game, out, resume), seed, resume, expert)
     if run.fits_expert and device != "cpu":
         raise InputError("An expert is fitted on the processor. Leave out --device.")
-    return RunPlan(*given.inputs(run, layers), resume, device)
+    return RunPlan(*given.inputs(run, sources), resume, device)

@@ -8,6 +8,6 @@ from ballyhoo.envs.catalog import game_id
 
 def command(game: shared.Game, **settings: Any) -> None:
     """Print a complete, commented config file to start from."""
-    from ballyhoo.configs.settings import config_text, layers_of, resolve
+    from ballyhoo.configs.settings import config_text, resolve, sources_of
 
-    print(config_text(*resolve(game_id(game), layers_of(game, **settings))), end="")
+    print(config_text(*resolve(game_id(game), sources_of(game, **settings))), end="")
