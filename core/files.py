@@ -14,6 +14,7 @@ import platformdirs
 from charset_normalizer import from_bytes
 
 from ballyhoo.core.errors import InputError, brief
+from ballyhoo.core.syntax import explain_syntax_error
 
 File = str | os.PathLike[str]
 LOCK = ".lock"
@@ -38,19 +39,25 @@ def read_bytes(path: Path, what: str, limit: int) -> bytes:
 
 
 def read_text(path: Path, what: str, limit: int) -> str:
-    """A text file as editors save it: UTF-8, UTF-16, UTF-32 or Windows-1252, with any byte-order mark or line ends."""
-    text = from_bytes(read_bytes(path, what, limit), cp_isolation=_ENCODINGS, threshold=1.0).best()
+    """The text of a file of at most `limit` bytes, however an editor saved it. `what` names it in errors."""
+    return _decode(read_bytes(path, what, limit), f"The {what} {path}")
+
+
+def _decode(data: bytes, source: str) -> str:
+    """Text in UTF-8, UTF-16, UTF-32 or Windows-1252, with any byte-order mark or line ends."""
+    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
     if text is None:
-        raise InputError(f"The {what} {path} is not text in an encoding that Ballyhoo reads. Save it as UTF-8.")
+        raise InputError(f"{source} is not text in an encoding that Ballyhoo reads. Save it as UTF-8.")
     return io.StringIO(str(text).lstrip("\ufeff"), newline=None).read()
 
 
 def parse_json(text: str | bytes, source: str) -> dict[str, Any]:
     """The JSON object in `text`. `source` starts an error's sentence, as in "The run file x"."""
+    text = text.lstrip("\ufeff") if isinstance(text, str) else _decode(text, source)
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{source} is not valid JSON: {error}.") from None
+        raise InputError(f"{source} is not valid JSON. {explain_syntax_error(text, error)}") from None
     if not isinstance(document, dict):
         raise InputError(f"{source} should hold a JSON object, not {brief(document)}.")
     return document
