@@ -23,7 +23,7 @@ from benchmarks import peers
 from benchmarks.timing import REPEATS, Comparison, one_core, race
 
 ROOT = Path(__file__).resolve().parent.parent
-RELEASE = "882f018"
+RELEASE = "d84d66d"
 GAMES = ("circus-divas", "step-right-up")
 # The presets may be tuned between releases, so both sides are given these.
 SAME_RECIPE = {"layers": [64, 64], "gae_lambda": 0.6, "value_weight": 1.0, "eval_games": 0}

@@ -1,54 +1,274 @@
-"""What a release promises to keep. To pin new names and flags: python -m tests.compatibility.pins"""
+"""What a program that follows a release's manual relies on, measured as plain values.
 
+Each function in `KINDS` returns a dict of entries. A release's entries are kept in releases/NAME.json, and every later
+Ballyhoo must still have each of them, with the same value. It may have more.
+
+To pin a new release, add what its manual newly shows to the lists here, and run this with that release installed:
+python -m tests.compatibility.pins NAME
+"""
+
+import contextlib
+import enum
 import inspect
+import io
 import json
+import sys
+import tempfile
+import zlib
+from operator import attrgetter
 from pathlib import Path
 
 import typer
 
 import ballyhoo
-from ballyhoo.cli.main import app
+import ballyhoo.authoring
+from ballyhoo.cli.main import app, main
 
-PINS = Path(__file__).parent / "pins.json"
-EXAMPLES = json.loads(next((Path(__file__).parents[1] / "envs").glob("worked*examples.json")).read_text())
-# Between them: tantrums, an extra show, shills, staff, refunds, debt and three players.
-SCRIPTED = (1, 5, 12, 13, 14)
+RELEASES = Path(__file__).parent / "releases"
+WORKED_EXAMPLES = Path(__file__).parents[1] / "envs" / "worked_examples.json"
+
+# What the manual calls, under `ballyhoo.`.
+CALLED = """
+    action_values agent balance batch copy_for describe_rules env evaluate exploit from_sb3 gym_env make_rules
+    multi_seat_env open_spiel_game parallel_env per_player_gae play register_game replay report restore save sb3_env
+    snapshot solve solver sweep tournament train train_seeds vector_env watch
+    Agent Agent.act Agent.act_batch Agent.act_in_games Agent.end_games Agent.imagine Agent.read
+    Batch.step GameRecord.load GameRecord.save Policy.load Policy.save Policy.to_torch
+    authoring.Baselines authoring.Feature authoring.Game authoring.Kernel authoring.Presets authoring.draw
+    authoring.game_record authoring.jit_inline authoring.roll
+"""
+# Arguments of those that the manual does not show.
+NOT_SHOWN = {"self", "advance"}
+# The other names that it shows: for each thing that `attributes` makes, what it reads from it.
+READ = {
+    "ballyhoo": """
+        Game IllegalMoveError IllegalMoveWarning InputError Rules
+        circus_divas_v0.env circus_divas_v0.raw_env circus_divas_v0.parallel_env
+        step_right_up_v0.env step_right_up_v0.raw_env step_right_up_v0.parallel_env
+        authoring.Agent authoring.Record authoring.Rules authoring.Scene authoring.Status.OVER authoring.Tape
+        authoring.View.describe authoring.View.turn_lines
+    """,
+    "env": "rules action_names observation_names state",
+    "parallel_env": "rules action_names observation_names state",
+    "gym_env": "rules action_names observation_names action_masks set_opponent",
+    "vector_env": "rules action_names observation_names call set_opponent",
+    "sb3_env": "rules action_names observation_names get_images set_opponent",
+    "multi_seat_env": "movers",
+    "batch": "rules observations masks players money final_money",
+    "make_rules": """
+        game version title money_name players action_names observation_names features pack pays_money reward_unit
+        layout.size
+    """,
+    "agent": "rules rng probabilities values policy.command",
+    "solver": "batch_values",
+    "solver(win)": "is_exact",
+    "solve": "value table rows",
+    "evaluate": "results regret win_regret table rows",
+    "evaluate.results[0]": "score.text",
+    "tournament": "finding standings result table rows",
+    "tournament.table()": "markdown",
+    "balance": "verdicts table rows",
+    "sweep": "table rows",
+    "train": "policy table rows",
+    "watch": "rules actions reset_options table rows",
+    "snapshot": "table rows",
+}
+
+TINY = "--steps 1024 --set train.num_games=32 --set train.rollout_steps=16 --set train.eval_games=40"
+SMALL = "--set target=20"
+TWO_ROUNDS = "--set rounds=2 --deals 2"
+COMMANDS = [
+    f"train circus-divas {TINY} --out run",
+    f"train circus-divas {TINY} --seeds 0-1 --jobs 1 --out seeds",
+    "report seeds",
+    "exploit circus-divas greedy --steps 1024 --set train.num_games=32 --games 40",
+    f"eval circus-divas greedy --regret --games 40 {SMALL}",
+    f"eval step-right-up greedy --regret --games 40 {TWO_ROUNDS}",
+    "eval step-right-up greedy --vs random --regret --objective win --luck-adjusted --games 40",
+    "eval step-right-up greedy --games 40 --set players=1",
+    "tournament circus-divas random greedy --games 40 --jobs 1",
+    "tournament step-right-up random greedy --games 40 --jobs 1 --set players=1",
+    f"balance circus-divas --games 100 {SMALL}",
+    "balance step-right-up --agent heuristic --games 100",
+    f"solve circus-divas {SMALL}",
+    f"solve step-right-up {TWO_ROUNDS}",
+    "sweep circus-divas eval --agent greedy --vs random --grid target=20,30 --games 40 --jobs 1",
+]
+TABLES = {
+    "circus-divas": [{}, {"preset": "big-top"}, {"target": 30, "start_money": 25}],
+    "step-right-up": [
+        {},
+        {"preset": "boomtown", "players": 4},
+        {"preset": "boomtown-solitaire", "rounds": 5, "allow_debt": True},
+        {"players": 3, "refunds_from": "anyone", "start_coins": 30, "keep_employees": False},
+    ],
+}
+# Worked examples with, between them, tantrums, an extra show, shills, staff, refunds, debt and three players.
+SCRIPTED = [
+    "a second tantrum leaves at once",
+    "a tie at the target plays more shows",
+    "shills in the pitch and the sale; hiring prices start again each round",
+    "two of three players share the win",
+    "refunds from anyone count earlier rounds only, and debt is allowed",
+]
 
 
-def public_names():
-    """Each public name with its arguments in order, and each command with its flags."""
-    names = {name: getattr(ballyhoo, name) for name in ballyhoo.__all__}
-    errors = {name for name, it in names.items() if isinstance(it, type) and issubclass(it, BaseException)}
-    callables = {name: it for name, it in names.items() if callable(it) and name not in errors}
-    arguments = {
-        name: list(inspect.signature(callables[name]).parameters) if name in callables else [] for name in names
-    }
-    commands = typer.main.get_command(app).commands
-    return arguments | {
-        f"ballyhoo {name}": [flag for it in command.params for flag in it.opts] for name, command in commands.items()
-    }
+def signatures():
+    """How each name in `CALLED` can be called."""
+    found = {}
+    for path in CALLED.split():
+        found |= signature(path, attrgetter(path)(ballyhoo))
+    return found
 
 
-def observations(example):
-    """Every player's observation at each step of a scripted game, as its entries that are not zero."""
-    env = ballyhoo.env(example["game"], **example["rules"])
-    env.reset(seed=0, options=example["options"])
-    lines = [env.metadata["name"], " ".join(env.observation_names)]
-    for step in example["steps"]:
-        env.step(env.action_names.index(step["action"]))
-        for player in env.possible_agents:
-            vector = env.observe(player)["observation"]
-            lines.append(" ".join(f"{index}:{value:.6g}" for index, value in enumerate(vector) if value))
-    return lines
+def signature(path, function):
+    """A function's required arguments, the name at each position, and each default."""
+    found = {}
+    parameters = inspect.signature(function).parameters.values()
+    named = [it for it in parameters if it.kind in (it.POSITIONAL_OR_KEYWORD, it.KEYWORD_ONLY)]
+    shown = [it for it in named if it.name not in NOT_SHOWN]
+    if any(it.kind == it.VAR_KEYWORD for it in parameters):
+        found[f"{path} takes any keyword"] = True
+    found[f"{path} requires"] = [it.name for it in shown if it.default is it.empty]
+    for position, parameter in enumerate(shown):
+        if parameter.kind == parameter.POSITIONAL_OR_KEYWORD:
+            found[f"{path} argument {position}"] = parameter.name
+        if parameter.default is not parameter.empty:
+            found[f"{path} default of {parameter.name}"] = _default_text(parameter.default)
+    return found
 
 
-def seeded_money(game):
+def _default_text(value):
+    if callable(value):
+        return "a function"
+    return repr(value.value if isinstance(value, enum.Enum) else value)
+
+
+def attributes():
+    """Whether each name in `READ` is there."""
+    game, tiny = "circus-divas", {"steps": 512, "num_games": 32, "rollout_steps": 16, "eval_games": 20}
+    factories = "env", "parallel_env", "gym_env", "vector_env", "sb3_env", "multi_seat_env", "batch", "make_rules"
+    things = {name: getattr(ballyhoo, name)(game) for name in factories}
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        things["env"].reset(seed=0)
+        evaluation = ballyhoo.evaluate(game, "greedy", regret=True, games=20, target=20)
+        tournament = ballyhoo.tournament(game, ["random", "greedy"], games=20)
+        things |= {
+            "ballyhoo": ballyhoo,
+            "agent": ballyhoo.agent("pretrained", game),
+            "solver": ballyhoo.solver(ballyhoo.make_rules(game, target=20)),
+            "solver(win)": ballyhoo.solver("step-right-up", "win"),
+            "solve": ballyhoo.solve(game, target=20),
+            "evaluate": evaluation,
+            "evaluate.results[0]": evaluation.results[0],
+            "tournament": tournament,
+            "tournament.table()": tournament.table(),
+            "balance": ballyhoo.balance(game, "greedy", games=100),
+            "sweep": ballyhoo.sweep(game, "eval", {}, agent="greedy", games=20),
+            "train": ballyhoo.train(game, recipe=tiny),
+            "watch": ballyhoo.watch(game, ["greedy", "random"], seed=0, out=io.StringIO(), target=20),
+            "snapshot": ballyhoo.snapshot(things["env"]),
+        }
+    return {f"{source}: {path}": _has(things[source], path) for source in READ for path in READ[source].split()}
+
+
+def _has(thing, path):
+    try:
+        attrgetter(path)(thing)
+    except AttributeError:
+        return False
+    return True
+
+
+def flags():
+    """Each command's arguments by position, and its options by flag, with their defaults."""
+    found = {}
+    for name, command in typer.main.get_command(app).commands.items():
+        arguments = [it for it in command.params if it.param_type_name == "argument"]
+        for it in command.params:
+            keys = [str(arguments.index(it))] if it in arguments else [*it.opts, *it.secondary_opts]
+            found |= {f"{name} {key}": [str(it.default), it.required, it.multiple, it.nargs] for key in keys}
+    return found
+
+
+def json_keys():
+    """The path of every key in each command's JSON."""
+    found = {}
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        for command in COMMANDS:
+            with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.suppress(SystemExit):
+                main([*command.split(), "--json"])
+            found |= {f"{command}: {path}": True for path in _key_paths(json.loads(out.getvalue()))}
+    return found
+
+
+def _key_paths(value, above=""):
+    if isinstance(value, list):
+        for item in value:
+            yield from _key_paths(item, f"{above}[]")
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield f"{above}.{key}"
+            yield from _key_paths(item, f"{above}.{key}")
+
+
+def baseline_moves():
+    """A checksum of each baseline's moves, in the positions that it and a random player reach between them."""
+    found = {}
+    for game, tables in TABLES.items():
+        for options in tables:
+            for name in ("random", "greedy", "cautious", "heuristic"):
+                games, checksum = ballyhoo.batch(game, 200, seed=0, **options), 0
+                agent, wanderer = ballyhoo.agent(name, games, seed=1), ballyhoo.agent("random", games, seed=2)
+                for step in range(150):
+                    actions = agent.act_batch(games.observations, games.masks)
+                    checksum = zlib.crc32(actions.astype("u1").tobytes(), checksum)
+                    games.step(actions if step % 3 else wanderer.act_batch(games.observations, games.masks))
+                found[f"{name} in {game} {json.dumps(options)}"] = checksum
+    return found
+
+
+def observations():
+    """Every player's observation at each step of some scripted games, as its entries that are not zero."""
+    found = {}
+    for example in json.loads(WORKED_EXAMPLES.read_text()):
+        if example["name"] not in SCRIPTED:
+            continue
+        env = ballyhoo.env(example["game"], **example["rules"])
+        env.reset(seed=0, options=example["options"])
+        lines = [env.metadata["name"], " ".join(env.observation_names)]
+        for step in example["steps"]:
+            env.step(env.action_names.index(step["action"]))
+            for player in env.possible_agents:
+                vector = env.observe(player)["observation"]
+                lines.append(" ".join(f"{index}:{value:.6g}" for index, value in enumerate(vector) if value))
+        found |= {f"{example['name']}, line {number}": line for number, line in enumerate(lines)}
+    return found
+
+
+def seeded_games():
     """Where the first legal move leads from seed 0, which pins the random streams."""
-    games = ballyhoo.batch(game, 4, seed=0)
-    for _ in range(100):
-        games.step(games.masks.argmax(axis=1))
-    return games.final_money.tolist() + games.money.tolist() + [games.records["episode"].tolist()]
+    found = {}
+    for game in TABLES:
+        games = ballyhoo.batch(game, 4, seed=0)
+        for _ in range(100):
+            games.step(games.masks.argmax(axis=1))
+        found[game] = [*games.final_money.tolist(), *games.money.tolist()]
+    return found
+
+
+KINDS = signatures, attributes, flags, json_keys, baseline_moves, observations, seeded_games
+
+
+def write_release(name):
+    """Pin the installed Ballyhoo, with a line for each entry. A release's file is never written again."""
+    sections = []
+    for kind in KINDS:
+        lines = [f" {json.dumps(entry)}: {json.dumps(value)}" for entry, value in kind().items()]
+        sections.append(f'"{kind.__name__}": {{\n' + ",\n".join(lines) + "\n}")
+    with (RELEASES / f"{name}.json").open("x") as file:
+        file.write("{\n" + ",\n".join(sections) + "\n}\n")
 
 
 if __name__ == "__main__":
-    PINS.write_text(json.dumps(json.loads(PINS.read_text()) | {"names": public_names()}, indent=1) + "\n")
+    write_release(sys.argv[1])

@@ -1,7 +1,9 @@
 """Files that a released Ballyhoo wrote must open for ever. Never regenerate a sample: add one for a new format."""
 
+import csv
 import json
 import shutil
+import tomllib
 from pathlib import Path
 
 import gymnasium
@@ -10,10 +12,8 @@ import pytest
 from gymnasium.envs.registration import EnvSpec
 
 import ballyhoo
-from ballyhoo.configs.settings import resolve, sources_of
-from ballyhoo.training.arena import SelfPlay
+from ballyhoo.cli.main import main
 from ballyhoo.training.ppo import TurnPPO
-from ballyhoo.training.run_folder import Run
 from tests.training.networks import Plain
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -21,23 +21,30 @@ RUN, EXPERT_RUN = SAMPLES / "run-format1", SAMPLES / "run-format2"
 RULES = ballyhoo.make_rules("step-right-up", preset="boomtown", rounds=2)
 
 
-def test_config_format_1():
-    rules, recipe = resolve("step-right-up", sources_of("step-right-up", config=RUN / "config.toml"))
-    assert (rules, recipe.layers, recipe.steps) == (RULES, (8,), 3072)
+def metrics_of(folder):
+    """The filled cells of each row of a run's metrics.csv."""
+    rows = csv.DictReader((folder / "metrics.csv").read_text().splitlines())
+    return [{column: float(cell) for column, cell in row.items() if cell} for row in rows]
 
 
-def test_run_format_1():
-    run = Run.load(RUN)
-    assert (run.rules, run.seed, run.recipe.num_games) == (RULES, 5, 8)
-    assert run.read_metrics()[-1]["steps"] == 1024
+def test_config_format_1(capsys):
+    with pytest.raises(SystemExit):
+        main(["config", "step-right-up", "--config", str(RUN / "config.toml")])
+    recipe = tomllib.loads(capsys.readouterr().out)["train"]
+    assert (recipe["layers"], recipe["steps"]) == ([8], 3072)
+    assert ballyhoo.make_rules("step-right-up", config=RUN / "config.toml") == RULES
 
 
 @pytest.mark.filterwarnings("ignore:.* began with ")
-def test_checkpoint_format_1_resumes_where_it_stopped(tmp_path):
-    shutil.copytree(RUN, tmp_path / "run")
-    metrics = ballyhoo.train("step-right-up", tmp_path / "run", resume=True).run.read_metrics()
-    assert [row["steps"] for row in metrics] == [0, 1024, 2048, 3072]
-    assert metrics[:2] == Run.load(RUN).read_metrics()
+@pytest.mark.parametrize(("sample", "steps"), [(RUN, [0, 1024, 2048, 3072]), (EXPERT_RUN, [0, 7200, 14_400])])
+def test_a_run_and_its_checkpoint_resume_where_they_stopped(sample, steps, tmp_path):
+    folder = shutil.copytree(sample, tmp_path / "run")
+    ballyhoo.train("step-right-up", folder, resume=True)
+    assert [row["steps"] for row in metrics_of(folder)] == steps
+    for before, after in zip(metrics_of(sample), metrics_of(folder)[:2], strict=True):
+        assert before.items() <= after.items()
+    before, after = (json.loads((it / "run.json").read_text()) for it in (sample, folder))
+    assert (after["rules"], after["seed"]) == (before["rules"], before["seed"])
 
 
 def test_policy_format_1_repeats_its_recorded_moves():
@@ -76,7 +83,7 @@ def test_a_stored_gymnasium_spec_makes_the_same_game(game):
 
 
 def test_a_zip_from_the_learner_loads_repeats_its_moves_and_learns_on():
-    model = TurnPPO.load(SAMPLES / "turn-ppo.zip", SelfPlay(ballyhoo.make_rules("circus-divas"), 16, seed=0))
+    model = TurnPPO.load(SAMPLES / "turn-ppo.zip", ballyhoo.multi_seat_env("circus-divas", 16, seed=0))
     games = ballyhoo.batch("circus-divas", 10, seed=0)
     for recorded in json.loads((SAMPLES / "turn-ppo-moves.json").read_text()):
         assert model.predict(games.observations.copy(), None, None, True, games.masks)[0].tolist() == recorded
@@ -85,18 +92,11 @@ def test_a_zip_from_the_learner_loads_repeats_its_moves_and_learns_on():
 
 
 def test_expert_format_1_repeats_its_recorded_values():
-    games = ballyhoo.batch(Run.load(EXPERT_RUN).rules, 10, seed=0)
+    rules = ballyhoo.make_rules("step-right-up", **json.loads((EXPERT_RUN / "run.json").read_text())["rules"])
+    games = ballyhoo.batch(rules, 10, seed=0)
     solver = ballyhoo.solver(games, judge=EXPERT_RUN / "expert.safetensors")
     for recorded in json.loads((SAMPLES / "expert-format1-values.json").read_text()):
         assert np.nanmax(solver.batch_values(games.observations, games.masks), axis=1) == pytest.approx(
             recorded, abs=1e-5
         )
         games.step(games.masks.shape[1] - 1 - games.masks[:, ::-1].argmax(axis=1))
-
-
-@pytest.mark.filterwarnings("ignore:.* began with ")
-def test_run_format_2_resumes_where_it_stopped(tmp_path):
-    shutil.copytree(EXPERT_RUN, tmp_path / "run")
-    metrics = ballyhoo.train("step-right-up", tmp_path / "run", resume=True).run.read_metrics()
-    assert [row["steps"] for row in metrics] == [0, 7200, 14_400]
-    assert metrics[:2] == Run.load(EXPERT_RUN).read_metrics()
