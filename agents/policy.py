@@ -110,7 +110,7 @@ class Policy:
                 f"differ ({self.rules.layout.size} entries against {rules.layout.size}). Use its own rules."
             )
 
-    def save(self, path: File, steps: int | None = None) -> None:
+    def save(self, path: File, steps: int | None = None, finished: bool = True) -> None:
         """Write the policy file, atomically, with the `steps` of training if they are given."""
         layers = {f"layer{depth}": it for depth, it in enumerate(self.layers)} | {"value": self.value_head}
         tensors = {
@@ -122,7 +122,7 @@ class Policy:
             tensors = {f"own/{name}": tensor for name, tensor in self.own.state.items()}
             tensors |= dict(zip(_PROBE, self.own.probe or (), strict=False))
         header = {"command": self.command, "activation": self.activation, "network": self.own and self.own.name}
-        POLICY_FILE.save(path, tensors, self.rules, **header, steps=steps)
+        POLICY_FILE.save(path, tensors, self.rules, **header, steps=steps, finished=finished)
 
     @classmethod
     def load(cls, path: File) -> "Policy":
