@@ -9,8 +9,8 @@ import numpy as np
 
 from ballyhoo.core.errors import IllegalMoveError, InputError, brief
 from ballyhoo.envs.engine.batch import MAX_GAMES, Batch
-from ballyhoo.envs.engine.compiling import typed_for
 from ballyhoo.envs.engine.loops import find_faults
+from ballyhoo.envs.engine.numba_internals import typed_for
 from ballyhoo.envs.rules import Rules
 
 # The pool of deals for an agent that must solve each hand, wherever it plays many games.

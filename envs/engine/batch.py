@@ -20,9 +20,9 @@ from ballyhoo.core.errors import (
 )
 from ballyhoo.core.threads import in_slices
 from ballyhoo.envs.engine.chance import EVENT, Seeds, derive_seed, read_script, seed_or_fresh, seeds_by_game
-from ballyhoo.envs.engine.compiling import typed_for
 from ballyhoo.envs.engine.lone_game import LoneGame
 from ballyhoo.envs.engine.loops import NOT_COMPILED, SETUP, find_faults, loops_for, not_compiled
+from ballyhoo.envs.engine.numba_internals import typed_for
 from ballyhoo.envs.engine.record import NOBODY, Status
 from ballyhoo.envs.rules import Rules
 

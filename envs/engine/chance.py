@@ -27,7 +27,12 @@ Seeds = int | Sequence[int | None] | None
 
 
 class Tape(NamedTuple):
-    """Both arrays are empty unless a game is scripted or recorded, so a batch pays one comparison for each."""
+    """What a kernel's `act` passes on to `roll`. Both arrays are empty unless a game is scripted or recorded.
+
+    Attributes:
+        rolls: The scripted faces, which are used before any is drawn at random.
+        events: Where the events of a step are written.
+    """
 
     rolls: np.ndarray
     events: np.ndarray
@@ -70,7 +75,7 @@ def _stream(key: int, stream: int, episode: int) -> np.uint64:
 
 @jit_inline
 def open_streams(game: Record, key: int, deals: int) -> None:
-    """Start the streams of the game's episode. With `deals` above 0, the deal is one of a pool of that many."""
+    """Start the streams of the game's episode. With `deals` above 0, the deal is one of a fixed set of that many."""
     game.dice_stream = _stream(key, game.stream, game.episode)
     if deals:
         game.deal_stream = _stream(~key, (game.stream + game.episode) % deals, 0)
@@ -86,7 +91,15 @@ def seat_draw(key: int, stream: int, episode: int, seat: int) -> float:
 
 @jit_inline
 def draw(game: Record, count: int) -> int:
-    """A number from 0 to `count` - 1, from the deal's stream."""
+    """Draw a number from the deal's stream, as for shuffling cards or choosing who goes first.
+
+    Args:
+        game: The game's record.
+        count: How many outcomes there are.
+
+    Returns:
+        A number from 0 to `count` - 1, each as likely as any other.
+    """
     game.deal_stream += _GAMMA
     return _below(game.deal_stream, count)
 
@@ -106,7 +119,16 @@ def note(game: Record, tape: Tape, kind: int, subject: int, amount: int) -> None
 
 @jit_inline
 def roll(game: Record, tape: Tape, sides: int) -> int:
-    """Roll a die: the next scripted face if there is one, or else from the dice stream."""
+    """Roll a die: the next scripted face if there is one, or else from the dice stream.
+
+    Args:
+        game: The game's record.
+        tape: The tape that `act` was given.
+        sides: How many sides the die has, at most 20.
+
+    Returns:
+        The face, from 1 to `sides`.
+    """
     if len(tape.rolls) and game.scripted:
         face = tape.rolls[len(tape.rolls) - game.scripted]
         if face > sides:

@@ -1,8 +1,6 @@
 """Compile with numba. Kernels release the GIL, and check no index."""
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar, cast
 
@@ -10,7 +8,13 @@ import numba
 
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.engine.kernel_cache import KernelCache
-from ballyhoo.envs.engine.pieces import PieceCompiler, widened
+from ballyhoo.envs.engine.numba_internals import (
+    NO_ALLOCATION,
+    NOT_CALLED_FROM_C,
+    NOT_CALLED_FROM_PYTHON,
+    typed_for,
+    use_cache,
+)
 
 if numba.config.DISABLE_JIT:
     raise InputError(
@@ -20,54 +24,42 @@ if numba.config.DISABLE_JIT:
 
 Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
-# A game's record in a kernel, whose fields are attributes.
 Record = Any
+"""The type of a NumPy record in a kernel, such as a game or its rules. Its fields are attributes."""
 
 _FASTMATH = {"reassoc", "contract", "nsz", "nnan"}
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_PIECE = {"_nrt": False, "no_cpython_wrapper": True, "pipeline_class": PieceCompiler, **_OPTIONS}
+_OPTIONS = {"nogil": True, "error_model": "numpy", **NOT_CALLED_FROM_C}
+_PIECE_OPTIONS = {**_OPTIONS, **NO_ALLOCATION, **NOT_CALLED_FROM_PYTHON}
 
 
 def jit_inline(function: Callable[..., Result]) -> Callable[..., Result]:
     """Compile a piece of a kernel: it is inlined into its callers, cannot allocate, and Python cannot call it.
 
-    Numba checks its callers' arguments, and takes numbers of any width for an `int` or a `float`.
+    Args:
+        function: A function that numba can compile. It is compiled when a kernel first calls it, for the types that
+            it is given, so an argument annotated `int` may be a whole number of any width.
+
+    Returns:
+        The compiled function, for a `Kernel` or for other compiled functions to call.
     """
-    return widened(numba.njit(forceinline=True, **_PIECE)(function))
+    return numba.njit(forceinline=True, **_PIECE_OPTIONS)(function)
 
 
 def jit_outline(function: Callable[..., Result]) -> Callable[..., Result]:
     """As `jit_inline`, but too large to inline, and free to add up its floats in any order."""
-    return widened(numba.njit(fastmath=_FASTMATH, **_PIECE)(function))
+    return numba.njit(fastmath=_FASTMATH, **_PIECE_OPTIONS)(function)
 
 
 def jit_cached(allocates: bool = False, fastmath: bool = False, slow: str = "") -> Callable[[Function], Function]:
     """Compile a function that Python calls, and keep it on disk. If that takes seconds, `slow` says what it is for."""
+    options = _OPTIONS if allocates else _OPTIONS | NO_ALLOCATION
 
     def decorate(function: Function) -> Function:
-        kernel = numba.njit(_nrt=allocates, fastmath=fastmath and _FASTMATH, **_OPTIONS)(function)
-        kernel._cache = KernelCache(kernel, slow)
-        kernel.compile = _no_collections()(kernel.compile)
+        kernel = numba.njit(fastmath=_FASTMATH if fastmath else False, **options)(function)
+        use_cache(kernel, KernelCache(kernel, slow))
         return cast(Function, kernel)
 
     return decorate
-
-
-@contextmanager
-def _no_collections() -> Iterator[None]:
-    """Compiling makes so many objects that looking among them for garbage would take a tenth of its time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-def typed_for(kernel: Any, *arguments: Any) -> Callable[..., Any]:
-    """The kernel, for arguments of exactly these types. Looking them up, most of a short call, is done only now."""
-    return kernel.compile(tuple(map(kernel.typeof_pyval, arguments)))
 
 
 def bind(kernel: Any, *arguments: Any) -> Callable[[], Any]:

@@ -1,14 +1,14 @@
-"""Moves that numba does not make from plain loops. Each is worth a tenth or more of the time where it is used."""
+"""SIMD, copy and prefetch intrinsics. Each saves a tenth or more of the time where it is used."""
 
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, imputils
 from numba.extending import intrinsic
 
 from ballyhoo.envs.engine.compiling import jit_inline
+from ballyhoo.envs.engine.numba_internals import borrowed_array, cgutils
 
 _INT = ir.IntType(32)
 _MOST_LANES, _CACHE_LINE = 6, 64
@@ -31,7 +31,7 @@ def paste(typing_context: Any, out: Any, start: Any, row: Any) -> Any:
     """`out[start : start + len(row)] = row`. For a row of a constant table this compiles to a move or two."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        target, source = (context.make_array(signature.args[n])(context, builder, arguments[n]) for n in (0, 2))
+        target, source = _arrays(context, builder, signature, arguments)
         _check_span(context, builder, target, arguments[1], source.nitems)
         cgutils.raw_memcpy(
             builder, builder.gep(target.data, [arguments[1]]), source.data, source.nitems, source.itemsize
@@ -51,7 +51,7 @@ def front(typing_context: Any, vector: Any, count: Any) -> Any:
         if context.enable_boundscheck:
             cgutils.do_boundscheck(context, builder, arguments[1], builder.add(view.nitems, view.nitems.type(1)))
         view.nitems, view.shape = arguments[1], cgutils.pack_array(builder, [arguments[1]])
-        return imputils.impl_ret_borrowed(context, builder, vector, view._getvalue())
+        return borrowed_array(context, builder, vector, view)
 
     return (vector(vector, types.intp), generate) if vector.ndim == 1 else None
 
@@ -78,7 +78,7 @@ def widen(typing_context: Any, out: Any, start: Any, row: Any, count: Any, scale
     """`out[start : start + count] = row[:count] * scale`, from up to six bytes below 128 to float32, all at once."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        target, source = (context.make_array(signature.args[n])(context, builder, arguments[n]) for n in (0, 2))
+        target, source = _arrays(context, builder, signature, arguments)
         _, start, _, count, scale = arguments
         _check_span(context, builder, target, start, count)
         _check_span(context, builder, source, start.type(0), count)
@@ -86,7 +86,8 @@ def widen(typing_context: Any, out: Any, start: Any, row: Any, count: Any, scale
         # A case for each count, of which a constant count keeps one. Masked moves are slow on some processors.
         cases = builder.switch(count, end)
         for lanes in range(1, _MOST_LANES + 1):
-            cases.add_case(lanes, case := builder.append_basic_block())
+            case = builder.append_basic_block()
+            cases.add_case(lanes, case)
             builder.position_at_end(case)
             small, large = ir.VectorType(ir.IntType(8), lanes), ir.VectorType(ir.FloatType(), lanes)
             values = builder.sitofp(builder.load(builder.bitcast(source.data, small.as_pointer()), align=1), large)
@@ -105,8 +106,8 @@ def sum_rows(typing_context: Any, table: Any, scales: Any, rows: Any, count: Any
     """`out = start + scales[r] @ table[r]` for `r = rows[:count]`, in LANES columns from `at`, in registers."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        arrays = (context.make_array(signature.args[n])(context, builder, arguments[n]) for n in (0, 1, 2, 4, 5))
-        (table, scales, rows, start, out), count, at = arrays, arguments[3], arguments[6]
+        table, scales, rows, start, out = _arrays(context, builder, signature, arguments)
+        _, _, _, count, _, _, at = arguments
         wide, width = ir.VectorType(ir.FloatType(), LANES), builder.extract_value(table.shape, 1)
         _check_span(context, builder, out, at, at.type(LANES))
 
@@ -125,6 +126,12 @@ def sum_rows(typing_context: Any, table: Any, scales: Any, rows: Any, count: Any
     if all(it.dtype == types.float32 and it.layout == "C" for it in (table, scales, start, out)):
         return types.void(table, scales, rows, types.intp, start, out, types.intp), generate
     return None
+
+
+def _arrays(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
+    """Those of an intrinsic's arguments that are arrays, as structures with `data`, `shape` and `nitems`."""
+    typed = zip(signature.args, arguments, strict=True)
+    return [context.make_array(kind)(context, builder, value) for kind, value in typed if isinstance(kind, types.Array)]
 
 
 def _spread(builder: Any, vector: Any, value: Any) -> Any:

@@ -5,14 +5,14 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numba.core.errors import NumbaError
+from numba import NumbaError
 
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.catalog import game_id, load_game
 from ballyhoo.envs.engine.chance import Tape, open_streams
 from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline
+from ballyhoo.envs.engine.digest import digest, digest_of_users_code
 from ballyhoo.envs.engine.intrinsics import bit_table, front, paste, prefetch
-from ballyhoo.envs.engine.kernel_cache import digest
 from ballyhoo.envs.engine.record import NOBODY, Status
 from ballyhoo.envs.game import Game, check_rules
 from ballyhoo.envs.rules import Rules
@@ -52,7 +52,7 @@ def _pay_result(game: Record, rewards: np.ndarray) -> None:
 
 
 @jit_inline
-def _spread(legal: int, mask: np.ndarray, by_eights: bool) -> None:
+def _write_mask(legal: int, mask: np.ndarray, by_eights: bool) -> None:
     """Write a mask from its bits, eight at a time if it has 8 to 24. The last eight may overlap those before."""
     if not by_eights:
         for action in range(len(mask)):
@@ -121,7 +121,7 @@ class Loops:
                 seat = game.player if viewer == NOBODY else viewer
                 observe(game, options, at, seat, _cleared(observations[row]))
                 moves = game.status == Status.LIVE and seat == game.player
-                _spread(legal(game, options) if moves else 0, masks[row], by_eights)
+                _write_mask(legal(game, options) if moves else 0, masks[row], by_eights)
 
         @loop
         def step(
@@ -176,8 +176,8 @@ class Loops:
                     if setup.autoreset and not game.misroll:
                         _next_episode(game, setups[row])
                         deal(game, options)
-                observe(game, options, at, game.player, seen)
-                _spread(legal(game, options) if game.status == Status.LIVE else 0, mask, by_eights)
+                observe(game, options, at, np.int64(game.player), seen)
+                _write_mask(legal(game, options) if game.status == Status.LIVE else 0, mask, by_eights)
 
         self.start, self.look, self.step = start, look, step
 
@@ -216,8 +216,10 @@ def _loops_of(rules: Rules, specialise: bool, by_eights: bool) -> Loops:
 
 def kernel_identity(rules: Rules) -> dict[str, str]:
     """What a stored result must note of a plug-in's code. A built-in game's version stands for its code."""
-    kernel, ours = load_game(rules).kernel, type(rules).__module__.startswith("ballyhoo.")
-    return {} if ours else {"kernel": digest([kernel.start, kernel.legal, kernel.act, kernel.observe])}
+    if type(rules).__module__.startswith("ballyhoo."):
+        return {}
+    kernel = load_game(rules).kernel
+    return {"kernel": digest_of_users_code([kernel.start, kernel.legal, kernel.act, kernel.observe])}
 
 
 def not_compiled(rules: Rules, error: Exception) -> InputError:

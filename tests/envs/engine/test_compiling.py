@@ -1,14 +1,13 @@
 """The disk cache of compiled code."""
 
 import importlib
-import os
 import sys
 from pathlib import Path
 
 import numba
 import pytest
 
-from ballyhoo.envs.engine import kernel_cache, pieces
+from ballyhoo.envs.engine.digest import digest, digest_of_users_code
 
 CALLEE = """
 import enum
@@ -86,31 +85,77 @@ def test_a_kernel_runs_uncached_if_the_folder_cannot_be_made(load, tmp_path):
     assert not Path(total.stats.cache_path).exists()
 
 
-@pytest.mark.parametrize("size", [0, 20, 1000])
-@pytest.mark.parametrize("files", ["*.nbi", "*.nbc"])
-def test_a_damaged_cache_is_compiled_again_and_mended(load, tmp_path, files, size):
+DAMAGE = {
+    "empty": lambda data: b"",
+    "cut short": lambda data: data[:-1],
+    "a hole": lambda data: data[:500] + bytes(16) + data[516:],
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_cache_is_compiled_again_and_mended(load, tmp_path, damage):
     load(2)(10)
-    (file,) = tmp_path.rglob(files)
-    os.truncate(file, min(size, file.stat().st_size - 1))
+    (file,) = tmp_path.rglob("*.nbc")
+    file.write_bytes(DAMAGE[damage](file.read_bytes()))
     for hits in (0, 1):
         total = load(2)
         assert (total(10), total.stats.cache_hits.total()) == (20, hits)
 
 
-def test_bounds_checked_code_is_cached_apart(load, monkeypatch):
-    monkeypatch.delenv("NUMBA_BOUNDSCHECK", raising=False)
+@pytest.fixture
+def settings(monkeypatch):
+    """A monkeypatch after which numba's settings are read again."""
+    with monkeypatch.context() as patch:
+        patch.delenv("NUMBA_BOUNDSCHECK", raising=False)
+        yield patch
+    numba.config.reload_config()
+
+
+def test_bounds_checked_code_is_cached_apart(load, settings):
     plain = load(2).stats.cache_path
-    monkeypatch.setenv("NUMBA_BOUNDSCHECK", "1")
+    settings.setenv("NUMBA_BOUNDSCHECK", "1")
     assert load(2).stats.cache_path != plain
+
+
+@pytest.mark.parametrize("line", ["boundscheck: 1", "opt: '1'", "loop_vectorize: 0"])
+def test_a_setting_in_numbas_config_file_is_cached_apart(load, settings, tmp_path, line):
+    pytest.importorskip("yaml")
+    plain = load(2).stats.cache_path
+    (tmp_path / ".numba_config.yaml").write_text(line)
+    settings.chdir(tmp_path)
+    assert load(2).stats.cache_path != plain
+
+
+def test_a_constant_that_changes_in_a_running_process_takes_effect(load):
+    assert load(2, place=0)(10) == 20
+    sys.modules["toy_callee"].NUMBER = 3
+    assert importlib.reload(sys.modules["toy_caller"]).total(10) == 30
+    in_a_new_process = load(3, place=0)
+    assert (in_a_new_process(10), in_a_new_process.stats.cache_hits.total()) == (30, 1)
+
+
+def half(number):
+    return number / 2
+
+
+def test_a_decorators_arguments_are_in_the_digest():
+    decorators = [numba.njit, numba.njit(fastmath=True), numba.njit(locals={"number": numba.float32})]
+    decorators += [numba.njit("f4(f4)"), numba.njit("f8(f8)")]
+    assert len({digest(decorate(half)) for decorate in decorators}) == len(decorators)
+
+
+def test_the_code_of_a_ufunc_is_in_the_digest():
+    assert digest(numba.vectorize(lambda x: x + 1)) != digest(numba.vectorize(lambda x: x + 2))
+
+
+def test_a_plug_ins_digest_follows_its_own_code_and_not_the_compiler(load, settings):
+    before = digest_of_users_code([load(2)])
+    settings.setenv("NUMBA_BOUNDSCHECK", "1")
+    settings.setattr(numba, "__version__", "99")
+    assert digest_of_users_code([load(2)]) == before != digest_of_users_code([load(3)])
 
 
 def test_the_users_own_numba_cache_is_left_alone(load, tmp_path, monkeypatch):
     monkeypatch.setattr(numba.config, "CACHE_DIR", users := str(tmp_path / "mine"))
     assert load(2).stats.cache_path.startswith(str(tmp_path / "cache"))
     assert users == numba.config.CACHE_DIR
-
-
-def test_code_from_another_compiler_of_ours_is_cached_apart(load, monkeypatch):
-    before = load(2).stats.cache_path
-    monkeypatch.setitem(sys.modules, pieces.__name__, kernel_cache)
-    assert load(2).stats.cache_path != before
