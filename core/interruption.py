@@ -4,8 +4,11 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
+# The signals that have come so far, while they are deferred.
+_deferred: ContextVar[list[int] | None] = ContextVar("deferred", default=None)
 
 
 class Interrupted(BaseException):
@@ -23,8 +26,25 @@ class Interrupted(BaseException):
 def deferred_signals() -> Iterator[list[int]]:
     """Within this, the signals are added to a list and do nothing else."""
     received: list[int] = []
-    with _handled_by(received.append):
-        yield received
+    token = _deferred.set(received)
+    try:
+        with _handled_by(received.append):
+            yield received
+    finally:
+        _deferred.reset(token)
+
+
+@contextmanager
+def interruptible(message: str) -> Iterator[None]:
+    """For work that is too long to wait for: within this, signals that are being deferred raise `Interrupted`."""
+    received = _deferred.get()
+    if received is None:
+        yield
+        return
+    with resumable(message):
+        if received:
+            raise Interrupted(message, received[0])
+        yield
 
 
 @contextmanager
@@ -32,8 +52,8 @@ def uninterrupted() -> Iterator[None]:
     """A signal that comes within this takes effect at its end."""
     with deferred_signals() as received:
         yield
-    for number in received[:1]:
-        signal.raise_signal(number)
+    if received:
+        signal.raise_signal(received[0])
 
 
 @contextmanager

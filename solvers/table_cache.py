@@ -9,6 +9,7 @@ from pathlib import Path
 import filelock
 
 from ballyhoo.core.files import cache_folder
+from ballyhoo.core.interruption import interruptible
 from ballyhoo.core.tensors import Tensors, read_tensors, write_tensors
 
 
@@ -28,7 +29,7 @@ def cached_tables(key: str, solve: Callable[[], Tensors]) -> Tensors:
 
     if (tables := read()) is not None:
         return tables
-    with ExitStack() as held:
+    with interruptible("Stopped while solving the game."), ExitStack() as held:
         # With no lock, both processes solve, which wastes only time.
         with suppress(OSError, NotImplementedError):
             path.parent.mkdir(parents=True, exist_ok=True)

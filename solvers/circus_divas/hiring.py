@@ -1,12 +1,16 @@
 """The value of hiring in Circus Divas, from the values at the start of the next round."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from ballyhoo.core.threads import in_threads
+from ballyhoo.core.threads import in_steps
 from ballyhoo.envs.engine.compiling import jit_cached, jit_inline
 from ballyhoo.solvers.circus_divas.troupes import DIGITS, KINDS, NIGHT, OWNERSHIPS, PRICE, TROUPES
 
 OPENER, OTHER = 0, 1
+# A signal waits for the end of a compiled call, so each fills only this many of the opener's amounts of dollars.
+_ROWS_A_CALL = 16
 
 
 class HiringTables:
@@ -15,21 +19,33 @@ class HiringTables:
     def __init__(self, target: int) -> None:
         size = target + NIGHT
         self.first, self.second = np.empty((2, 2, OWNERSHIPS, size, size), np.float32)
+        # Left to another thread, compiling could not be interrupted.
+        _fill_ends(np.empty((0, 0, 0), np.float32), np.empty(0), self.second[OPENER], 0, 0)
+        _add_hires(self.second[OPENER], OPENER, 0, 0)
+
+    @staticmethod
+    def bytes_for(target: int) -> int:
+        """The memory that the four tables of float32 take."""
+        return 4 * OWNERSHIPS * (target + NIGHT) ** 2 * 4
 
     def fill(self, start: np.ndarray, level: np.ndarray, dollars: int | None = None) -> None:
         """Work them out from `start[ownership, opener's, other's]` and the extra show's `level[ownership]`.
 
         With `dollars`, only the rows in which the opener has that many are filled.
         """
-        low, high = (0, self.first.shape[2]) if dollars is None else (dollars, dollars + 1)
+        poorest, stop = (0, self.first.shape[2]) if dollars is None else (dollars, dollars + 1)
 
-        def hires_last(who: int) -> None:
-            _fill_ends(start, level, self.second[who], low, high)
-            _add_hires(self.second[who], who, low, high)
-            self.first[1 - who, :, low:high] = self.second[who, :, low:high]
-            _add_hires(self.first[1 - who], 1 - who, low, high)
+        def hires_last(who: int) -> Iterator[None]:
+            # A hire leads to a row with fewer dollars, so those come first.
+            for low in range(poorest, stop, _ROWS_A_CALL):
+                high = min(low + _ROWS_A_CALL, stop)
+                _fill_ends(start, level, self.second[who], low, high)
+                _add_hires(self.second[who], who, low, high)
+                self.first[1 - who, :, low:high] = self.second[who, :, low:high]
+                _add_hires(self.first[1 - who], 1 - who, low, high)
+                yield
 
-        list(in_threads(hires_last, (OPENER, OTHER)))
+        in_steps([hires_last(OPENER), hires_last(OTHER)])
 
 
 @jit_inline

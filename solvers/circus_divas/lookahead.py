@@ -28,7 +28,7 @@ POSITION = np.dtype(
 def action_values(
     positions: np.ndarray, start: np.ndarray, level: np.ndarray, first: np.ndarray, second: np.ndarray, out: np.ndarray
 ) -> None:
-    """Write the mover's score after each action that the money and the pool allow."""
+    """Write the mover's score after each action that the money and the hiring pool allow."""
     scratch = np.empty((2, TROUPES, 2, NIGHT + 1))
     for row in range(len(positions)):
         position, values = positions[row], out[row]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ballyhoo.core.threads import cores, in_threads
+from ballyhoo.core.threads import in_threads, usable_threads
 from ballyhoo.envs.engine.compiling import jit_cached, jit_inline
 from ballyhoo.solvers.circus_divas.hiring import OPENER, OTHER, HiringTables
 from ballyhoo.solvers.circus_divas.troupes import DIGITS, GATE, KINDS, NIGHT, OWNERSHIPS, PRICE, TOTAL, TROUPES
@@ -34,10 +34,14 @@ class Sweeper:
                 rows[DIGITS[opener] + 2 * DIGITS[other]] = TOTAL[opener] + KINDS - GATE[other] + 1
         self._rows = np.concatenate([[0], rows.cumsum()])
         self._between = np.zeros((_RING, self._rows[-1], target), np.float32)
-        # Troupes in order of size are dealt round, so that workers get like shares.
-        workers, dealt = min(cores(), 16), np.argsort(np.argsort(GATE, kind="stable"))
-        self._turns = dealt % workers == np.arange(workers)[:, None]
-        self._scratch = np.zeros((workers, TROUPES + 1, 2, NIGHT + 3, target + NIGHT + 1))
+        # Troupes in order of size are dealt round, so that threads get like shares.
+        threads, dealt = min(usable_threads(), 16), np.argsort(np.argsort(GATE, kind="stable"))
+        self._turns = dealt % threads == np.arange(threads)[:, None]
+        self._scratch = np.zeros((threads, TROUPES + 1, 2, NIGHT + 3, target + NIGHT + 1))
+        # Left to another thread, compiling could not be interrupted.
+        no_work = self._between, self._rows, np.zeros(TROUPES, bool), self._scratch[0]
+        _others_show(0, np.empty((0, 0, 0, 0), np.float32), *no_work)
+        _openers_show(0, np.empty((0, 0, 0), np.float32), *no_work)
 
     def sweep(self, hiring: HiringTables, start: np.ndarray, level: np.ndarray) -> None:
         """Update `start` and the hiring tables, from the richest opener down. Each row is used as soon as it is known.
@@ -60,7 +64,7 @@ class Sweeper:
                 self.idle[dollars], start[_OPENER_EMPTY[1:], dollars] = unpaid[0], unpaid[1:]
 
     def _share(self, show: Any, *arguments: Any) -> None:
-        list(in_threads(lambda own: show(*arguments, *own), zip(self._turns, self._scratch, strict=True)))
+        in_threads(lambda own: show(*arguments, *own), zip(self._turns, self._scratch, strict=True))
 
 
 @jit_cached(fastmath=True, slow="the solver")

@@ -52,7 +52,7 @@ def _turn(
     game: Record, tables: Tables, values: np.ndarray, noun: int, descriptor: int, slots: tuple[int, int], turn: Turn
 ) -> float:
     """Solve what is left of the turn with this product in lane 0. Before the Pitch, that returns its value."""
-    staff, odds = _staff(game), tables.odds[descriptor, game.refund_faces[0]]
+    staff, odds = _staff(game), tables.odds[tables.sales[descriptor, game.refund_faces[0]]]
     goons, shills = staff[GOON], game.shills_left if game.phase == Phase.PITCH else staff[SHILL]
     load_hand(
         tables,

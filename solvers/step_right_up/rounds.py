@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline, jit_outline
-from ballyhoo.envs.step_right_up.kernel import DESCRIPTOR, GOON, LAWYER, NOUN, SHILL
-from ballyhoo.solvers.step_right_up.plan import AFTER, SLOTS, STAFF_NUMBER, STAFFS, START, cell
+from ballyhoo.envs.step_right_up.kernel import DESCRIPTOR, NOUN
+from ballyhoo.solvers.step_right_up.plan import AFTER, LANES, SLOTS, STAFF_NUMBER, STAFFS, START, cell
 from ballyhoo.solvers.step_right_up.turn import Turn, load_lane, solve_turn, state
 
-LANES = 96
+# The value of what has not been solved, which is never the best.
+UNSOLVED = -1e30
 Staff = tuple[int, int, int]
 # The slots left in each deck, the staff and the coins.
 Case = tuple[int, int, Staff, int]
@@ -22,7 +23,8 @@ class Tables(NamedTuple):
     shelves: np.ndarray
     reachable: np.ndarray
     rolls: np.ndarray
-    odds: np.ndarray
+    odds: np.ndarray  # by Sale, lawyers, shills, dice that are not sixes, and place in `plan.nets`
+    sales: np.ndarray  # by Descriptor and refund faces, the Sale's place in `odds`
 
 
 @jit_inline
@@ -51,14 +53,16 @@ def refund_faces(hand: np.ndarray, descriptors: int) -> int:
     """The faces of the Descriptors that are not in the slots left."""
     faces = 0
     for slot in range(hand.shape[1]):
-        faces |= hand[DESCRIPTOR, slot] * (~descriptors >> slot & 1)
+        if not descriptors >> slot & 1:
+            faces |= hand[DESCRIPTOR, slot]
     return faces
 
 
 @jit_outline
 def best_hiring(plan: Record, start: Record, values: np.ndarray, case: Case, hired: int) -> float:
     """The profit of finishing a hiring as well as possible, having taken on `hired` so far."""
-    (nouns, descriptors, staff, coins), best = case, -1e30
+    nouns, descriptors, staff, coins = case
+    best = UNSOLVED
     for goons, lawyers, shills in STAFFS:
         more = goons + lawyers + shills
         if hired + more > plan.hire_limit:
@@ -71,39 +75,41 @@ def best_hiring(plan: Record, start: Record, values: np.ndarray, case: Case, hir
     return best
 
 
-@jit_cached(allocates=True)
-def solve_hand(tables: Tables, hand: np.ndarray, banned: np.ndarray, turn: Turn, values: np.ndarray) -> float:
-    """Fill `values` as the plan lays them out, and return the profit at the start of the game.
+def unsolve(shelves: np.ndarray, values: np.ndarray) -> None:
+    """Make `values` ready for a hand's first step: all that is known is that nothing follows the last Sale."""
+    values[:] = UNSOLVED
+    values[shelves[-1, AFTER]["at"]] = 0
 
-    A staff with a kind of employee that is `banned` stays unsolved, and so is never the best to hire.
-    """
-    plan, shelves, cases = tables.plans[0], tables.shelves, np.empty((LANES, 3), np.int64)
-    values[:] = -1e30
-    values[shelves[-1, AFTER].at] = 0
-    for held in range(1, plan.rounds + 1):
-        number = plan.rounds - held
-        start = shelves[number, START]
-        for goons, lawyers, shills in STAFFS[: start.staffs]:
-            size, staff = goons + lawyers + shills, (goons, lawyers, shills)
-            allowed = not (goons * banned[GOON] + lawyers * banned[LAWYER] + shills * banned[SHILL])
-            # After the last turn staff are worth nothing, so its values with fewer shills left serve for fewer hired.
-            if allowed and (held > 1 or banned[SHILL] or size == start.most_staff):
-                for noun in range(plan.rounds):
-                    _turns(tables, hand, held, noun, staff, turn, cases, values)
-        if number:
-            _hirings(plan, shelves[number - 1, AFTER], start, held, values)
-    every_slot = (1 << plan.rounds) - 1
-    return values[cell(shelves[0, START], every_slot, every_slot, 0, plan.start_coins)]
+
+def opening_profit(shelves: np.ndarray, values: np.ndarray) -> float:
+    """A solved hand's profit at the start of the game. The first shelf is one row, that ends at the starting coins."""
+    first = shelves[0, START]
+    return float(values[first["at"] + first["high"] - first["low"]])
+
+
+@jit_cached(allocates=True, slow="the coin solver")
+def solve_steps(tables: Tables, hand: np.ndarray, steps: np.ndarray, turn: Turn, values: np.ndarray) -> None:
+    """Take these steps of the plan's schedule, and fill their parts of `values`."""
+    cases = np.empty((LANES, 3), np.int64)
+    for step in steps:
+        if step.stage == START:
+            _turns(tables, hand, step, turn, cases, values)
+        else:
+            _hirings(tables, step, values)
 
 
 @jit_inline
-def _turns(
-    tables: Tables, hand: np.ndarray, held: int, noun: int, staff: Staff, turn: Turn, cases: Any, values: np.ndarray
-) -> None:
-    """Every turn that plays this Noun slot with this staff, from `held` cards of each kind."""
-    plan, kinds, lanes = tables.plans[0], tables.rolls[hand[NOUN, noun]], 0
-    number = plan.rounds - held
+def _staff_of(step: Record) -> Staff:
+    return STAFFS[step.staff, 0], STAFFS[step.staff, 1], STAFFS[step.staff, 2]
+
+
+@jit_inline
+def _turns(tables: Tables, hand: np.ndarray, step: Record, turn: Turn, cases: Any, values: np.ndarray) -> None:
+    """Solve the step's share of the turns that play its Noun slot with its staff."""
+    plan, number, noun, staff = tables.plans[0], step.round, step.noun, _staff_of(step)
+    kinds, held = tables.rolls[hand[NOUN, noun]], plan.rounds - number
     start, reachable = tables.shelves[number, START], tables.reachable[number, staff[0] + staff[1] + staff[2]]
+    lanes = counted = 0
     for nouns in range(1 << plan.rounds):
         if SLOTS[nouns] != held or not nouns >> noun & 1:
             continue
@@ -111,18 +117,19 @@ def _turns(
             for slot in range(plan.rounds):
                 if SLOTS[descriptors] != held or not descriptors >> slot & 1:
                     continue
-                sale = tables.odds[hand[DESCRIPTOR, slot], refund_faces(hand, descriptors)]
+                sale = tables.odds[tables.sales[hand[DESCRIPTOR, slot], refund_faces(hand, descriptors)]]
                 for coins in range(start.low, start.high + 1):
-                    if reachable[coins - start.low]:
-                        if lanes == LANES:
-                            _settle(kinds, start, staff, held == 1, turn, cases[:lanes], values)
-                            lanes = 0
+                    if not reachable[coins - start.low]:
+                        continue
+                    if step.first <= counted < step.stop:
                         case = nouns ^ 1 << noun, descriptors ^ 1 << slot, staff, coins
                         load_hand(tables, number, values, sale, case, turn, lanes)
                         cases[lanes, 0], cases[lanes, 1], cases[lanes, 2] = nouns, descriptors, coins
                         lanes += 1
-    if lanes:
-        _settle(kinds, start, staff, held == 1, turn, cases[:lanes], values)
+                        if lanes == LANES or counted == step.stop - 1:
+                            _settle(kinds, start, staff, held == 1, turn, cases[:lanes], values)
+                            lanes = 0
+                    counted += 1
 
 
 @jit_inline
@@ -141,12 +148,13 @@ def _settle(
 
 
 @jit_inline
-def _hirings(plan: Record, after: Record, start: Record, held: int, values: np.ndarray) -> None:
+def _hirings(tables: Tables, step: Record, values: np.ndarray) -> None:
+    """Solve every hiring that the step's staff can begin, after the Sale of its round."""
+    plan, after, start = tables.plans[0], tables.shelves[step.round, AFTER], tables.shelves[step.round + 1, START]
+    held, staff = plan.rounds - 1 - step.round, _staff_of(step)
     for nouns in range(1 << plan.rounds):
         for descriptors in range(1 << plan.rounds):
             if SLOTS[nouns] == held and SLOTS[descriptors] == held:
-                for number in range(after.staffs):
-                    staff = STAFFS[number, 0], STAFFS[number, 1], STAFFS[number, 2]
-                    for coins in range(after.low, after.high + 1):
-                        profit = best_hiring(plan, start, values, (nouns, descriptors, staff, coins), 0)
-                        values[cell(after, nouns, descriptors, number, coins)] = profit
+                for coins in range(after.low, after.high + 1):
+                    profit = best_hiring(plan, start, values, (nouns, descriptors, staff, coins), 0)
+                    values[cell(after, nouns, descriptors, step.staff, coins)] = profit

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import ballyhoo
-from ballyhoo.solvers.step_right_up import solution
+from ballyhoo.solvers.step_right_up import plan, store
 from tests.solvers.consistency import assert_values_are_a_martingale
 
 HAND = {"nouns": [[1, 2], [3], [4, 5]], "descriptors": [[2, 3], [5], [1, 4]]}
@@ -79,8 +79,31 @@ def test_more_hands_than_fit_in_memory_get_the_same_values(monkeypatch):
     rules = ballyhoo.make_rules("step-right-up", rounds=2, players=1)
     games, roomy = ballyhoo.batch(rules, 7, seed=0), ballyhoo.solver(rules)
     expected = roomy.batch_values(games.observations, games.masks)
-    monkeypatch.setattr(solution, "MEMORY", 3 * 4 * 3300)
+    monkeypatch.setattr(store, "MEMORY", 3 * 4 * 3300)
     np.testing.assert_array_equal(type(roomy)(rules).batch_values(games.observations, games.masks), expected)
+
+
+def test_all_rules_share_one_limit_on_memory(monkeypatch):
+    monkeypatch.setattr(store, "MEMORY", 4000)
+    older, newer = store.Store(100), store.Store(100)
+    older.hands.grow_to(10)
+    assert older.hands.bytes_taken == 4000
+    newer.make_room(1)
+    assert older.hands.bytes_taken == 0
+
+
+def test_the_estimate_of_work_tells_long_solves_from_short():
+    seconds = [plan.hand_seconds(ballyhoo.make_rules("step-right-up", rounds=rounds)) for rounds in (2, 3, 4, 5)]
+    assert seconds[0] < seconds[1] < 0.2 < seconds[2] < 10 < seconds[3]
+
+
+def test_a_schedule_cuts_long_steps_without_losing_a_case():
+    rules = ballyhoo.make_rules("step-right-up", rounds=5, payouts=[10, 20, 40, 80, 160, 320], hire_prices=[20, 200])
+    steps = np.concatenate(plan.schedule(rules, plan.NO_BAN))
+    later_parts = np.flatnonzero(steps["first"])
+    assert len(later_parts) > 0
+    assert (steps["first"][later_parts] == steps["stop"][later_parts - 1]).all()
+    assert (steps["first"] % plan.LANES == 0).all()
 
 
 @pytest.mark.parametrize(
@@ -102,7 +125,7 @@ def test_a_position_that_the_rules_cannot_reach_is_refused(coins):
         ballyhoo.solver("step-right-up").batch_values(games.observations, games.masks)
 
 
-def test_a_vector_environment_deals_from_a_pool_against_optimal():
+def test_a_vector_environment_keeps_to_a_fixed_set_of_deals_against_optimal():
     def hands(opponent):
         envs = ballyhoo.vector_env("step-right-up", 320, opponent=opponent, rounds=2, hire_prices=[])
         return len(np.unique(envs.seat.batch.records["card"], axis=0))

@@ -4,12 +4,12 @@ It reads nothing of a record that the mover, or the viewer, cannot see.
 """
 
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ballyhoo.envs.engine.chance import EVENT, Tape, mix
-from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline, jit_outline
+from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline, jit_outline, typed_for
 from ballyhoo.envs.engine.record import Status
 from ballyhoo.envs.step_right_up.cards import FACES
 from ballyhoo.envs.step_right_up.kernel import (
@@ -43,6 +43,8 @@ from ballyhoo.solvers.step_right_up.turn import Turn, load_lane, new_turn, pitch
 
 # Solved turns are kept until this many values are, and then all are forgotten. So are the odds of Sales.
 _SLOTS, _VALUES, _ODDS = 2**19, 2**24, 2**24
+# A signal waits for the end of a compiled call, so none solves more turns than this.
+TURNS_A_CALL = 4096
 _HASH = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -305,11 +307,34 @@ def card_values(judge: Judge, search: Search, game: Record, trial: np.ndarray, o
     return best
 
 
-@jit_cached(allocates=True, slow="the expert")
+def in_short_calls(kernel: Any, count: int, size: int, *arguments: Any) -> None:
+    """Call `kernel(low, high, *arguments)` on `range(count)`, `size` at a time, so that a signal can come between."""
+    if count > size:
+        kernel = typed_for(kernel, 0, 0, *arguments)
+    for low in range(0, count, size):
+        kernel(low, min(low + size, count), *arguments)
+
+
 def action_values(games: np.ndarray, judge: Judge, search: Search, out: np.ndarray) -> None:
     """Write the mover's share of the win after each legal action."""
+    most_products = int(judge.rules[0]["rounds"]) ** 2
+    in_short_calls(_action_values, len(games), TURNS_A_CALL // most_products, games, judge, search, out)
+
+
+def turn_values(games: np.ndarray, judge: Judge, search: Search, gained: np.ndarray, out: np.ndarray) -> None:
+    """For turns whose cards are played, write the value of the first roll, and the worth of gaining those coins."""
+    in_short_calls(_turn_values, len(games), TURNS_A_CALL, games, judge, search, gained, out)
+
+
+def rivals_values(games: np.ndarray, judge: Judge, out: np.ndarray) -> None:
+    """Write each rival's estimate of their own share. Within a turn, that is if it left the mover with nothing."""
+    in_short_calls(_rivals_values, len(games), TURNS_A_CALL, games, judge, out)
+
+
+@jit_cached(allocates=True, slow="the expert")
+def _action_values(low: int, high: int, games: np.ndarray, judge: Judge, search: Search, out: np.ndarray) -> None:
     plan, cost, trial = search.plans[0], np.empty(DICE_A_PITCH + 1, np.int32), games[:1].copy()
-    for row in range(len(games)):
+    for row in range(low, high):
         game, moves = games[row], out[row, 2 * plan.rounds :]
         if game.phase == Phase.HIRING:
             hiring_values(judge, plan, game, moves)
@@ -327,10 +352,11 @@ def action_values(games: np.ndarray, judge: Judge, search: Search, out: np.ndarr
 
 
 @jit_cached(slow="the expert")
-def turn_values(games: np.ndarray, judge: Judge, search: Search, gained: np.ndarray, out: np.ndarray) -> None:
-    """For turns whose cards are played, write the value of the first roll, and the worth of gaining those coins."""
+def _turn_values(
+    low: int, high: int, games: np.ndarray, judge: Judge, search: Search, gained: np.ndarray, out: np.ndarray
+) -> None:
     plan = search.plans[0]
-    for row in range(len(games)):
+    for row in range(low, high):
         values, place = search.values[solved(judge, search, games[row]) :], 0
         # Where coins stop at zero, what was gained may be no net of a Sale. The next below has the same worth.
         while place + 1 < plan.net_count and plan.nets[place + 1] <= gained[row]:
@@ -339,9 +365,8 @@ def turn_values(games: np.ndarray, judge: Judge, search: Search, gained: np.ndar
 
 
 @jit_cached()
-def rivals_values(games: np.ndarray, judge: Judge, out: np.ndarray) -> None:
-    """Write each rival's estimate of their own share. Within a turn, that is if it left the mover with nothing."""
-    for row in range(len(games)):
+def _rivals_values(low: int, high: int, games: np.ndarray, judge: Judge, out: np.ndarray) -> None:
+    for row in range(low, high):
         game = games[row]
         for viewer in range(out.shape[1]):
             if game.phase == Phase.PITCH or game.phase == Phase.SALE:

@@ -13,12 +13,14 @@ from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline
 from ballyhoo.envs.step_right_up.kernel import NOUN, can_hire, hire, play_card
 from ballyhoo.envs.step_right_up.rules import DICE, Move, Phase
 from ballyhoo.solvers.step_right_up.expert.search import (
+    TURNS_A_CALL,
     Judge,
     Search,
     after_result,
     bank,
     card_values,
     hiring_values,
+    in_short_calls,
     odds_row,
     solve,
     staff_of,
@@ -36,13 +38,22 @@ _RARE = 0.02
 _FINE = 1 << 24
 
 
-@jit_cached(allocates=True, slow="the expert")
 def play(games: np.ndarray, judge: Judge, search: Search, inputs: np.ndarray, targets: np.ndarray) -> None:
     """Play games that were just dealt. Fill `inputs` and `targets`, by position, game and viewer."""
+    rules = judge.rules[0]
+    # A turn is solved for each pair of cards that could be played in it.
+    turns_a_game = int(rules["players"]) * sum(held**2 for held in range(1, rules["rounds"] + 1))
+    in_short_calls(_play, len(games), TURNS_A_CALL // turns_a_game, games, judge, search, inputs, targets)
+
+
+@jit_cached(allocates=True, slow="the expert")
+def _play(
+    low: int, high: int, games: np.ndarray, judge: Judge, search: Search, inputs: np.ndarray, targets: np.ndarray
+) -> None:
     rules, trial, positions = judge.rules[0], games[:1].copy(), len(targets)
     estimates, strayed = np.empty((positions, rules.players)), np.empty(positions, np.bool_)
     moves, chances = np.empty(2 * rules.rounds + Move.DONE.value + 1), np.empty(search.plans[0].net_count)
-    for number in range(len(games)):
+    for number in range(low, high):
         game = games[number]
         straying = _STRAYING[draw(game, len(_STRAYING))]
         for position in range(positions):
@@ -74,7 +85,7 @@ def _hiring(judge: Judge, game: Record, best: int, strays: bool, targets: np.nda
     for _ in range(draw(game, rules.hire_limit + 1) if strays else 0):
         if can_hire(game, rules):
             hire(game, rules, judge.tape, draw(game, 3))
-    take_on(game, rules, judge.tape, best * (not strays))
+    take_on(game, rules, judge.tape, 0 if strays else best)
 
 
 @jit_inline
