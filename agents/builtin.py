@@ -1,36 +1,36 @@
-"""The built-in agents, by name: `random`, the game's own baselines, `optimal`, `expert` and `pretrained`."""
+"""The built-in agents: `random`, the game's own baselines, `optimal`, `expert` and `pretrained`."""
 
-import hashlib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cache, partial
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.baselines.random import RandomAgent
 from ballyhoo.agents.factory import AgentFactory
-from ballyhoo.agents.learned import LearnedAgent, learned
-from ballyhoo.agents.own_network import network_identity
+from ballyhoo.agents.identity import identity_of, policy_identity  # noqa: F401 (on their way out)
+from ballyhoo.agents.optimal import PlaysBy as ExpertMaker  # noqa: F401
+from ballyhoo.agents.optimal import player_of
 from ballyhoo.agents.policy import Policy
+from ballyhoo.agents.stored import load_stored, stored_agent  # noqa: F401
 from ballyhoo.core.errors import InputError, choose
-from ballyhoo.envs.adapters.spaces import check_shapes
 from ballyhoo.envs.catalog import game_id, load_game
 from ballyhoo.envs.game import Part
 from ballyhoo.envs.rules import Rules
-from ballyhoo.solvers.expert import EXPERT_FILE, ValueNetworks
-from ballyhoo.solvers.judges import needs_expert, solver_for, win_solver
-from ballyhoo.solvers.solver import Solver
+from ballyhoo.solvers.yardsticks import Yardsticks
 
 PRETRAINED = Path(__file__).parent / "pretrained"
 
 
 @dataclass(frozen=True)
 class Baselines(Part):
-    """A game's scripted agents by name, weakest first. `heuristic`, if there is one, is the usual opponent."""
+    """A game's scripted agents. Each must choose from the decision in front of it, and remember nothing.
+
+    Attributes:
+        agents: Their classes by name, weakest first. `heuristic`, if there is one, is the usual opponent.
+    """
 
     agents: Mapping[str, Callable[[Any, int], Agent]] = field(default_factory=dict)
 
@@ -43,9 +43,14 @@ class Pretrained(Part):
     folder: Path
 
 
+def baseline_classes(game: str | Rules) -> dict[str, Callable[[Any, int], Agent]]:
+    """The agents that every result is compared with, by name."""
+    return {"random": RandomAgent, **load_game(game).part(Baselines).agents}
+
+
 def baselines(game: str | Rules) -> list[str]:
-    """The names of the agents that every result is compared with."""
-    return ["random", *load_game(game).part(Baselines).agents]
+    """Their names, weakest first."""
+    return list(baseline_classes(game))
 
 
 def usual_opponent(rules: Rules) -> str:
@@ -58,51 +63,20 @@ def builtin_names(game: str | Rules) -> list[str]:
     return [*baselines(game), "optimal", "expert", "pretrained"]
 
 
-class OptimalAgent(Agent):
-    """Takes the action that its solver values most."""
-
-    def __init__(self, solver: Solver, rules: Rules, seed: int | None = None) -> None:
-        super().__init__(rules, seed)
-        self.solver = solver
-        self.note = solver.note
-        self.solves_deals = rules.has_deal and solver.objective == "money"
-
-    def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        check_shapes(self.rules, observations, masks)
-        actions, live = np.zeros(len(masks), np.int64), np.flatnonzero(np.any(masks, axis=1))
-        observations, masks = np.asarray(observations)[live], np.asarray(masks)[live]
-        actions[live] = self.solver.best_actions(observations, self.solver.batch_values(observations, masks))
-        return actions
-
-
-def _optimal(rules: Rules, seed: int) -> Agent:
-    return OptimalAgent(solver_for(rules), rules, seed)
-
-
-@dataclass(frozen=True)
-class ExpertMaker:
-    """Builds the agent that plays to win by these networks, or by those that ship."""
-
-    networks: ValueNetworks | None = None
-
-    def __call__(self, rules: Rules, seed: int) -> Agent:
-        return OptimalAgent(win_solver(rules, self.networks), rules, seed)
-
-
 def builtin(name: str, rules: Rules) -> AgentFactory:
-    """The built-in agent of that name, for these rules."""
+    """The built-in agent of that name, or an `InputError` that says why it cannot play these rules."""
     name = choose("agent", name, builtin_names(rules))
-    if name == "random":
-        return AgentFactory(name, RandomAgent)
     if name == "pretrained":
-        return learned(name, pretrained_policy(rules), rules)
-    if name == "expert" and needs_expert(rules):
-        win_solver(rules)
-        return AgentFactory(name, ExpertMaker())
+        preset = pretrained_preset(rules)
+        policy = shipped(game_id(rules))[preset]
+        policy.check_fits(rules, "The policy pretrained")
+        # Unlike a file that the user names, it does not bring its own rules.
+        return replace(stored_agent(name, policy), stored=None, stands_for=preset)
     if name in ("optimal", "expert"):
-        solver_for(rules)
-        return AgentFactory(name, _optimal)
-    return AgentFactory(name, load_game(rules).part(Baselines).agents[name])
+        yardsticks = Yardsticks(rules)
+        player = player_of(yardsticks, yardsticks.solver if name == "optimal" else yardsticks.rewarded)
+        return player if player.name == name else replace(player, name=name, stands_for=player.name)
+    return AgentFactory(name, baseline_classes(rules)[name], memoryless=True)
 
 
 def available(name: str, rules: Rules) -> AgentFactory | None:
@@ -112,62 +86,29 @@ def available(name: str, rules: Rules) -> AgentFactory | None:
     return None
 
 
-@cache
 def shipped(game: str) -> dict[str, Policy]:
     """A game's policies, by preset."""
-    folder = load_game(game).part(Pretrained).folder
+    return _policies_in(load_game(game).part(Pretrained).folder)
+
+
+@cache
+def _policies_in(folder: Path) -> dict[str, Policy]:
     return {path.stem: Policy.load(path) for path in sorted(folder.glob("*.safetensors"))}
 
 
-def pretrained_policy(rules: Rules) -> Policy:
-    """Of the policies that can play these rules, the one whose own rules differ in the fewest options."""
-    policies, wanted = shipped(game_id(rules)).values(), rules.model_dump()
-    if able := [policy for policy in policies if policy.fits(rules)]:
+def pretrained_preset(rules: Rules) -> str:
+    """Of the shipped policies that can play these rules, the one whose own rules differ in the fewest options."""
+    policies, wanted = shipped(game_id(rules)), rules.model_dump()
+
+    def distance(preset: str) -> tuple[int, int]:
+        own = policies[preset].rules
+        differences = sum(value != wanted[option] for option, value in own.model_dump().items())
         # In a tie, the plainer policy wins: it leans on nothing that these rules may lack.
-        return min(
-            able,
-            key=lambda policy: (
-                sum(value != wanted[name] for name, value in policy.rules.model_dump().items()),
-                len(policy.rules.changed()),
-            ),
-        )
+        return differences, len(own.changed())
+
+    if able := [preset for preset, policy in policies.items() if policy.fits(rules)]:
+        return min(able, key=distance)
     raise InputError(
         f"No pretrained agent can play {rules.summary()}, since its observations differ from those of "
-        f"{'; '.join(policy.rules.summary() for policy in policies)}. Make one with `ballyhoo train`."
+        f"{'; '.join(policy.rules.summary() for policy in policies.values())}. Make one with `ballyhoo train`."
     )
-
-
-def stored_agent(name: str, stored: Policy | ValueNetworks) -> AgentFactory:
-    """A factory for what training made."""
-    return AgentFactory(
-        name, partial(LearnedAgent, stored) if isinstance(stored, Policy) else ExpertMaker(stored), stored
-    )
-
-
-def load_stored(path: Path) -> Policy | ValueNetworks:
-    """The policy or the expert in a file, or in a run folder."""
-    return (ValueNetworks if EXPERT_FILE.is_at(path) else Policy).load(path)
-
-
-def policy_identity(policy: Policy) -> str | None:
-    """A digest of what decides its moves. The code of a user's own network is known only by its `identity`."""
-    text, weights = policy.activation, [it for layer in policy.layers for it in layer]
-    if policy.own:
-        text, weights = network_identity(policy.own.network), [it for _, it in sorted(policy.own.state.items())]
-    return (
-        text and hashlib.sha256(b"".join([text.encode(), *(it.tobytes() for it in weights)])).hexdigest()[:16]
-    ) or None
-
-
-def identity_of(factory: AgentFactory, rules: Rules) -> str | None:
-    """Text that is the same only if the agent's play is, or None if that cannot be known."""
-    agent = factory.make(rules, 0)
-    if stated := getattr(agent, "identity", None):
-        return str(stated)
-    if type(agent) is LearnedAgent:
-        return policy_identity(agent.policy)
-    if type(agent) is OptimalAgent:
-        return f"solver {getattr(getattr(agent.solver, 'networks', None), 'checksum', 'exact')}"
-    # The moves of our own baselines never change, but an instance of one may have been given other settings.
-    ours = isinstance(factory.make, type) and factory.make.__module__.startswith("ballyhoo.")
-    return type(agent).__name__ if ours else None

@@ -21,14 +21,29 @@ class AgentFactory:
     make: AgentMaker
     #: The policy or the expert, if the user named its file, which then brings its own rules.
     stored: Policy | ValueNetworks | None = None
+    #: Who really plays, where the name stands for one of several agents.
+    stands_for: str = ""
+    #: What a reader of its results should know about its file. It completes a sentence that starts with its name.
+    note: str = ""
+    #: Whether it is known to use only the decision in front of it. One such agent can safely play many seats of a deal.
+    memoryless: bool = False
+
+    @property
+    def label(self) -> str:
+        """Its name, and who really plays, as in `pretrained (three-players)`."""
+        return f"{self.name} ({self.stands_for})" if self.stands_for else self.name
 
     @property
     def networks(self) -> ValueNetworks | None:
         """Those of a stored expert."""
         return self.stored if isinstance(self.stored, ValueNetworks) else None
 
+    def notes_on(self, agent: Agent) -> list[str]:
+        """What a reader should know about an agent that this made, in sentences."""
+        return [f"{self.name} {note}." for note in (self.note, getattr(agent, "note", "")) if note]
 
-# Whatever a user may call an agent. The public face turns it into a factory, and lends lower layers its loader.
+
+# Whatever a user may call an agent. `names.agent_factory` turns it into a factory.
 AgentSpec = str | os.PathLike[str] | Agent | AgentFactory | Policy | ValueNetworks | AgentMaker
 AgentLoader = Callable[[AgentSpec, Rules], AgentFactory]
 

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
-from ballyhoo.agents.factory import AgentFactory, AgentLoader, AgentSpec
+from ballyhoo.agents.factory import AgentFactory, AgentSpec
+from ballyhoo.agents.names import agent_factory
 from ballyhoo.core.errors import InputError, brief, fold
 from ballyhoo.envs.adapters.rivals import Pool
 from ballyhoo.envs.rules import Rules
@@ -26,12 +28,10 @@ class AgentPool:
     weights: tuple[float, ...]
 
     @classmethod
-    def of(cls, spec: PoolSpec, rules: Rules, load: AgentLoader) -> "AgentPool":
+    def of(cls, spec: PoolSpec, rules: Rules, load: Any = None) -> "AgentPool":
         """The pool that `spec` names."""
         specs, weights = zip(*entries(spec), strict=True)
-        words = (fold(it) if isinstance(it, str) else "" for it in specs)
-        pairs = zip(words, specs, strict=True)
-        return cls(tuple(word if word in (SELF_PLAY, PAST) else load(it, rules) for word, it in pairs), weights)
+        return cls(tuple(_member(each, rules) for each in specs), weights)
 
     @property
     def agents(self) -> list[AgentFactory]:
@@ -57,6 +57,12 @@ class AgentPool:
         return Pool([agent.make for agent in self.agents], self.weights)
 
 
+def _member(spec: AgentSpec, rules: Rules) -> AgentFactory | str:
+    if isinstance(spec, str) and fold(spec) in (SELF_PLAY, PAST):
+        return fold(spec)
+    return agent_factory(spec, rules)
+
+
 def entries(spec: PoolSpec) -> list[tuple[Any, float]]:
     """Each member as it was named, with its weight. One of weight 0 is left out."""
     if isinstance(spec, Mapping):
@@ -74,11 +80,13 @@ def entries(spec: PoolSpec) -> list[tuple[Any, float]]:
 
 
 def _entry(text: str) -> tuple[str, Any]:
-    name, _, weight = text.strip().rpartition("=")
-    try:
-        return (name.strip(), float(weight)) if name and not _is_path(text.strip()) else (text.strip(), 1)
-    except ValueError:
-        return text.strip(), 1
+    """`name=weight`, or else a name with a weight of 1."""
+    text = text.strip()
+    name, _, weight = text.rpartition("=")
+    if name and not _is_path(text):
+        with suppress(ValueError):
+            return name.strip(), float(weight)
+    return text, 1
 
 
 def _is_path(text: str) -> bool:

@@ -10,7 +10,7 @@ from ballyhoo.envs.rendering.canvas import picture
 from ballyhoo.envs.step_right_up.cards import faces_of
 from ballyhoo.envs.step_right_up.view import sixes
 from ballyhoo.evaluation.reports.pictures import pictures
-from ballyhoo.solvers.judges import win_solver
+from ballyhoo.solvers.yardsticks import Yardsticks
 from ballyhoo.tabletop.analysis import Analysis
 from ballyhoo.tabletop.game_report import chances_chart
 from ballyhoo.tabletop.playthrough import Playthrough
@@ -57,7 +57,7 @@ def chances():
     """The chart of the game, among a few, in which the chances swing most."""
     agents = ["expert", "heuristic"]
     records = (ballyhoo.watch("step-right-up", agents, seed=seed, out=io.StringIO()) for seed in SEEDS)
-    analyses = (Analysis(record, win_solver(record.rules)) for record in records)
+    analyses = (Analysis(record, Yardsticks(record.rules)["win"]) for record in records)
     chart = chances_chart(max(analyses, key=lambda it: np.abs(np.diff(it.chances[:-1, 0])).sum()))
     (IMAGES / "chances.png").write_bytes(*pictures([chart], ["png"]))
 

@@ -2,19 +2,17 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.core.errors import InputError, whole_number
-from ballyhoo.envs.adapters.actors import Seated, remembers
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
-from ballyhoo.envs.engine.compiling import jit_cached
-from ballyhoo.envs.engine.record import Status
 from ballyhoo.envs.rules import Rules
+from ballyhoo.evaluation.lineup import play_out
 from ballyhoo.evaluation.stats.tally import Tally
 
 MAX_GAMES = 10**9
@@ -47,6 +45,9 @@ class Watcher:
         return []
 
 
+WatcherMaker = Callable[[Batch, np.ndarray], Watcher]
+
+
 @dataclass(frozen=True)
 class Outcome:
     """What the subject of a match achieved. Outcomes of chunks add up.
@@ -71,7 +72,7 @@ class Match:
     """`games` games in which `lineup[0]`, the subject, plays the rest of the lineup.
 
     Each deal and dice stream is played once with the subject in every seat. Matches with one seed share their deals
-    and dice, and none of them is a game that training sees. With `deals`, the deals come from a pool of that many.
+    and dice, and none of them is a game that training sees. With `deals`, they come from a fixed set of that many.
     """
 
     rules: Rules
@@ -79,7 +80,7 @@ class Match:
     games: int
     seed: int = 0
     deals: int | None = None
-    watchers: Sequence[Callable[[Batch, np.ndarray], Watcher]] = ()
+    watchers: Sequence[WatcherMaker] = ()
 
     def __post_init__(self) -> None:
         whole_number("games", self.games, 1, MAX_GAMES)
@@ -125,44 +126,14 @@ class Match:
         return Outcome(tallied(measures, streams, self.deals or BLOCKS), _heaviest(examples))
 
     def _play_out(self, batch: Batch, seats: np.ndarray, chunk: int, watchers: list[Watcher]) -> None:
-        # An entrant that fills several places is built once, and moves for all of them together.
-        builder = np.array([self.lineup.index(entrant) for entrant in self.lineup])
-        agents = {
-            place: Seated(
-                it.make(self.rules, derive_seed(self.seed, "agent", chunk, place)), batch, f"The agent {it.name}"
-            )
-            for place, it in enumerate(self.lineup)
-            if place in builder
-        }
-        # Who holds each seat of each game; and each holder's games in this step, in rising order.
-        holders = builder[(np.arange(self.rules.players) - seats[:, None]) % self.rules.players]
-        turns, counts = np.empty((len(builder), batch.num_games), np.int64), np.zeros(len(builder), np.int64)
-        rows, actions = np.arange(batch.num_games), np.empty(batch.num_games, np.int64)
-        remembering = [agent for agent in agents.values() if remembers(agent.actor)]
-        while len(rows := rows[: _sort_out(batch.records, holders, rows, turns, counts)]):
-            for place, agent in agents.items():
-                if len(own := turns[place, : counts[place]]):
-                    actions[own] = agent.moves(own)
+        def show_watchers(rows: np.ndarray, actions: np.ndarray) -> None:
             for watcher in watchers:
-                watcher.see(rows.copy(), actions[rows])
-            batch.step_unchecked(rows, actions.take(rows))
-            for agent in remembering:
-                agent.ended(rows[batch.done[rows]])
+                watcher.see(rows, actions)
 
-
-@jit_cached()
-def _sort_out(games: np.ndarray, holders: np.ndarray, rows: np.ndarray, turns: np.ndarray, counts: np.ndarray) -> int:
-    """Move the live games to the front of `rows`, list each under its mover's holder, and return how many they are."""
-    live = 0
-    for holder in range(len(counts)):
-        counts[holder] = 0
-    for place in range(len(rows)):
-        row = rows[place]
-        holder, goes_on = holders[row, games[row].player], games[row].status == Status.LIVE
-        rows[live] = turns[holder, counts[holder]] = row
-        live += goes_on
-        counts[holder] += goes_on
-    return live
+        # The subject, at place 0 of the lineup, is player `seats`; the others follow it round the table.
+        places = (np.arange(self.rules.players) - seats[:, None]) % self.rules.players
+        seed_of = partial(derive_seed, self.seed, "agent", chunk)
+        play_out(batch, self.lineup, places, seats, seed_of, show_watchers if watchers else None)
 
 
 def chunks_of(games: int) -> range:
@@ -181,7 +152,7 @@ def combine(outcomes: Iterable[Outcome]) -> Outcome:
 
 
 def tallied(measures: Mapping[str, Measure], streams: np.ndarray, blocks: int) -> dict[str, Tally]:
-    """Tallies in which the games of a stream share a block, as do those of a deal if `blocks` is the pool's size."""
+    """Tallies in which the games of a stream share a block, as do those of a deal if `blocks` is `deals`."""
     pairs = {name: value if isinstance(value, tuple) else (value, None) for name, value in measures.items()}
     return {name: Tally.of(values, streams % blocks, blocks, weights) for name, (values, weights) in pairs.items()}
 

@@ -4,22 +4,23 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from math import inf
 from typing import ClassVar
 
 import numpy as np
 
 from ballyhoo.agents.builtin import builtin, usual_opponent
 from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.optimal import player_of
 from ballyhoo.core.errors import InputError
-from ballyhoo.envs.adapters.actors import default_deals
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.game import Part
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.match import CHUNK, Match, Measure, Watcher, versus
-from ballyhoo.evaluation.regret import Pricing, Regret, RegretWatcher
+from ballyhoo.evaluation.match import CHUNK, Match, Measure, Outcome, Watcher, versus
+from ballyhoo.evaluation.regret import Regret, measure_regret
 from ballyhoo.evaluation.stats.tally import Estimate
-from ballyhoo.solvers.judges import solver_for, win_solver
+from ballyhoo.solvers.yardsticks import Yardsticks
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class PlayStatistics(ABC):
 
 
 REGRET_GAMES = 1200
-# Each hand must be solved, so a profile prices moves on only this many.
+# Each hand must be solved, so a profile values moves on only this many.
 REGRET_HANDS = 60
 
 
@@ -113,47 +114,66 @@ class Profiles:
 
 
 def profiles(
-    rules: Rules,
+    yardsticks: Yardsticks,
     entrants: Sequence[AgentFactory],
     games: int,
     seed: int,
     deals: int | None,
-    regret: bool = True,
-    objective: str | None = None,
-    judge: AgentFactory | None = None,
+    with_regret: bool = True,
+    solved_for: Sequence[str] = (),
 ) -> Profiles:
-    """Watch each agent on the same deals and dice, in at most `games` games of its own."""
+    """Watch each agent on the same deals and dice, in at most `games` games of its own.
+
+    `solved_for` has the objectives whose regret the user asked for. Any other is measured only if its solve is quick.
+    """
+    rules = yardsticks.rules
     counter = load_game(rules).part(Statistics).counter
-    topics, watchers = (counter.topics, [partial(StatisticsWatcher, counter)]) if counter else ({}, [])
+    topics = counter.topics if counter else {}
     statistics: dict[str, dict[str, dict[str, Estimate]]] = {key: {} for key in topics}
     watched, opponent = min(games, CHUNK), builtin(usual_opponent(rules), rules)
-    for entrant in entrants if counter else ():
-        outcome = Match(rules, versus(rules, entrant, opponent), watched, seed, deals, watchers).play()
-        for key, topic in topics.items():
-            seen = {label: tally for label in topic.labels if (tally := outcome[f"{key}.{label}"]).count}
-            statistics[key][entrant.name] = {
-                label: tally.share() if topic.share else tally.estimate() for label, tally in seen.items()
-            }
-    sample = _sample(rules, watched, opponent.name, deals)
-    if not regret:
-        return Profiles(topics, statistics, sample, {}, "Regret was not measured.")
+    if counter:
+        for entrant in entrants:
+            lineup = versus(rules, entrant, opponent)
+            outcome = Match(rules, lineup, watched, seed, deals, [partial(StatisticsWatcher, counter)]).play()
+            for key, topic in topics.items():
+                statistics[key][entrant.name] = _figures(key, topic, outcome)
+    regrets: dict[str, Regret] = {}
+    regrets_sample = "Regret was not measured."
+    if with_regret:
+        regrets, regrets_sample = _regrets(yardsticks, entrants, min(games, REGRET_GAMES), seed, deals, solved_for)
+    return Profiles(topics, statistics, _sample(rules, watched, opponent.name, deals), regrets, regrets_sample)
+
+
+def _figures(key: str, topic: Topic, outcome: Outcome) -> dict[str, Estimate]:
+    seen = {label: tally for label in topic.labels if (tally := outcome[f"{key}.{label}"]).count}
+    return {label: tally.share() if topic.share else tally.estimate().within(0, inf) for label, tally in seen.items()}
+
+
+def _regrets(
+    yardsticks: Yardsticks,
+    entrants: Sequence[AgentFactory],
+    games: int,
+    seed: int,
+    deals: int | None,
+    solved_for: Sequence[str],
+) -> tuple[dict[str, Regret], str]:
+    """Each agent's regret, and the games behind it in words; or none, and why."""
+    rules = yardsticks.rules
     try:
-        pricing = Pricing.of(rules, objective, judge)
+        yardstick = yardsticks.for_regret(solved_for[0] if solved_for else None)[0][0]
     except InputError as error:
-        return Profiles(topics, statistics, sample, {}, f"Regret cannot be measured. {error}")
-    rival = pricing.expert or builtin("optimal", rules)
-    solver = win_solver(rules, rival.networks) if pricing.expert else solver_for(rules)
-    priced, pool = (
-        min(games, REGRET_GAMES),
-        REGRET_HANDS // rules.players if default_deals(rival.make(rules, 0)) else None,
-    )
-    pricers = [partial(RegretWatcher, solver)]
-    matches = {it.name: Match(rules, versus(rules, it, rival), priced, seed, pool, pricers) for it in entrants}
-    regrets = {name: Regret.of(solver, match.play()) for name, match in matches.items()}
-    aim = f" {rival.name} {solver.note}." if solver.note else ""
-    return Profiles(topics, statistics, sample, regrets, _sample(rules, priced, rival.name, pool) + aim)
+        return {}, f"Regret cannot be measured. {error}"
+    # The first deals of a fixed set are the same whatever its size, so any that the match solved are used again.
+    own_deals = min(REGRET_HANDS // rules.players, deals or REGRET_HANDS) if yardstick.solves_deals else None
+    if not (solved_for or yardstick.is_ready or yardstick.is_quick(own_deals or 0)):
+        return {}, "Regret was not measured, since these rules need a long solve. `ballyhoo eval --regret` asks for it."
+    regrets = {it.name: measure_regret(yardsticks, yardstick.objective, it, games, seed, own_deals) for it in entrants}
+    rival = player_of(yardsticks, yardstick).name
+    aim = f" {rival} {yardstick.note}." if yardstick.note else ""
+    return regrets, _sample(rules, games, rival, own_deals) + aim
 
 
 def _sample(rules: Rules, games: int, opponent: str, deals: int | None) -> str:
-    against, pool = f" against {opponent}" * (rules.players > 1), f", from a pool of {deals:,} deals" if deals else ""
-    return f"Each agent played the same {games:,} games{against}{pool}."
+    against = f" against {opponent}" if rules.players > 1 else ""
+    dealt = f", from a fixed set of {deals:,} deals" if deals else ""
+    return f"Each agent played the same {games:,} games{against}{dealt}."

@@ -1,69 +1,72 @@
-"""An agent's regret: the sum of what each of its moves gave away, by a solver's values."""
+"""An agent's regret: the sum of what each of its moves gave away, by a yardstick's values."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
+from math import inf
 from typing import Any
 
 import numpy as np
 
-from ballyhoo.agents.builtin import ExpertMaker, available, builtin
 from ballyhoo.agents.factory import AgentFactory
-from ballyhoo.core.errors import InputError
+from ballyhoo.agents.optimal import player_of
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import EXAMPLES, Match, Measure, Outcome, Watcher, versus
 from ballyhoo.evaluation.stats.display import Shown
-from ballyhoo.evaluation.stats.tables import Table
+from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate, estimates_json
-from ballyhoo.solvers.expert import Expert
-from ballyhoo.solvers.judges import has_expert, needs_expert, objective_of, solver_for, win_solver
-from ballyhoo.solvers.solver import Solver
+from ballyhoo.solvers.yardstick import Objective, Yardstick
+from ballyhoo.solvers.yardsticks import Yardsticks
 
 MISTAKES_SHOWN = 5
 _STALLING = "stalling"
 
 
 class RegretWatcher(Watcher):
-    """Prices each move of a match's subject."""
+    """Values each move of a match's subject.
 
-    def __init__(self, solver: Solver, batch: Batch, seats: np.ndarray) -> None:
+    Attributes:
+        losses: (kinds of decision, games) what its moves gave away.
+        first_value: (games,) the value of the best move at its first decision.
+    """
+
+    def __init__(self, yardstick: Yardstick, batch: Batch, seats: np.ndarray) -> None:
         super().__init__(batch, seats)
-        self._solver = solver
-        self._losses, self._exact = np.zeros((len(solver.kinds), batch.num_games)), np.zeros(batch.num_games)
-        self._start_money = batch.money[np.arange(batch.num_games), seats]
-        # The best value at the subject's first decision, and the value of its latest move.
-        self._first, self._latest = np.full((2, batch.num_games), np.nan)
+        self._yardstick, self._games = yardstick, np.arange(batch.num_games)
+        self.losses = np.zeros((len(yardstick.kinds), batch.num_games))
+        self.first_value = np.full(batch.num_games, np.nan)
+        self._exact_losses = np.zeros(batch.num_games)
+        self._start_money = batch.money[self._games, seats]
         self._mistakes: list[tuple[float, str]] = []
 
     def see(self, rows: np.ndarray, actions: np.ndarray) -> None:
         mine = self.batch.players[rows] == self.seats[rows]
         if not mine.any():
             return
-        solver, rows, actions = self._solver, rows[mine], actions[mine]
+        yardstick, rows, actions = self._yardstick, rows[mine], actions[mine]
         observations = self.batch.observations[rows]
-        values = solver.batch_values(observations, self.batch.masks[rows])
-        best, top = solver.best_actions(observations, values), np.nanmax(values, axis=1)
-        self._latest[rows] = values[np.arange(len(rows)), actions]
-        self._first[rows] = np.where(np.isnan(self._first[rows]), top, self._first[rows])
-        losses = top - self._latest[rows]
-        losses[losses <= solver.tolerance] = 0
-        self._losses[solver.kinds_of(observations, actions, best), rows] += losses
-        self._exact[rows] += losses * solver.is_exact(observations)
+        values = yardstick.batch_values(observations, self.batch.masks[rows])
+        best, best_value = yardstick.best_actions(observations, values), np.nanmax(values, axis=1)
+        self.first_value[rows] = np.where(np.isnan(self.first_value[rows]), best_value, self.first_value[rows])
+        losses = best_value - values[np.arange(len(rows)), actions]
+        losses[losses <= yardstick.tolerance] = 0
+        self.losses[yardstick.kinds_of(observations, actions, best), rows] += losses
+        self._exact_losses[rows] += losses * yardstick.is_exact(observations)
         for place in np.argsort(-losses, kind="stable")[:EXAMPLES]:
-            if (loss := float(losses[place])) >= solver.least_mistake:
-                words = solver.describe_mistake(observations[place], int(actions[place]), int(best[place]), loss)
+            if (loss := float(losses[place])) >= yardstick.least_mistake:
+                words = yardstick.describe_mistake(observations[place], int(actions[place]), int(best[place]), loss)
                 self._mistakes.append((loss, words))
 
     def measures(self) -> Mapping[str, Measure]:
-        losses = dict(zip(self._solver.kinds, self._losses, strict=True))
+        losses = dict(zip(self._yardstick.kinds, self.losses, strict=True))
         # Waiting once in a won position costs nothing, but waiting until the round limit turns the win into a draw.
-        losses[_STALLING] = np.where(self.batch.truncated, np.nan_to_num(self._latest - 0.5), 0)
+        losses[_STALLING] = self._yardstick.lost_to_round_limit(self.batch.records)[self._games, self.seats]
         measures: dict[str, Measure] = {f"regret.{kind}": loss for kind, loss in losses.items()}
         return measures | {
             "regret": sum(losses.values()),
-            "regret.exact": self._exact,
-            "best_profit": np.nan_to_num(self._first - self._start_money),
+            "exact_regret": self._exact_losses,
+            "best_profit": np.nan_to_num(self.first_value - self._start_money),
         }
 
     def examples(self) -> list[tuple[float, Any]]:
@@ -72,51 +75,79 @@ class RegretWatcher(Watcher):
 
 @dataclass(frozen=True, repr=False)
 class Regret(Shown):
-    """What a `RegretWatcher` found in a match against its solver's agent. Losses are in score or in money."""
+    """What an agent's moves gave away in a match against a yardstick's own agent.
+
+    Attributes:
+        rules: The rules of the match.
+        outcome: The match's tallies.
+        objective: `win` if the losses are shares of the win, or `coins`.
+        exact: Whether every value was exact, and none an expert's estimate.
+        exact_part: If it is not `exact`, the part of the game in which it still is, such as "the last turn".
+        tolerance: Values closer than this counted as equal.
+    """
 
     rules: Rules
     outcome: Outcome
-    #: `score` or `money`.
-    objective: str
-    #: Whether all of it is exact, and none an expert's estimate.
+    objective: Objective
     exact: bool
+    exact_part: str
+    tolerance: float
 
     @classmethod
-    def of(cls, solver: Solver, outcome: Outcome) -> "Regret":
-        return cls(solver.rules, outcome, solver.objective, not isinstance(solver, Expert))
+    def of(cls, yardstick: Yardstick, outcome: Outcome) -> "Regret":
+        """Read a match that a `RegretWatcher` watched.
+
+        Args:
+            yardstick: The watcher's yardstick.
+            outcome: The match's outcome.
+
+        Returns:
+            The subject's regret.
+        """
+        facts = yardstick.objective, yardstick.exact, yardstick.exact_part, yardstick.tolerance
+        return cls(yardstick.rules, outcome, *facts)
 
     @property
     def unit(self) -> str:
-        return "score" if self.objective == "score" else self.rules.money_name
+        """What tables call a loss: `score`, or the game's money."""
+        return "score" if self.objective == "win" else self.rules.money_name
+
+    @property
+    def games(self) -> int:
+        """How many games it is a mean of."""
+        return self.outcome["regret"].count
 
     @property
     def per_game(self) -> Estimate:
-        return self.outcome["regret"].estimate()
+        """The mean loss in a game."""
+        return self._loss("regret")
 
     @property
     def by_kind(self) -> dict[str, Estimate]:
         """The loss in a game from each kind of decision, and from stalling if there was any."""
-        kinds = {name.partition(".")[2]: it for name, it in self.outcome.tallies.items() if name.startswith("regret.")}
-        return {
-            kind: it.estimate() for kind, it in kinds.items() if kind != "exact" and (kind != _STALLING or it.total)
-        }
+        kinds = [name.removeprefix("regret.") for name in self.outcome.tallies if name.startswith("regret.")]
+        if not self.outcome[f"regret.{_STALLING}"].sums.any():
+            kinds.remove(_STALLING)
+        return {kind: self._loss(f"regret.{kind}") for kind in kinds}
 
     @property
     def last_turn(self) -> Estimate | None:
         """Of an expert's estimate, the part that is exact: the loss in the game's last turn."""
-        return None if self.exact else self.outcome["regret.exact"].estimate()
+        return self._loss("exact_regret") if self.exact_part else None
 
     @property
     def score(self) -> Estimate | None:
-        """The score against the solver in every other seat, where it plays to win: an even share less the regret."""
-        return self.per_game.taken_from(1 / self.rules.players) if self.objective == "score" else None
+        """For the win: its score with the yardstick's agent in every other seat, as an even share less the regret."""
+        if self.objective != "win":
+            return None
+        return self.per_game.taken_from(1 / self.rules.players).within(0, 1)
 
     @property
     def share_of_profit(self) -> Estimate | None:
-        """Its mean profit over that of optimal play on the same deals, where the solver plays for money."""
-        if self.score or self.outcome["best_profit"].mean <= solver_for(self.rules).tolerance:
+        """For coins: its mean profit over that of optimal play on the same deals, if that makes any."""
+        if self.objective != "coins" or self.outcome["best_profit"].mean <= self.tolerance:
             return None
-        return self.outcome["regret"].over(self.outcome["best_profit"]).estimate().taken_from(1)
+        return self.outcome["regret"].over(self.outcome["best_profit"]).estimate().taken_from(1).within(-inf, 1)
 
     @property
     def mistakes(self) -> list[tuple[float, str]]:
@@ -124,87 +155,99 @@ class Regret(Shown):
         distinct = {words: loss for loss, words in reversed(self.outcome.examples)}
         return sorted(((loss, words) for words, loss in distinct.items()), reverse=True)[:MISTAKES_SHOWN]
 
-    def table(self) -> Table:
-        """The loss from each kind of decision."""
-        losses = {**self.by_kind, "all": self.per_game} | (
-            {} if self.exact else {"of which, last turn": self.last_turn}
-        )
-        return Table(["decision", f"{self.unit} lost [95%]"], list(losses.items()), digits=5)
+    @property
+    def method(self) -> str:
+        """Whose values these are, as in "the exact solution"."""
+        if self.exact:
+            return "the exact solution"
+        return f"the expert's estimate, exact in {self.exact_part}" if self.exact_part else "the expert's estimate"
 
-    def _gist(self) -> str:
-        return f"{self.per_game.text(4)} in {self.unit} a game"
+    def table(self) -> Table:
+        """The figures.
+
+        Returns:
+            The loss from each kind of decision, and from all.
+        """
+        rows: list[list[Cell]] = [[kind, loss] for kind, loss in self.by_kind.items()]
+        rows.append(["all", self.per_game])
+        if self.last_turn:
+            rows.append(["of which, last turn", self.last_turn])
+        return Table(["decision", f"{self.unit} lost [95%]"], rows, digits=5)
 
     def blocks(self) -> list[str | Table]:
-        """All of it for a reader, as paragraphs and tables."""
-        rival, how = (
-            ("optimal", "Exact") if self.exact else ("the expert", "The expert's estimate, but exact in the last turn")
+        """All of it for a reader.
+
+        Returns:
+            Paragraphs and tables, in order.
+        """
+        rival = "optimal" if self.exact else "the expert"
+        against = f" against {rival}" if self.rules.players > 1 else ""
+        heading = (
+            f"Regret: the {self.unit} that its moves gave away in a game{against}, without the luck. "
+            f"Moves are valued by {self.method}, over {self.games:,} games."
         )
-        meaning = "Optimal play makes no profit under these rules, so there is no share of it to give."
-        if self.score and not self.exact:
-            counted = f"counting {self.outcome['score'].count:,} games gave {self.outcome['score'].share().text(4)}"
-            meaning = f"That is an estimated score of {self.score.text(4)} among experts; {counted}."
-        elif self.score:
-            meaning = f"That is a score of {self.score.text(4)} against perfect play."
-        elif self.share_of_profit:
-            aside = " Coins are not what these rules reward." * (not self.rules.pays_money)
-            meaning = f"Its share of optimal profit is {self.share_of_profit.text(4)}.{aside}"
-        mistakes = "".join(f"\n  - {words}" for _, words in self.mistakes)
-        return [
-            f"Regret: the {self.unit} that its moves gave away in a game against {rival}, without the luck. {how}.",
-            self.table(),
-            f"{meaning}\n{f'Its costliest mistakes:{mistakes}' if mistakes else 'It made no mistakes.'}",
-        ]
+        mistakes = "It made no mistakes."
+        if self.mistakes:
+            mistakes = "Its costliest mistakes:" + "".join(f"\n  - {words}" for _, words in self.mistakes)
+        return [heading, self.table(), f"{self._meaning()}\n{mistakes}"]
 
     def to_json(self) -> dict[str, Any]:
-        figures = {"score_against_perfect": self.score, "share_of_optimal_profit": self.share_of_profit}
-        figures |= {"last_turn": self.last_turn, "counted_score": None if self.exact else self.outcome["score"].share()}
+        """As `eval --json` gives it.
+
+        Returns:
+            Plain values.
+        """
+        figures = {
+            "score_against_perfect": self.score,
+            "share_of_optimal_profit": self.share_of_profit,
+            "last_turn": self.last_turn,
+            "counted_score": None if self.exact else self.outcome["score"].share(),
+        }
         return {
             "unit": self.unit,
             "exact": self.exact,
+            "games": self.games,
             **self.per_game.to_json("per_game"),
             "by_kind": {kind: loss.to_json("per_game") for kind, loss in self.by_kind.items()},
             **estimates_json(figures),
             "mistakes": [{"loss": loss, "text": words} for loss, words in self.mistakes],
         }
 
+    def _loss(self, name: str) -> Estimate:
+        """No move gains on the best one, so no interval reaches below 0. But the round limit can save a lost game."""
+        tally = self.outcome[name]
+        return tally.estimate() if (tally.sums < 0).any() else tally.estimate().within(0, inf)
 
-@dataclass(frozen=True)
-class Pricing:
-    """Which solvers price an agent's moves: the exact one, an expert, or both."""
+    def _meaning(self) -> str:
+        if self.score and self.exact:
+            return f"That is a score of {self.score.text(4)} against perfect play."
+        if self.score:
+            counted = self.outcome["score"].share().text(4)
+            return f"That is an estimated score of {self.score.text(4)} among experts; counting wins gave {counted}."
+        if not self.share_of_profit:
+            return "Optimal play makes no profit under these rules, so there is no share of it to give."
+        aside = "" if self.rules.pays_money else " Coins are not what these rules reward."
+        return f"Its share of optimal profit is {self.share_of_profit.text(4)}.{aside}"
 
-    exact: bool = False
-    #: The expert, as an agent.
-    expert: AgentFactory | None = None
-    notes: Sequence[str] = ()
+    def _gist(self) -> str:
+        return f"{self.per_game.text(4)} in {self.unit} a game"
 
-    @classmethod
-    def of(cls, rules: Rules, objective: str | None, judge: AgentFactory | None) -> "Pricing":
-        """With no objective: all that can judge these rules. Raises `InputError` if none can."""
-        objective, expert = objective_of(rules, objective), judge or AgentFactory("expert", ExpertMaker())
-        if objective == "win":
-            win_solver(rules, expert.networks)
-            return cls(expert=expert) if has_expert(rules) else cls(exact=True)
-        if objective == "coins" or not (judge or needs_expert(rules)):
-            solver_for(rules)
-            return cls(exact=True)
-        try:
-            win_solver(rules, expert.networks)
-        except InputError as unfitted:
-            try:
-                solver_for(rules)
-            except InputError as unsolved:
-                raise InputError(f"{unsolved} {unfitted}") from None
-            return cls(exact=True, notes=[f"The regret is in coins alone. {unfitted}"])
-        return cls(available("optimal", rules) is not None, expert)
+
+def measure_regret(
+    yardsticks: Yardsticks, objective: str, agent: AgentFactory, games: int, seed: int, deals: int | None = None
+) -> Regret:
+    """Play the agent against the agent of that objective's yardstick, and value its moves."""
+    rules, yardstick = yardsticks.rules, yardsticks[objective]
+    lineup = versus(rules, agent, player_of(yardsticks, yardstick))
+    return Regret.of(yardstick, Match(rules, lineup, games, seed, deals, [partial(RegretWatcher, yardstick)]).play())
+
+
+def regret_is_ready(rules: Rules) -> bool:
+    """Whether the rules reward a win whose values need no solve first."""
+    yardstick = None if rules.pays_money else Yardsticks(rules).get("win")
+    return yardstick is not None and yardstick.is_ready
 
 
 def regret_if_ready(rules: Rules, agent: AgentFactory, games: int, seed: int) -> Regret | None:
-    """Its regret among experts or perfect players, if the rules reward a win whose values need no long solve."""
-    try:
-        solver, rival = win_solver(rules), builtin("expert", rules)
-    except InputError:
-        return None
-    if rules.pays_money or not solver.is_ready:
-        return None
-    match = Match(rules, versus(rules, agent, rival), games, seed, watchers=[partial(RegretWatcher, solver)])
-    return Regret.of(solver, match.play())
+    """The agent's regret in wins, if `regret_is_ready`."""
+    return measure_regret(Yardsticks(rules), "win", agent, games, seed) if regret_is_ready(rules) else None

@@ -10,15 +10,21 @@ from ballyhoo.evaluation.match import MAX_DEALS
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Table, Worded
 from ballyhoo.evaluation.stats.tally import Estimate, across
-from ballyhoo.solvers.judges import solver_for
-from ballyhoo.solvers.solver import Hand, Openings
+from ballyhoo.solvers.yardstick import Hand, Openings
+from ballyhoo.solvers.yardsticks import Yardsticks
 
 _OPENINGS_SHOWN = 10
 
 
 @dataclass(frozen=True, repr=False)
 class Solved(Shown):
-    """`value` is the opener's score, or one player's expected final money."""
+    """The start of a game under perfect play.
+
+    Attributes:
+        rules: The rules that were solved.
+        openings: The value of the game, or of each sampled deal, and the best first moves.
+        seed: The seed of any sampled deals.
+    """
 
     rules: Rules
     openings: Openings
@@ -26,6 +32,7 @@ class Solved(Shown):
 
     @property
     def value(self) -> float:
+        """The opener's score, or one player's expected final money."""
         return float(self.openings.values.mean())
 
     @property
@@ -35,15 +42,21 @@ class Solved(Shown):
 
     @property
     def meaning(self) -> str:
-        wins = solver_for(self.rules).objective == "score"
+        """What `value` is, in words."""
+        wins = Yardsticks(self.rules).solver.objective == "win"
         return "the opener's score" if wins else f"expected final {self.rules.money_name}"
 
     @property
     def notes(self) -> list[str]:
-        return [f"Optimal play {note}."] if (note := solver_for(self.rules).note) else []
+        """What a reader of the value should know."""
+        return [f"Optimal play {note}."] if (note := Yardsticks(self.rules).solver.note) else []
 
     def blocks(self) -> list[str | Table]:
-        """All of it for a reader, as paragraphs and tables."""
+        """All of it for a reader.
+
+        Returns:
+            Paragraphs and tables, in order.
+        """
         moves, what = list(self.openings.moves.items())[:_OPENINGS_SHOWN], f"{self.rules.summary()}, {self.meaning}"
         head, table = f"{what} under perfect play: {self.value:.5f}.", Table(["opening", "value"], moves, digits=5)
         if self.estimate:
@@ -55,6 +68,11 @@ class Solved(Shown):
         return [head, table, *(f"Note: {note}" for note in self.notes)]
 
     def to_json(self) -> dict[str, Any]:
+        """As `solve --json` prints it.
+
+        Returns:
+            Plain values.
+        """
         sampled, figure = self.estimate, "share_of_deals" if self.estimate else "value"
         return {
             **self.rules.to_dict(changed_only=True),
@@ -74,4 +92,4 @@ def solved(rules: Rules, hand: Hand | None = None, deals: int | None = None, see
     if hand is not None and deals is not None:
         raise InputError("Give a hand or a number of deals, not both.")
     deals = whole_number("deals", DEFAULT_DEALS if deals is None else deals, 1, MAX_DEALS)
-    return Solved(rules, solver_for(rules).openings(hand, deals, whole_number("seed", seed, 0)), seed)
+    return Solved(rules, Yardsticks(rules).solver.openings(hand, deals, whole_number("seed", seed, 0)), seed)

@@ -18,8 +18,9 @@ from ballyhoo.envs.engine.compiling import jit_inline, jit_outline
 from ballyhoo.envs.engine.intrinsics import LANES, sum_rows
 from ballyhoo.envs.game import Part
 from ballyhoo.envs.rules import Rules
-from ballyhoo.solvers.solver import WinSolver
-from ballyhoo.solvers.weights_file import WeightsFile, read_tensor
+from ballyhoo.solvers.variants import check_written_for
+from ballyhoo.solvers.weights_file import Stopped, WeightsFile, read_tensor
+from ballyhoo.solvers.yardstick import WinYardstick
 
 EXPERT_FILE = WeightsFile("expert", "expert.safetensors", "ballyhoo-expert", 1)
 MAX_EXPERT_WIDTH = 512
@@ -40,6 +41,10 @@ class ValueNetworks:
     rules: Rules
     weights: Weights = field(compare=False, repr=False)
     command: str = ""
+    #: What results call it: the path that it was loaded from.
+    name: str = field(default="fitted", compare=False)
+    #: Set if its fit was cut off. It can then play, but not judge.
+    stopped: Stopped | None = field(default=None, compare=False)
     checksum: int = field(init=False)
 
     def __post_init__(self) -> None:
@@ -53,13 +58,13 @@ class ValueNetworks:
                 f"{name} was fitted for {self.rules.summary()}, and cannot judge or play {rules.summary()}."
             )
 
-    def save(self, path: File, steps: int | None = None) -> None:
-        """Write the expert's file, atomically."""
+    def save(self, path: File, steps: int | None = None, finished: bool = True) -> None:
+        """Write the expert's file, atomically, with the `steps` of its fit and whether those were all."""
         tensors = {name: layer.astype(np.float16) for name, layer in self.weights._asdict().items()}
-        EXPERT_FILE.save(path, tensors, self.rules, command=self.command, steps=steps)
+        EXPERT_FILE.save(path, tensors, self.rules, command=self.command, steps=steps, finished=finished)
 
     @classmethod
-    def load(cls, path: File) -> "ValueNetworks":
+    def load(cls, path: File, name: str | None = None) -> "ValueNetworks":
         """Read an expert's file, or the one in a run folder."""
 
         def read(file: Any, rules: Rules, header: dict[str, Any]) -> ValueNetworks:
@@ -69,20 +74,30 @@ class ValueNetworks:
                 raise InputError(f"Its width must be a multiple of {LANES}, not {width}.")
             shapes = [phases, inputs + 1, width], [phases, width + 1, width], [phases, width + 1]
             layers = (read_tensor(file, *named, "F16") for named in zip(Weights._fields, shapes, strict=True))
-            return cls(rules, Weights(*(layer.astype(np.float32) for layer in layers)), str(header.get("command", "")))
+            weights = Weights(*(layer.astype(np.float32) for layer in layers))
+            return cls(rules, weights, str(header.get("command", "")), name or str(path), EXPERT_FILE.stopped(path))
 
         return EXPERT_FILE.load(path, read)
 
 
-class Expert(WinSolver):
+class Expert(WinYardstick):
     """With no `networks` it values only the decisions that `is_exact` marks, and refuses the rest."""
 
+    exact = False
+    agent_name = "expert"
     tolerance = 2e-6
-    note = "plays the last turn exactly, and before it by a fitted estimate of the chance of winning"
 
     def __init__(self, rules: Rules, networks: ValueNetworks | None) -> None:
         super().__init__(rules)
-        self.networks = networks
+        self.networks, self.arguments = networks, (networks,)
+        self.identity = str(networks.checksum) if networks else "exact"
+
+    @property
+    def is_ready(self) -> bool:
+        return self.networks is not None
+
+    def can_value(self, observations: np.ndarray) -> bool:
+        return self.networks is not None or bool(self.is_exact(observations).all())
 
     @staticmethod
     def of(rules: Rules) -> "type[Expert]":
@@ -91,7 +106,9 @@ class Expert(WinSolver):
             raise InputError(f"{rules.title} has no expert to fit. Where it can be solved, `expert` is `optimal`.")
         if rules.players == 1:
             raise InputError("Solitaire has no win to play for, so there `expert` is `optimal`, and needs no fitting.")
-        return load_game(rules).part(Experts).kind
+        kind = load_game(rules).part(Experts).kind
+        check_written_for(kind, rules)
+        return kind
 
     @staticmethod
     @abstractmethod

@@ -1,7 +1,9 @@
-"""Hints, and the review after a game: by a solver where one applies, and otherwise an agent's opinion."""
+"""Hints, and the review after a game: by a yardstick where one applies, and otherwise an agent's opinion."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,10 +14,9 @@ from ballyhoo.agents.builtin import builtin
 from ballyhoo.agents.learned import LearnedAgent
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.wording import counted, does, listed
-from ballyhoo.envs.rules import Rules
-from ballyhoo.solvers.expert import Expert, ValueNetworks, not_fitted
-from ballyhoo.solvers.judges import needs_expert, solver_for, win_solver
-from ballyhoo.solvers.solver import Solver, WinSolver
+from ballyhoo.solvers.expert import ValueNetworks
+from ballyhoo.solvers.yardstick import OBJECTIVES, WinYardstick, Yardstick
+from ballyhoo.solvers.yardsticks import Yardsticks
 from ballyhoo.tabletop.analysis import Analysis, Choice, choices_in, mistakes_in, values_of
 from ballyhoo.tabletop.playthrough import Decision
 from ballyhoo.tabletop.record import GameRecord
@@ -35,74 +36,78 @@ class Remark(NamedTuple):
 class Coach:
     """Sees only what the mover sees, so its advice gives away nobody's cards."""
 
-    def __init__(self, rules: Rules, seating: Seating, judge: ValueNetworks | None = None) -> None:
-        self._rules, self._seating, self._warned = rules, seating, False
-        self._exact: Solver | None = None
+    def __init__(self, yardsticks: Yardsticks, seating: Seating) -> None:
+        self._rules, self._seating, self._warned = yardsticks.rules, seating, False
+        if yardsticks.judge is None:
+            yardsticks = replace(yardsticks, judge=_fitted_expert_at(seating))
+        self._objective = yardsticks.main_objective
+        #: Why there is no yardstick for the whole game as the rules reward it, if there is none.
+        self._missing = ""
         try:
-            self._exact = solver_for(rules)
+            self._yardsticks = [yardsticks.rewarded]
         except InputError as error:
-            self._unsolved = str(error)
-        experts = (getattr(getattr(agent, "solver", None), "networks", None) for agent in seating.agents)
-        judge = judge or next(filter(None, experts), None)
-        self._expert = win_solver(rules, judge, fitted=False) if judge or needs_expert(rules) else None
-        self._fitted = bool(getattr(self._expert, "networks", None))
+            self._missing, self._yardsticks = str(error), []
+            for objective in OBJECTIVES:
+                with suppress(InputError):
+                    self._yardsticks.append(yardsticks.even_if_partial(objective))
+        self._asked: set[Yardstick] = set()
 
     def hint(self, decision: Decision) -> Iterator[Remark]:
         """What each legal move is worth."""
-        if (solver := self._solver_of(decision)) is None:
+        if (yardstick := _first_to_value(self._yardsticks, decision)) is None:
             yield from self.opinion(decision)
             return
         yield from self._warning()
-        values = solver.batch_values(decision.observations, decision.masks)
-        best, row, scored = (
-            int(solver.best_actions(decision.observations, values)[0]),
-            values[0],
-            solver.objective == "score",
-        )
-        tie = "a draw is half" if self._rules.players == 2 else "a tie is shared"
-        meaning = f"chance of winning ({tie})" if scored else f"expected final {self._rules.money_name}"
-        exact = solver.is_exact(decision.observations)[0]
-        yield Remark(
-            f"Exact {meaning}, with perfect play from here:" if exact else f"The expert's estimate of the {meaning}:"
-        )
+        values = yardstick.batch_values(decision.observations, decision.masks)
+        self._asked.add(yardstick)
+        best, row = int(yardstick.best_actions(decision.observations, values)[0]), values[0]
+        if yardstick.objective == "win":
+            tie = "a draw is half" if self._rules.players == 2 else "a tie is shared"
+            meaning, form = f"chance of winning ({tie})", "7.2%"
+        else:
+            meaning, form = f"expected final {self._rules.money_name}", "7.3f"
+        if yardstick.is_exact(decision.observations)[0]:
+            yield Remark(f"Exact {meaning}, with perfect play from here:")
+        else:
+            yield Remark(f"The expert's estimate of the {meaning}:")
         for action in sorted(decision.legal, key=lambda action: (action != best, -row[action])):
-            verdict = "best" if row[best] - row[action] <= solver.tolerance else ""
-            yield self._row(action, f"{row[action]:7.2%}" if scored else f"{row[action]:7.3f}", verdict)
-        yield from self._caveat(solver)
+            verdict = "best" if row[best] - row[action] <= yardstick.tolerance else ""
+            yield self._row(action, format(row[action], form), verdict)
+        yield from self._caveat(yardstick)
 
     def review(self, record: GameRecord, player: int) -> Iterator[Remark]:
         """A person's costliest mistakes, and how much of their result was luck."""
-        groups: dict[Solver | None, list[Choice]] = defaultdict(list)
+        # A review comes unasked, so it starts no long solve. A hint may already have done it.
+        usable = [it for it in self._yardsticks if it in self._asked or it.is_ready or it.is_quick(deals=1)]
+        groups: dict[Yardstick | None, list[Choice]] = defaultdict(list)
         for choice in choices_in(record)[0]:
             if choice.scene.mover == player:
-                groups[self._solver_of(choice.decision)].append(choice)
+                groups[_first_to_value(usable, choice.decision)].append(choice)
         if not groups:
             yield Remark("There was never a choice to make.")
-        for solver, choices in groups.items():
-            if not solver:
-                yield from self._disagreements(choices)
+        for yardstick, choices in groups.items():
+            if yardstick is None:
+                too_slow = "These rules need a long solve, which only `hint` starts."
+                yield from self._disagreements(choices, self._missing if usable == self._yardsticks else too_slow)
                 continue
             yield from self._warning()
-            if isinstance(solver, Expert) and not self._fitted:
-                yield Remark("The game's last turn, where the chance of winning is exact:")
-            yield from self._mistakes(solver, record.players[player].name, choices)
-            yield from self._account(solver, record, player, choices)
+            if self._missing and yardstick.objective == "win":
+                yield Remark(f"In {yardstick.exact_part} of the game, where the chance of winning is exact:")
+            yield from self._mistakes(yardstick, record.players[player].name, choices)
+            if not self._missing:
+                yield from self._account(yardstick, record, player, choices)
 
-    def _solver_of(self, decision: Decision) -> Solver | None:
-        """The solver of what the rules reward, if it can value this decision, and else the exact one."""
-        if self._expert and (self._fitted or self._expert.is_exact(decision.observations)[0]):
-            return self._expert
-        return self._exact
-
-    def _caveat(self, solver: Solver) -> Iterator[Remark]:
-        if self._expert and solver is not self._expert:
+    def _caveat(self, yardstick: Yardstick) -> Iterator[Remark]:
+        if yardstick.objective != self._objective:
             coins = f"These figures speak of {self._rules.money_name}, not of the chance of winning."
-            yield Remark(f"{coins} {not_fitted(self._rules)}", "dim", hang=0)
+            yield Remark(f"{coins} {self._missing}", "dim", hang=0)
 
-    def _mistakes(self, solver: Solver, name: str, choices: Sequence[Choice]) -> Iterator[Remark]:
-        mistakes, decisions = mistakes_in(solver, choices), counted(len(choices), "decision")
+    def _mistakes(self, yardstick: Yardstick, name: str, choices: Sequence[Choice]) -> Iterator[Remark]:
+        mistakes, decisions = mistakes_in(yardstick, choices), counted(len(choices), "decision")
         if mistakes:
-            cost = solver.amount(sum(it.loss for it in mistakes)) + " of winning chance" * (solver.objective == "score")
+            cost = yardstick.amount(sum(mistake.loss for mistake in mistakes))
+            if yardstick.objective == "win":
+                cost += " of winning chance"
             grades = Counter(mistake.grade for mistake in mistakes)
             graded = listed(counted(count, grade) for grade, count in grades.items())
             yield Remark(f"{graded} in {decisions} gave away {cost}. The costliest:")
@@ -110,29 +115,33 @@ class Coach:
             yield Remark(f"No mistakes in {decisions}: {does(name, 'get')} full marks.", "green")
         for mistake in mistakes[:MISTAKES_SHOWN]:
             yield Remark(f"  Move {mistake.choice.number}, a {mistake.grade}: {mistake.words}.")
-        yield from self._caveat(solver)
+        yield from self._caveat(yardstick)
 
-    def _account(self, solver: Solver, record: GameRecord, player: int, choices: Sequence[Choice]) -> Iterator[Remark]:
-        if isinstance(solver, WinSolver) and (self._fitted or solver is self._exact):
-            parts = Analysis(record, solver).account(player)
+    def _account(
+        self, yardstick: Yardstick, record: GameRecord, player: int, choices: Sequence[Choice]
+    ) -> Iterator[Remark]:
+        """The result, as luck and skill."""
+        if isinstance(yardstick, WinYardstick):
+            parts = Analysis(record, yardstick).account(player)
             luck, skill = parts["seat and deal"] + parts["dice"], parts["own mistakes"] + parts["rivals' mistakes"]
             details = ", ".join(f"{part} {100 * share:+z.1f}" for part, share in parts.items())
             yield Remark(
                 f"In points of winning chance, luck gave {100 * luck:+z.1f} and skill {100 * skill:+z.1f}: {details}."
             )
-            if self._fitted:
-                yield Remark("These are the expert's estimates, and exact in the game's last turn.", "dim")
-        elif not self._expert:
-            made, values = values_of(solver, choices)
-            best, unit = np.nanmax(values, axis=1), self._rules.money_name
-            skill = (made - best).sum()
-            luck = record.moves[-1].money[player] - best[0] - skill
-            yield Remark(f"Perfect play expects {best[0]:.2f} {unit}. Luck gave {luck:+z.2f} and skill {skill:+z.2f}.")
+            if not yardstick.exact:
+                exact_part = f", and exact in {yardstick.exact_part}" if yardstick.exact_part else ""
+                yield Remark(f"These are the expert's estimates{exact_part}.", "dim")
+            return
+        made, values = values_of(yardstick, choices)
+        best, unit = np.nanmax(values, axis=1), self._rules.money_name
+        skill = (made - best).sum()
+        luck = record.moves[-1].money[player] - best[0] - skill
+        yield Remark(f"Perfect play expects {best[0]:.2f} {unit}. Luck gave {luck:+z.2f} and skill {skill:+z.2f}.")
 
     def _warning(self) -> Iterator[Remark]:
         if not self._warned:
             self._warned = True
-            yield Remark("(Solving. The very first time can take a minute or two; Ctrl-C skips it.)", "dim")
+            yield Remark("(Solving. The very first time is slow; Ctrl-C skips it.)", "dim")
 
     @cached_property
     def _adviser(self) -> tuple[str, Agent]:
@@ -157,18 +166,27 @@ class Coach:
             return
         yield Remark(f"No exact values. This is how much {name} likes each move:")
         for action in sorted(decision.legal, key=lambda action: -chances[action]):
-            yield self._row(action, f"{chances[action]:6.1%}", "its choice" * int(action == chances.argmax()))
+            yield self._row(action, f"{chances[action]:6.1%}", "its choice" if action == chances.argmax() else "")
 
-    def _disagreements(self, choices: Sequence[Choice]) -> Iterator[Remark]:
+    def _disagreements(self, choices: Sequence[Choice], reason: str) -> Iterator[Remark]:
         name, moves = self._adviser[0], self._rules.action_names
         rated = [(choice, self._preferences(choice.decision)) for choice in choices]
         others = [(choice, chances) for choice, chances in rated if chances[choice.action] < chances.max()]
         others.sort(key=lambda other: other[1][other[0].action] - other[1].max())
-        yield Remark(f"{self._unsolved} So this is only an opinion.", "dim", hang=0)
+        yield Remark(f"{reason} So this is only an opinion.", "dim", hang=0)
         yield Remark(f"{name} agrees with {len(choices) - len(others)} of {counted(len(choices), 'decision')}.")
         for choice, chances in others[:MISTAKES_SHOWN]:
             instead = f"{moves[choice.action]}, where {name} prefers {moves[chances.argmax()]}"
             yield Remark(f"  Move {choice.number} ({choice.scene.view.stage(choice.scene)}): {instead}.")
 
     def _row(self, action: int, figure: str, verdict: str) -> Remark:
-        return Remark(f"  {self._rules.action_names[action]:<13}{figure}  {verdict}", "green" * bool(verdict))
+        return Remark(f"  {self._rules.action_names[action]:<13}{figure}  {verdict}", "green" if verdict else "")
+
+
+def _first_to_value(yardsticks: Sequence[Yardstick], decision: Decision) -> Yardstick | None:
+    return next((it for it in yardsticks if it.can_value(decision.observations)), None)
+
+
+def _fitted_expert_at(seating: Seating) -> ValueNetworks | None:
+    """An expert that the user fitted, and has seated at the table, serves as the judge too."""
+    return next((networks for networks in seating.experts if not networks.stopped), None)

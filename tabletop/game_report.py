@@ -7,7 +7,6 @@ from ballyhoo.envs.rendering.render import table_text
 from ballyhoo.evaluation.reports.charts import Chances
 from ballyhoo.evaluation.reports.page import Page, Section
 from ballyhoo.evaluation.stats.tables import Cell, Table
-from ballyhoo.solvers.expert import Expert
 from ballyhoo.tabletop.analysis import Analysis, Mistake, mistakes_in
 
 _ROLLS_SHOWN = 5
@@ -16,19 +15,22 @@ _ROLLS_SHOWN = 5
 def chances_chart(analysis: Analysis) -> Chances:
     """Each player's chance over the game, with the mistakes that are more than slips."""
     names, stages = analysis.choices[0].scene.names, [it.scene.view.stage(it.scene) for it in analysis.choices]
-    serious = [it.choice for it in mistakes_in(analysis.solver, analysis.choices) if it.grade != "slip"]
+    serious = [it.choice for it in mistakes_in(analysis.yardstick, analysis.choices) if it.grade != "slip"]
     marks = [(choice.number - 1, names[choice.scene.mover]) for choice in serious]
     lines = {name: (100 * line).tolist() for name, line in zip(names, analysis.chances.T, strict=True)}
     return Chances("Who was winning", "Chance of winning (%)", lines, marks, stages)
 
 
 def game_page(analysis: Analysis, command: str) -> Page:
-    record, solver, names = analysis.record, analysis.solver, analysis.choices[0].scene.names
-    mistakes, accounts = mistakes_in(solver, analysis.choices), [analysis.account(it) for it in range(len(names))]
+    record, yardstick, names = analysis.record, analysis.yardstick, analysis.choices[0].scene.names
+    mistakes, accounts = mistakes_in(yardstick, analysis.choices), [analysis.account(it) for it in range(len(names))]
     parts: list[list[Cell]] = [[part, *(f"{100 * it[part]:+z.1f}" for it in accounts)] for part in accounts[0]]
     how = "Every figure is exact, against perfect play."
-    if isinstance(solver, Expert):
-        how = "The figures are the expert's estimate from what each mover could see, and exact in the game's last turn."
+    if not yardstick.exact:
+        exact_part = f", and exact in {yardstick.exact_part}" if yardstick.exact_part else ""
+        how = f"The figures are the expert's estimate from what each mover could see{exact_part}."
+    if analysis.truncated:
+        how += " Until the last move, the chances are those of a game with no round limit."
     split = (
         "In points, which are hundredths of a win. Each column adds up to the player's last chance less an even share."
     )
@@ -37,22 +39,31 @@ def game_page(analysis: Analysis, command: str) -> Page:
         Section("The course of the game", f"A shared win counts as its share. {how}", charts=[chances_chart(analysis)]),
         Section("Luck and skill", split, table=Table(["from", *names], parts)),
         Section("The luckiest rolls", table=_luckiest(analysis)),
-        Section("Mistakes", "Nobody made a mistake." * (not mistakes), exhibits=exhibits),
+        Section("Mistakes", "" if mistakes else "Nobody made a mistake.", exhibits=exhibits),
     ]
-    winners = [name for name, chance in zip(names, analysis.chances[-1], strict=True) if chance]
-    result = f"{does(winners[0], 'win')}." if len(winners) == 1 else f"The win is shared by {listed(winners)}."
-    finding = result if record.finished else "The game is unfinished."
-    for worst in mistakes[:1]:
-        finding += f" The costliest move, by {names[worst.choice.scene.mover]}, gave away {solver.amount(worst.loss)}."
+    finding = _result(analysis)
+    if mistakes:
+        mover, cost = names[mistakes[0].choice.scene.mover], yardstick.amount(mistakes[0].loss)
+        finding += f" The costliest move, by {mover}, gave away {cost}."
     title, sample = f"{record.rules.summary()}: {listed(names)}", f"{len(record.moves)} moves, seed {record.seed}"
     return Page(title, finding, sections, [record.rules], sample, [command], intervals=False)
+
+
+def _result(analysis: Analysis) -> str:
+    if not analysis.record.finished:
+        return "The game is unfinished."
+    if analysis.truncated:
+        return "The game was cut short at the round limit, with no winner."
+    names = analysis.choices[0].scene.names
+    winners = [name for name, chance in zip(names, analysis.chances[-1], strict=True) if chance]
+    return f"{does(winners[0], 'win')}." if len(winners) == 1 else f"The win is shared by {listed(winners)}."
 
 
 def _luckiest(analysis: Analysis) -> Table:
     moves, names, rows = analysis.record.moves, analysis.choices[0].scene.names, []
     for number in np.argsort(-analysis.luck.max(axis=1), kind="stable")[:_ROLLS_SHOWN]:
         move, luck = moves[number], analysis.luck[number]
-        if luck.max() >= analysis.solver.least_mistake:
+        if luck.max() >= analysis.yardstick.least_mistake:
             made = f"{number + 1}. {names[move.player]}: {move.move}"
             rows.append([made, dice_text(move.dice), names[luck.argmax()], f"{100 * luck.max():+.1f}"])
     return Table(["after the move", "the dice", "favoured", "by, in points"], rows, left=3)

@@ -8,11 +8,13 @@ from pathlib import PurePath
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.builtin import available, builtin_names, usual_opponent
-from ballyhoo.agents.factory import AgentLoader, AgentSpec, names_code
+from ballyhoo.agents.factory import AgentFactory, AgentSpec, names_code
+from ballyhoo.agents.names import agent_factory
 from ballyhoo.core.errors import InputError, brief, fold
 from ballyhoo.core.wording import YOU, counted
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
+from ballyhoo.solvers.expert import ValueNetworks
 from ballyhoo.tabletop.record import MAX_NAME, GameRecord, Player
 
 # In a list of agents, this stands for another person.
@@ -28,6 +30,8 @@ class Seating:
     players: tuple[Player, ...]
     agents: tuple[Agent | None, ...]
     notes: tuple[str, ...] = ()
+    #: The networks of any seated experts that the user fitted.
+    experts: tuple[ValueNetworks, ...] = ()
 
 
 def listed_agents(agents: Agents) -> list[AgentSpec]:
@@ -41,18 +45,18 @@ def house_agent(rules: Rules) -> str:
     return "pretrained" if available("pretrained", rules) else usual_opponent(rules)
 
 
-def seat(
-    rules: Rules, people: Sequence[str | None], specs: Sequence[AgentSpec], seed: int, load: AgentLoader
-) -> Seating:
+def seat(rules: Rules, people: Sequence[str | None], specs: Sequence[AgentSpec], seed: int) -> Seating:
     """People first, None being one with no name, and then the agents. A lone agent takes all the seats left."""
     free, notes = rules.players - len(people), []
     if not specs and free > 0:
         specs = [house_agent(rules)]
-        notes += [f"No pretrained agent fits these rules, so {specs[0]} stands in."] * (specs != ["pretrained"])
+        if specs != ["pretrained"]:
+            notes.append(f"No pretrained agent fits these rules, so {specs[0]} stands in.")
     if len(specs) == 1 and free > 1:
         specs = list(specs) * free
     if len(specs) != free:
-        given = [counted(len(people), "person", "people")] * bool(people) + [counted(len(specs), "agent")] * bool(specs)
+        given = [counted(len(people), "person", "people")] if people else []
+        given += [counted(len(specs), "agent")] if specs else []
         raise InputError(
             f"{rules.summary()} has {counted(rules.players, 'seat')}, not {len(people) + len(specs)} "
             f"({' and '.join(given)}). Name one agent for each seat that is left, or one for all of them."
@@ -60,60 +64,36 @@ def seat(
     named = [_person(name) for name in people if name is not None]
     if len({fold(name) for name in named}) < len(named):
         raise InputError(f"Two people cannot share a name: {', '.join(named)}.")
-    built = [(None, None)] * len(people) + [_build(spec, rules, seed, load) for spec in specs]
-    alone = sum(agent is None for _, agent in built) == 1
-    wishes = [
-        _person(name)
-        if name is not None
-        else _title(label, rules)
-        if label
-        else YOU
-        if alone
-        else f"Player {place + 1}"
-        for place, (name, (label, _)) in enumerate(zip([*people, *[None] * len(specs)], built, strict=True))
-    ]
-    players = tuple(Player(name=name, agent=label) for name, (label, _) in zip(_distinct(wishes), built, strict=True))
-    return _seating(players, [agent for _, agent in built], notes)
+    entrants = [None] * len(people) + [_entrant(spec, rules) for spec in specs]
+    names = []
+    for place, entrant in enumerate(entrants):
+        if entrant:
+            names.append(_title(entrant.name, rules))
+        elif place < len(people) and (name := people[place]) is not None:
+            names.append(_person(name))
+        else:
+            names.append(YOU if entrants.count(None) == 1 else f"Player {place + 1}")
+    return _seating(rules, seed, names, entrants, notes)
 
 
-def reseat(record: GameRecord, specs: Sequence[AgentSpec], load: AgentLoader) -> Seating:
+def reseat(record: GameRecord, specs: Sequence[AgentSpec]) -> Seating:
     """The table of a record. `specs`, if given, take over its agents' seats, in order."""
     seats = [place for place, player in enumerate(record.players) if player.agent is not None]
     if len(specs) not in (0, len(seats), min(len(seats), 1)):
         raise InputError(f"This game has {counted(len(seats), 'seat')} for agents, not {len(specs)}.")
-    players = list(record.players)
-    built: list[Agent | None] = [None] * len(players)
+    names = [player.name for player in record.players]
+    entrants: list[AgentFactory | None] = [None] * len(names)
     for turn, place in enumerate(seats):
-        if specs:
-            label, built[place] = _build(specs[turn % len(specs)], record.rules, record.seed, load)
-            if label != players[place].agent:
-                players[place] = Player(
-                    name=_title(label, record.rules) if label else f"Player {place + 1}", agent=label
-                )
-        else:
-            built[place] = _recorded_agent(str(players[place].agent), record, load)
-    names = _distinct([player.name for player in players])
-    renamed = (Player(name=name, agent=player.agent) for name, player in zip(names, players, strict=True))
-    return _seating(tuple(renamed), built, [])
-
-
-def _recorded_agent(label: str, record: GameRecord, load: AgentLoader) -> Agent | None:
-    if names_code(label):
-        raise InputError(
-            f"The record's agent {brief(label)} would import code, which a file may never do. "
-            f"If you trust it, name it yourself: --vs {label[:200]}"
-        )
-    try:
-        return _build(label, record.rules, record.seed, load)[1]
-    except InputError as error:
-        raise InputError(f"The record's agent cannot play. {error} Name another with --vs.") from None
-
-
-def _seating(players: tuple[Player, ...], agents: Sequence[Agent | None], notes: Sequence[str]) -> Seating:
-    told = [
-        f"{p.agent} {note}." for p, agent in zip(players, agents, strict=True) if (note := getattr(agent, "note", ""))
-    ]
-    return Seating(players, tuple(agents), tuple(dict.fromkeys([*notes, *told])))
+        recorded = str(record.players[place].agent)
+        if not specs:
+            entrants[place] = _recorded_entrant(recorded, record.rules)
+            continue
+        entrant = entrants[place] = _entrant(specs[turn % len(specs)], record.rules)
+        if entrant is None:
+            names[place] = f"Player {place + 1}"
+        elif entrant.name != recorded:
+            names[place] = _title(entrant.name, record.rules)
+    return _seating(record.rules, record.seed, names, entrants, [])
 
 
 def is_human(spec: AgentSpec) -> bool:
@@ -121,12 +101,35 @@ def is_human(spec: AgentSpec) -> bool:
     return isinstance(spec, str) and fold(spec) == HUMAN
 
 
-def _build(spec: AgentSpec, rules: Rules, seed: int, load: AgentLoader) -> tuple[str | None, Agent | None]:
-    """An agent, and what a record calls it."""
-    if is_human(spec):
-        return None, None
-    entered = load(spec, rules)
-    return entered.name, entered.make(rules, derive_seed(seed, "agent"))
+def _entrant(spec: AgentSpec, rules: Rules) -> AgentFactory | None:
+    return None if is_human(spec) else agent_factory(spec, rules)
+
+
+def _recorded_entrant(name: str, rules: Rules) -> AgentFactory | None:
+    if names_code(name):
+        raise InputError(
+            f"The record's agent {brief(name)} would import code, which a file may never do. "
+            f"If you trust it, name it yourself: --vs {name[:200]}"
+        )
+    try:
+        return _entrant(name, rules)
+    except InputError as error:
+        raise InputError(f"The record's agent cannot play. {error} Name another with --vs.") from None
+
+
+def _seating(
+    rules: Rules, seed: int, names: Sequence[str], entrants: Sequence[AgentFactory | None], notes: list[str]
+) -> Seating:
+    """Each seat gets an agent of its own, so none sees another's cards."""
+    players, agents = [], []
+    for name, entrant in zip(_distinct(names), entrants, strict=True):
+        agent = entrant.make(rules, derive_seed(seed, "agent")) if entrant else None
+        players.append(Player(name=name, agent=entrant.name if entrant else None))
+        agents.append(agent)
+        if entrant and agent:
+            notes += entrant.notes_on(agent)
+    experts = tuple(entrant.networks for entrant in entrants if entrant and entrant.networks)
+    return Seating(tuple(players), tuple(agents), tuple(dict.fromkeys(notes)), experts)
 
 
 def _person(name: str) -> str:
@@ -141,7 +144,8 @@ def _title(label: str, rules: Rules) -> str:
     if label in builtin_names(rules):
         return label.capitalize()
     path = PurePath(os.path.normpath(label))
-    short = label.rpartition(":")[2] if names_code(label) else path.parent.name if path.stem == "policy" else path.stem
+    file_name = path.parent.name if path.stem == "policy" else path.stem
+    short = label.rpartition(":")[2] if names_code(label) else file_name
     return "".join(filter(str.isprintable, short))[: MAX_NAME - 2].strip() or "Agent"
 
 

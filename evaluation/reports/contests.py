@@ -3,12 +3,13 @@
 from itertools import permutations
 
 from ballyhoo.evaluation.balance.results import Balance
-from ballyhoo.evaluation.evaluate import Evaluation
 from ballyhoo.evaluation.play_statistics import Profiles, profiles
 from ballyhoo.evaluation.reports.charts import Bars, Chart, Dots, Grid
 from ballyhoo.evaluation.reports.page import Page, Section
+from ballyhoo.evaluation.results import Evaluation
+from ballyhoo.evaluation.standings import Tournament
 from ballyhoo.evaluation.stats.tables import Cell, Table
-from ballyhoo.evaluation.tournament import Tournament
+from ballyhoo.solvers.yardstick import OBJECTIVES
 
 
 def standings_chart(played: Tournament, title: str = "Standings") -> Dots:
@@ -24,10 +25,8 @@ def tournament_page(played: Tournament, command: str, regret: bool = True) -> Pa
     axis = f"Row's extra {rules.money_name}" if played.solitaire else "Row's score against column"
     charts = [standings_chart(played), Grid("Head to head", axis, names, cells, played.level)]
     ranked = sorted(played.entrants, key=lambda entrant: names.index(entrant.name))
-    sections = [
-        Section("Who wins", played.legend, charts=charts, table=played.table()),
-        *_differences(profiles(rules, ranked, played.games, played.seed, played.deals, regret, judge=played.judge)),
-    ]
+    seen = profiles(played.yardsticks, ranked, played.games, played.seed, played.deals, regret)
+    sections = [Section("Who wins", played.legend, charts=charts, table=played.table()), *_differences(seen)]
     title = f"Tournament: {rules.summary()}"
     return Page(title, played.finding, sections, [rules], played.sample, [command], played.notes)
 
@@ -35,9 +34,10 @@ def tournament_page(played: Tournament, command: str, regret: bool = True) -> Pa
 def evaluation_page(evaluation: Evaluation, command: str, regret: bool = True) -> Page:
     """It plays a few more games with each agent, to see its statistics and its regret."""
     rules, results = evaluation.rules, evaluation.results
-    figures = {result.opponent: result.adjusted or result.score or result.margin for result in results}
+    figures = {result.opponent: result.headline for result in results}
     axis, level = ("Score", 1 / rules.players) if rules.players > 1 else (f"Extra {rules.money_name}", 0)
-    axis += ", luck-adjusted" * bool(results[0].adjusted)
+    if results[0].adjusted:
+        axis += ", luck-adjusted"
     charts = [Dots("Result against each opponent", f"{axis} (dashed: level)", figures, level)]
     rows: list[list[Cell]] = [
         [result.opponent, result.verdict, figures[result.opponent], result.money, result.opponent_money]
@@ -45,15 +45,19 @@ def evaluation_page(evaluation: Evaluation, command: str, regret: bool = True) -
     ]
     table = Table(["against", "it is", axis.lower(), f"its {rules.money_name}", "theirs"], rows, left=2)
     entrants = list({entrant.name: entrant for entrant in evaluation.entrants}.values())
-    coins = "coins" if evaluation.regret and not evaluation.win_regret else None
-    seen = profiles(
-        rules, entrants, evaluation.games, evaluation.seed, evaluation.deals, regret, coins, evaluation.judge
-    )
-    sections = [Section("Who wins", charts=charts, table=table), *_differences(seen)]
-    if (priced := evaluation.win_regret or evaluation.regret or seen.regrets.get(evaluation.agent)) and priced.mistakes:
-        mistakes = [f"{words[0].upper()}{words[1:]}." for _, words in priced.mistakes]
+    asked = [objective for objective in OBJECTIVES if objective in evaluation.regrets]
+    seen = profiles(evaluation.yardsticks, entrants, evaluation.games, evaluation.seed, evaluation.deals, regret, asked)
+    sections = [Section("Who wins", charts=charts, table=table)]
+    for objective in asked:
+        measured = evaluation.regrets[objective]
+        text = f"Moves are valued by {measured.method}, over {measured.games:,} games."
+        sections.append(Section(f"The regret of {evaluation.agent}, in {measured.unit}", text, table=measured.table()))
+    sections += _differences(seen)
+    own_regret = evaluation.regrets[asked[0]] if asked else seen.regrets.get(evaluation.agent)
+    if own_regret and own_regret.mistakes:
+        mistakes = [f"{words[0].upper()}{words[1:]}." for _, words in own_regret.mistakes]
         sections.append(Section(f"The costliest mistakes of {evaluation.agent}", points=mistakes))
-    title = f"{evaluation.agent} in {rules.summary()}"
+    title = f"{evaluation.entrants[0].label} in {rules.summary()}"
     sample = f"{evaluation.games:,} games a match, seed {evaluation.seed}"
     return Page(title, evaluation.finding, sections, [rules], sample, [command], evaluation.notes)
 
@@ -64,7 +68,7 @@ def balance_page(study: Balance, command: str) -> Page:
     charts = [Dots("Each seat's edge", "Score (dashed: an equal share)", seats, 1 / len(seats))] if seats else []
     sections = [
         Section("Verdicts", study.played_by, study.verdicts),
-        Section("The shape of a game", "Seat 1 moves first." * bool(seats), charts=charts, table=study.game_table()),
+        Section("The shape of a game", "Seat 1 moves first." if seats else "", charts=charts, table=study.game_table()),
     ]
     for kind, worths, method, table in (
         ("choice", study.choices, study.choices_method, study.choices_table()),
@@ -84,11 +88,11 @@ def _differences(seen: Profiles) -> list[Section]:
         else Dots(topic.title, topic.unit, {name: one[topic.labels[0]] for name, one in seen.statistics[key].items()})
         for key, topic in seen.topics.items()
     ]
-    sections = [Section("How they play", seen.statistics_sample, charts=statistics)] * bool(statistics)
+    sections = [Section("How they play", seen.statistics_sample, charts=statistics)] if statistics else []
     if not seen.regrets:
         return [*sections, Section("Where they go wrong", seen.regrets_sample)]
     first = next(iter(seen.regrets.values()))
-    unit, source = first.unit, "the exact solution" if first.exact else "the expert's estimate"
+    unit, source = first.unit, first.method
     losses = {name: regret.by_kind for name, regret in seen.regrets.items()}
     kinds = list(dict.fromkeys(kind for by_kind in losses.values() for kind in by_kind))
     chart = Bars("Regret by kind of decision", f"{unit.capitalize()} lost a game", kinds, losses, digits=4)

@@ -39,18 +39,25 @@ class Rating(Estimate):
         return {name: self.mean, f"{name}_ci95": [None if abs(end) == inf else end for end in (self.low, self.high)]}
 
 
-def ratings(scores: Mapping[tuple[int, int], Tally], players: int, seed: int = 0) -> list[Rating]:
+def ratings(
+    scores: Mapping[tuple[int, int], Tally],
+    players: int,
+    seed: int = 0,
+    adjusted: Mapping[tuple[int, int], Tally] | None = None,
+) -> list[Rating]:
     """A rating for each agent, where `scores[i, j]` is agent i's score with agent j in all the other seats.
 
     An agent of strength s scores s / (s + (players - 1) t) against those of strength t, and 400 points are a factor of
     ten in strength. All tallies have the same blocks, which are resampled together, since matches share their dice.
+    If the scores are also given `adjusted` for luck, the ratings go by those; but the count says who never won.
     """
     pairs = np.array(list(scores))
-    sums, counts = (np.array([getattr(tally, part) for tally in scores.values()]) for part in ("sums", "counts"))
+    sums = np.array([tally.sums for tally in (adjusted or scores).values()])
+    counts = np.array([tally.counts for tally in scores.values()])
     used = np.flatnonzero(counts.any(axis=0))
     sums, counts = sums[:, used], counts[:, used]
     wins, games = sums.sum(axis=1), counts.sum(axis=1)
-    group = _groups(pairs, wins, games)
+    group = _groups(pairs, np.array([tally.total for tally in scores.values()]), games)
     rough = _fit(pairs, wins[None], games[None], players, _PRIOR_GAMES)[0]
     # Only agents that both beat and lose to each other have a finite gap. The largest such group sets the scale.
     core = group == group[max(range(len(group)), key=lambda agent: ((group == group[agent]).sum(), rough[agent]))]
@@ -72,12 +79,15 @@ def ratings(scores: Mapping[tuple[int, int], Tally], players: int, seed: int = 0
     sweeps = group[pairs[:, 0]] != group[pairs[:, 1]]
     doubt = np.where(sweeps, _UNSEEN * players * games / len(used), _PRIOR_GAMES)
     bounds = elo(wins[None], games[None], doubt)[0]
-    return [
-        Rating(*map(float, (best[agent], low[agent], high[agent])))
-        if core[agent]
-        else Rating(bound, *((-inf, bound) if best[agent] < AVERAGE else (bound, inf)))
-        for agent, bound in enumerate(bounds.tolist())
-    ]
+    found = []
+    for agent, bound in enumerate(bounds.tolist()):
+        if core[agent]:
+            found.append(Rating(float(best[agent]), float(low[agent]), float(high[agent])))
+        elif best[agent] < AVERAGE:
+            found.append(Rating(bound, -inf, bound))
+        else:
+            found.append(Rating(bound, bound, inf))
+    return found
 
 
 def _groups(pairs: np.ndarray, wins: np.ndarray, games: np.ndarray) -> np.ndarray:

@@ -15,7 +15,6 @@ from ballyhoo.evaluation.stats.ratings import Rating
 from ballyhoo.evaluation.stats.tally import Estimate
 
 Cell = str | int | float | Estimate | None
-_ENDS = "", " low", " high"
 
 
 class Worded(str):
@@ -32,12 +31,21 @@ class Worded(str):
 
 @dataclass(frozen=True, repr=False)
 class Table:
-    """The first `left` columns are words, and the rest figures. An empty cell is None."""
+    """The first `left` columns are words, and the rest figures. An empty cell is None.
+
+    Attributes:
+        headings: One for each column.
+        rows: The cells: text, numbers, estimates or None.
+        left: How many columns are words.
+        digits: Decimals to show.
+        notes: What a reader of the figures should know. They go wherever the table does.
+    """
 
     headings: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     left: int = 1
     digits: int = 3
+    notes: Sequence[str] = ()
 
     def texts(self) -> list[list[str]]:
         """The rows as a reader sees them."""
@@ -47,7 +55,8 @@ class Table:
         """A GitHub table."""
         rule = ["---" if column < self.left else "---:" for column in range(len(self.headings))]
         head, *body = ([markdown_text(cell) for cell in line] for line in [self.headings, *self.texts()])
-        return "\n".join(f"| {' | '.join(line)} |" for line in [head, rule, *body])
+        table = "\n".join(f"| {' | '.join(line)} |" for line in [head, rule, *body])
+        return "\n\n".join([table, *(f"Note: {markdown_text(note)}" for note in self.notes)])
 
     def __repr__(self) -> str:
         return self.markdown()
@@ -59,35 +68,36 @@ class Table:
             return f"<tr>{''.join(f'<{tag} style=text-align:{side}>{text}</{tag}>' for side, text in pairs)}</tr>"
 
         head, body = line("th", list(map(one_line, self.headings))), "".join(line("td", row) for row in self.texts())
-        return f'<table class="{NO_MATHS}"><thead>{head}</thead><tbody>{body}</tbody></table>'
+        notes = "".join(f'<p class="{NO_MATHS}">Note: {html.escape(one_line(note))}</p>' for note in self.notes)
+        return f'<table class="{NO_MATHS}"><thead>{head}</thead><tbody>{body}</tbody></table>{notes}'
 
     def records(self) -> list[dict[str, Any]]:
-        """A dict of plain values for each row. An estimate gives three, as in `csv`."""
-        names, wide = [heading.removesuffix(" [95%]") for heading in self.headings], self._wide()
-        return [
-            {
-                name + end: value
-                for name, cell, three in zip(names, row, wide, strict=True)
-                for end, value in zip(_ENDS, _parts(getattr(cell, "value", cell), three), strict=False)
-            }
-            for row in self.rows
-        ]
-
-    def _wide(self) -> list[bool]:
-        return [any(isinstance(row[column], Estimate) for row in self.rows) for column in range(len(self.headings))]
+        """A dict of plain values for each row, with the columns of `csv`."""
+        headings, rows = self._columns([heading.removesuffix(" [95%]") for heading in self.headings])
+        return [dict(zip(headings, (getattr(cell, "value", cell) for cell in row), strict=True)) for row in rows]
 
     def csv(self) -> str:
         """At full precision. A column of estimates becomes three: the mean, and the low and high ends."""
-        wide, text = self._wide(), io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(
-            _inert(heading + end)
-            for heading, three in zip(self.headings, wide, strict=True)
-            for end in _ENDS[: 3 if three else 1]
-        )
-        for row in self.rows:
-            writer.writerow(value for cell, three in zip(row, wide, strict=True) for value in _values(cell, three))
+        (headings, rows), text = self._columns(self.headings), io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows(map(_for_csv, line) for line in [headings, *rows])
         return text.getvalue()
+
+    def _columns(self, names: Sequence[str]) -> tuple[list[str], list[list[Any]]]:
+        """Headings and rows with one value to a cell, and any notes as a last column."""
+        headings: list[str] = []
+        rows: list[list[Any]] = [[] for _ in self.rows]
+        for column, name in enumerate(names):
+            cells = [row[column] for row in self.rows]
+            has_estimates = any(isinstance(cell, Estimate) for cell in cells)
+            headings += [name, f"{name} low", f"{name} high"] if has_estimates else [name]
+            for row, cell in zip(rows, cells, strict=True):
+                if isinstance(cell, Estimate):
+                    row += [cell.mean, cell.low, cell.high]
+                else:
+                    row += [cell, None, None] if has_estimates else [cell]
+        if self.notes:
+            return [*headings, "notes"], [[*row, " ".join(self.notes)] for row in rows]
+        return headings, rows
 
     def _text(self, cell: Cell) -> str:
         if isinstance(cell, Rating):
@@ -96,7 +106,9 @@ class Table:
             return cell.text(self.digits) if isfinite(cell.mean) else "-"
         if isinstance(cell, float):
             return f"{cell:.{self.digits}f}"
-        return "-" if cell is None else f"{cell:,}" if isinstance(cell, int) else one_line(cell)
+        if isinstance(cell, int):
+            return f"{cell:,}"
+        return "-" if cell is None else one_line(cell)
 
 
 def one_line(text: str) -> str:
@@ -109,18 +121,9 @@ def markdown_text(text: str) -> str:
     return re.sub(r"[\\`*<>|~&$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])\(", r"\\\g<0>", one_line(text))
 
 
-def _inert(text: str) -> str:
-    """A spreadsheet runs a cell that starts with one of these as a formula, unless a quote comes first."""
-    text = one_line(text)
+def _for_csv(value: str | float | None) -> str | float:
+    if not isinstance(value, str):
+        return value if value is not None and isfinite(value) else ""
+    # A spreadsheet runs a cell that starts with one of these as a formula, unless a quote comes first.
+    text = one_line(value)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-
-
-def _parts(cell: Cell, three: bool) -> list[Any]:
-    return [cell.mean, cell.low, cell.high] if isinstance(cell, Estimate) else [cell, *[None, None] * three]
-
-
-def _values(cell: Cell, three: bool) -> list[str | float]:
-    parts = _parts(cell, three)
-    return [
-        _inert(part) if isinstance(part, str) else part if part is not None and isfinite(part) else "" for part in parts
-    ]

@@ -11,7 +11,13 @@ from scipy.special import stdtrit
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean and its 95% interval, which is unbounded if there is too little data."""
+    """A mean and its 95% interval, which is unbounded if there is too little data.
+
+    Attributes:
+        mean: The estimate.
+        low: The interval's lower end.
+        high: Its upper end.
+    """
 
     mean: float
     low: float
@@ -29,6 +35,17 @@ class Estimate:
     def taken_from(self, whole: float) -> "Estimate":
         """`whole` less this."""
         return Estimate(whole - self.mean, whole - self.high, whole - self.low)
+
+    def within(self, least: float, most: float) -> "Estimate":
+        """This, cut to the range in which the truth must lie. An unbounded interval stays so."""
+        mean = min(max(self.mean, least), most)
+        if not self.ci95:
+            return Estimate(mean, self.low, self.high)
+        return Estimate(mean, min(max(self.low, least), most), min(max(self.high, least), most))
+
+    def widened(self, margin: float) -> "Estimate":
+        """This, with that much more on each side of its interval."""
+        return Estimate(self.mean, self.low - margin, self.high + margin)
 
     def to_json(self, name: str) -> dict[str, Any]:
         """The mean under `name`, and the interval under `name_ci95`."""

@@ -4,11 +4,12 @@ import numpy as np
 
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.circus_divas.rules import DICE, Action, CircusDivasRules, Phase
+from ballyhoo.envs.engine.record import Status
 from ballyhoo.solvers.circus_divas.hiring import OTHER
 from ballyhoo.solvers.circus_divas.lookahead import POSITION
-from ballyhoo.solvers.circus_divas.solution import is_solved, solution
+from ballyhoo.solvers.circus_divas.solution import is_solved, solution, solve_seconds
 from ballyhoo.solvers.circus_divas.troupes import DIGITS, KINDS, NIGHT, PRICE, TOTAL
-from ballyhoo.solvers.solver import NOT_A_DECISION, Hand, Openings, WinSolver
+from ballyhoo.solvers.yardstick import NOT_A_DECISION, Hand, Openings, WinYardstick
 
 MAX_TARGET = 200
 # The solution has no round limit. A troupe earns over $3 a night, so this many rounds beyond the target leave the
@@ -18,9 +19,10 @@ SPARE_ROUNDS = 50
 _BITS = 1 << np.arange(KINDS)
 
 
-class CircusDivasSolver(WinSolver):
+class CircusDivasSolver(WinYardstick):
     """Values are the mover's score, from 0 to 1, when both then play perfectly."""
 
+    game = "circus-divas"
     kinds = ("opening", "hiring", "tantrum")
     tolerance = 2e-6
     rules: CircusDivasRules
@@ -45,6 +47,9 @@ class CircusDivasSolver(WinSolver):
     def is_ready(self) -> bool:
         return is_solved(self.rules.target)
 
+    def solve_seconds(self, deals: int) -> float:
+        return solve_seconds(self.rules.target)
+
     def batch_values(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         positions = self._positions(observations)
         values = np.full((len(positions), len(self.rules.action_names)), np.nan)
@@ -58,6 +63,18 @@ class CircusDivasSolver(WinSolver):
             hired = " and ".join(die for die, bit in zip(DICE, _BITS, strict=True) if troupe & bit)
             moves[f"hire {hired or 'nobody'}"] = float(replies[DIGITS[troupe], money - TOTAL[troupe], money])
         return Openings(np.array([max(moves.values())]), dict(sorted(moves.items(), key=lambda move: -move[1])))
+
+    def lost_to_round_limit(self, games: np.ndarray) -> np.ndarray:
+        lost = np.zeros((len(games), 2))
+        for row in np.flatnonzero(games["status"] == Status.TRUNCATED):
+            solved, game = solution(self.rules.target), games[row]
+            seats = [game["first"], 1 - game["first"]]
+            (openers, others), troupes = game["money"][seats], game["troupe"][seats] @ _BITS
+            ownership = DIGITS[troupes[0]] + 2 * DIGITS[troupes[1]]
+            level_at_target = openers >= self.rules.target
+            value = solved.level[ownership] if level_at_target else solved.start[ownership, openers, others]
+            lost[row, seats] = value - 0.5, 0.5 - value
+        return lost
 
     def tie_breaks(self, observations: np.ndarray) -> np.ndarray:
         """Console, and stop hiring. But an empty circus hires, or it could sit on a sure win for ever."""

@@ -10,7 +10,7 @@ from ballyhoo.envs.step_right_up.cards import FACES, faces_of, faces_text
 from ballyhoo.envs.step_right_up.imagination import read_back
 from ballyhoo.envs.step_right_up.kernel import RECORD
 from ballyhoo.envs.step_right_up.rules import EMPLOYEES, Deck, Move, Phase, Staff, StepRightUpRules
-from ballyhoo.solvers.solver import NOT_A_DECISION, Solver
+from ballyhoo.solvers.yardstick import NOT_A_DECISION, Yardstick
 
 _VERBS = {
     "roll": ("rolled again", "rolling again"),
@@ -21,7 +21,8 @@ _VERBS = {
 }
 
 
-class SellingSolver(Solver):
+class SellingSolver(Yardstick):
+    game = "step-right-up"
     kinds = ("product", "pitch", "shills", "hiring")
     rules: StepRightUpRules
 
@@ -50,7 +51,7 @@ class SellingSolver(Solver):
     def describe_mistake(self, observation: np.ndarray, action: int, best: int, loss: float) -> str:
         game = self.games_seen(observation[None])[0]
         did, better, situation = _deed(self.rules, game, action)[0], _deed(self.rules, game, best)[1], _situation(game)
-        if self.objective == "score":
+        if self.objective == "win":
             lead = int(game["money"][0] - game["money"][1 : self.rules.players].max())
             standing = f"{counted(abs(lead), 'coin')} {'ahead' if lead > 0 else 'behind'}" if lead else "level"
             situation = f"{standing}, {situation}"

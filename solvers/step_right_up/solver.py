@@ -11,10 +11,10 @@ from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.step_right_up.cards import faces_text
 from ballyhoo.envs.step_right_up.rules import DICE, Phase, Staff, StepRightUpRules
-from ballyhoo.solvers.solver import NOT_A_DECISION, Hand, Openings
 from ballyhoo.solvers.step_right_up.decisions import SellingSolver
-from ballyhoo.solvers.step_right_up.plan import START, make_plan
+from ballyhoo.solvers.step_right_up.plan import START, hand_seconds, make_plan
 from ballyhoo.solvers.step_right_up.solution import Solution
+from ballyhoo.solvers.yardstick import NOT_A_DECISION, Hand, Openings
 
 MAX_VALUES = 50_000_000
 _UNSOLVED = -1e20
@@ -23,7 +23,8 @@ _UNSOLVED = -1e20
 class StepRightUpSolver(SellingSolver):
     """Values are the mover's expected final coins. Rivals change nothing about those, so they are left out."""
 
-    objective = "money"
+    objective = "coins"
+    solves_deals = True
     note = "maximises its expected coins, which is not the same as its chance of winning"
 
     def __init__(self, rules: StepRightUpRules) -> None:
@@ -45,6 +46,9 @@ class StepRightUpSolver(SellingSolver):
     @cached_property
     def _solution(self) -> Solution:
         return Solution(self.rules)
+
+    def solve_seconds(self, deals: int) -> float:
+        return deals * self.rules.players * hand_seconds(self.rules)
 
     def batch_values(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         self.rules.layout.check(observations)

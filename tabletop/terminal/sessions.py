@@ -8,7 +8,7 @@ from ballyhoo.agents.agent import Agent
 from ballyhoo.core.files import File
 from ballyhoo.core.wording import command_line, counted
 from ballyhoo.envs.rendering.narrator import Tone
-from ballyhoo.solvers.expert import ValueNetworks
+from ballyhoo.solvers.yardsticks import Yardsticks
 from ballyhoo.tabletop.coach import Coach
 from ballyhoo.tabletop.record import GameRecord
 from ballyhoo.tabletop.seating import Seating
@@ -26,10 +26,10 @@ def play_game(
     path: Path | None,
     given: File | None,
     review: bool,
-    judge: ValueNetworks | None,
+    yardsticks: Yardsticks,
 ) -> None:
     """Play on from the actions `done`, and then review each person's moves."""
-    screen, coach = show.screen, Coach(show.game.rules, seating, judge)
+    screen, coach = show.screen, Coach(yardsticks, seating)
     for action in done:
         show.move(action)
     with _kept(show, path, given):

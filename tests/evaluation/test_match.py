@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import ballyhoo
-from ballyhoo.api.specs import agent_factory
+from ballyhoo.agents.names import agent_factory
 from ballyhoo.evaluation.match import CHUNK, Match, combine, versus
 
 
@@ -39,3 +39,41 @@ def test_chunks_can_be_played_in_any_order_and_seeds_differ():
     parts = combine([whole.play_chunk(1), whole.play_chunk(0)])
     assert np.array_equal(parts["money"].sums, whole.play()["money"].sums)
     assert parts["money"].total != match(rules, "random", "random", CHUNK + 100, seed=4).play()["money"].total
+
+
+@pytest.mark.parametrize("players", [2, 3])
+@pytest.mark.parametrize("against_itself", [False, True])
+def test_no_agent_is_shown_two_seats_or_two_seatings_of_a_deal(players, against_itself):
+    hands_shown = {}
+
+    class Remembers(ballyhoo.Agent):
+        def act_in_games(self, observations, masks, ids):
+            hands_shown.setdefault(self, set()).update(ids.tolist())
+            return masks.argmax(axis=1)
+
+    rules = ballyhoo.make_rules("step-right-up", players=players)
+    entrant = agent_factory(Remembers, rules)
+    Match(rules, versus(rules, entrant, entrant if against_itself else agent_factory("greedy", rules)), 60).play()
+    assert len(hands_shown) == players * (players if against_itself else 1)
+    assert {len(seats) for seats in hands_shown.values()} == {60 // players}
+
+
+def test_one_instance_is_never_given_two_seatings_of_a_deal_in_one_call():
+    sizes = []
+
+    class Counts(ballyhoo.Agent):
+        def act_batch(self, observations, masks):
+            sizes.append(len(masks))
+            return masks.argmax(axis=1)
+
+    rules = ballyhoo.make_rules("step-right-up")
+    ballyhoo.evaluate(rules, Counts(rules), "greedy", games=2)
+    assert set(sizes) == {1}
+
+
+def test_an_instance_of_a_baseline_scores_as_its_name_does():
+    rules = ballyhoo.make_rules("step-right-up")
+    by_name, by_instance = (
+        match(rules, it, "greedy", 300).play() for it in ("random", ballyhoo.agent("random", rules))
+    )
+    assert np.array_equal(by_name["money"].sums, by_instance["money"].sums)

@@ -1,8 +1,15 @@
 import re
+from functools import partial
 
+import numpy as np
 import pytest
 
 import ballyhoo
+from ballyhoo.agents.names import agent_factory
+from ballyhoo.evaluation.luck import LuckWatcher
+from ballyhoo.evaluation.match import Match
+from ballyhoo.evaluation.regret import Regret, RegretWatcher
+from tests.evaluation.agents import AT_THE_LIMIT, DONE, HIRE_D4, RELEASE, hires_last
 
 
 @pytest.mark.parametrize("agent", ["random", "greedy", "cautious"])
@@ -28,18 +35,38 @@ def test_summing_regret_agrees_with_counting_coins():
 
 def test_waiting_out_a_won_game_is_charged_as_stalling():
     class Dawdler(ballyhoo.Agent):
-        """Plays perfectly, except that it passes whenever passing is as good."""
+        """Takes the only die that either can pay for, so it cannot lose. Then it lets the die go, and never hires."""
 
         def act_batch(self, observations, masks):
-            values = ballyhoo.solver(self.rules).batch_values(observations, masks)
-            values[:, 6] += 1e-4
-            return ballyhoo.solver(self.rules).best_actions(observations, values)
+            opening = self.read(observations, "round") == 0
+            return np.where(masks[:, RELEASE], RELEASE, np.where(opening & (masks[:, HIRE_D4] != 0), HIRE_D4, DONE))
 
-    # With $5 the second player can never hire once the d4 is gone... unless the opener leaves it.
-    evaluation = ballyhoo.evaluate("circus-divas", Dawdler, regret=True, games=3000, target=20, start_money=4)
-    counted = evaluation.results[0].score
-    assert evaluation.regret.score.mean == pytest.approx(counted.mean, abs=counted.high - counted.low)
-    assert ("stalling" in evaluation.regret.by_kind) == (evaluation.results[0].outcome["truncation"].total > 0)
+    rules = ballyhoo.make_rules("circus-divas", target=20, start_money=4, max_rounds=70)
+    yardstick = ballyhoo.solver(rules)
+    lineup = [agent_factory(spec, rules) for spec in (Dawdler, hires_last("d20"))]
+    watchers = [partial(RegretWatcher, yardstick), partial(LuckWatcher, yardstick)]
+    regret = Regret.of(yardstick, Match(rules, lineup, 2000, watchers=watchers).play())
+    assert regret.outcome["truncation"].mean > 0.3
+    assert regret.by_kind["stalling"].side_of(0) != 0
+    assert sum(loss.mean for loss in regret.by_kind.values()) == pytest.approx(regret.per_game.mean)
+
+
+def test_at_the_round_limit_luck_and_both_players_regrets_account_for_every_result():
+    yardstick = ballyhoo.solver(AT_THE_LIMIT)
+    one, other = (agent_factory(hires_last(die), AT_THE_LIMIT) for die in ("d4", "d6"))
+    watchers = [partial(RegretWatcher, yardstick), partial(LuckWatcher, yardstick)]
+    ours, theirs = (Match(AT_THE_LIMIT, it, 400, watchers=watchers).play() for it in ([one, other], [other, one]))
+    their_mistakes = theirs["regret"].sums - theirs["regret.stalling"].sums
+    assert ours["regret.stalling"].sums.any()
+    explained = ours["score"].counts / 2 + ours["luck"].sums - ours["regret"].sums + their_mistakes
+    assert ours["score"].sums == pytest.approx(explained, abs=1e-3)
+
+
+def test_with_few_games_a_regret_and_its_score_stay_in_range():
+    for seed in range(6):
+        regret = ballyhoo.evaluate("circus-divas", "random", regret=True, games=4, seed=seed, target=20).regret
+        assert 0 <= regret.score.low <= regret.score.mean <= regret.score.high <= 0.5
+        assert all(loss.low >= 0 for loss in regret.by_kind.values())
 
 
 def test_in_a_game_played_to_win_the_regret_in_wins_comes_first_and_the_coins_stay():

@@ -9,7 +9,7 @@ def assert_values_are_a_martingale(rules, games, deals=None):
     """Under partly random play, an action's value must be the mean of the best value at the next decision."""
     batch = ballyhoo.batch(rules, games, seed=0, autoreset=False, deals=deals)
     solver, wanderer = ballyhoo.solver(rules), ballyhoo.agent("random", rules, seed=0)
-    for_score, rng = solver.objective == "score", np.random.default_rng(0)
+    for_score, rng = solver.objective == "win", np.random.default_rng(0)
     promised, taken = np.full(games, np.nan), np.zeros(games, int)
     surprises, actions_taken, rows = [], [], np.arange(games)
 

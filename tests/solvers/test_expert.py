@@ -55,7 +55,7 @@ def test_values_do_not_depend_on_the_rest_of_the_batch_or_on_what_came_before():
 @pytest.mark.parametrize(("game", "options"), [("circus-divas", {"target": 20}), (GAME, {"reward": "coins"})])
 def test_where_optimal_plays_for_the_reward_it_is_the_expert(game, options):
     rules = ballyhoo.make_rules(game, **options)
-    assert ballyhoo.agent("expert", rules).solver is ballyhoo.agent("optimal", rules).solver
+    assert ballyhoo.agent("expert", rules).yardstick is ballyhoo.agent("optimal", rules).yardstick
 
 
 def test_unfitted_rules_are_refused_with_a_command_that_fits_them(tmp_path, monkeypatch):

@@ -4,8 +4,9 @@ import re
 import pytest
 
 import ballyhoo
-from ballyhoo.solvers.judges import win_solver
 from ballyhoo.tabletop.analysis import Analysis, mistakes_in
+from ballyhoo.tabletop.game_report import game_page
+from tests.evaluation.agents import AT_THE_LIMIT, hires_last
 
 # It leaves the person a coin behind in the game's last turn, with no customers.
 TO_THE_LAST_TURN = ["noun 1", "descriptor 2", "roll", "stop", "done", "noun 3", "descriptor 3", "stop", "done"]
@@ -39,12 +40,28 @@ def test_the_review_grades_giving_up_as_a_blunder_and_splits_the_result():
 @pytest.mark.parametrize("seed", range(3))
 def test_an_analysis_accounts_for_the_whole_result(game, options, seed):
     record = ballyhoo.watch(game, "random", seed=seed, out=io.StringIO(), **options)
-    analysis, players = Analysis(record, win_solver(record.rules)), record.rules.players
+    analysis, players = Analysis(record, ballyhoo.solver(record.rules, "win")), record.rules.players
     assert analysis.chances.sum(axis=1) == pytest.approx(1, abs=1e-5)
     for player in range(players):
         assert sum(analysis.account(player).values()) == pytest.approx(
             analysis.chances[-1, player] - 1 / players, abs=1e-4
         )
-    mistakes = mistakes_in(analysis.solver, analysis.choices)
+    mistakes = mistakes_in(analysis.yardstick, analysis.choices)
     assert mistakes
     assert not any(re.search(r"\b0\.0+\b", mistake.words) for mistake in mistakes)
+
+
+def test_a_truncated_game_adds_up_and_is_not_called_a_shared_win():
+    agents = [hires_last("d4"), hires_last("d6")]
+    records = (ballyhoo.watch(AT_THE_LIMIT, agents, seed=seed, out=io.StringIO()) for seed in range(30))
+    analyses = (Analysis(record, ballyhoo.solver(AT_THE_LIMIT)) for record in records)
+    analysis = next(it for it in analyses if it.truncated and abs(it.account(0)["the round limit"]) > 0.05)
+    assert [sum(analysis.account(player).values()) for player in range(2)] == pytest.approx([0, 0], abs=1e-4)
+    assert game_page(analysis, "").finding.startswith("The game was cut short at the round limit, with no winner.")
+
+
+def test_a_review_starts_no_very_long_solve():
+    out = io.StringIO()
+    options = {"rounds": 5, "players": 1, "preset": "boomtown"}
+    ballyhoo.play("step-right-up", seed=0, plain=True, ask=lambda _: "1", out=out, **options)
+    assert "need a long solve, which only `hint` starts" in " ".join(out.getvalue().split())

@@ -4,7 +4,6 @@ import hashlib
 import json
 import threading
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -23,6 +22,9 @@ SHIPPED = Path(__file__).parent / "fitted"
 class SellingExpert(SellingSolver, Expert):
     """Values are the mover's share of the win: exact in the game's last turn, and before it an estimate."""
 
+    exact_part = "the last turn"
+    note = "plays the last turn exactly, and before it by a fitted estimate of the chance of winning"
+
     def __init__(self, rules: StepRightUpRules, networks: ValueNetworks | None) -> None:
         super().__init__(rules, networks)
         phases, inputs = self.shape(rules)
@@ -31,9 +33,6 @@ class SellingExpert(SellingSolver, Expert):
         )
         self._judge = search.new_judge(rules, networks.weights if networks else blank)
         self._search, self._lock = search.new_search(rules), threading.Lock()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.rules, self.networks)
 
     @staticmethod
     def shape(rules: StepRightUpRules) -> tuple[int, int]:
@@ -51,10 +50,6 @@ class SellingExpert(SellingSolver, Expert):
         digest = hashlib.sha256(json.dumps([options, decks], sort_keys=True).encode()).hexdigest()
         return f"{rules.players}-players-{digest[:12]}"
 
-    @property
-    def is_ready(self) -> bool:
-        return self.networks is not None
-
     def is_exact(self, observations: np.ndarray) -> np.ndarray:
         last_round = self.rules.layout.read(observations, "round")[:, -1] == 1
         return last_round & (self.rules.layout.read(observations, "place") == self.rules.players - 1)
@@ -62,7 +57,7 @@ class SellingExpert(SellingSolver, Expert):
     def batch_values(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         check_shapes(self.rules, observations, masks)
         games, values = self.games_seen(observations), np.zeros(np.shape(masks))
-        if not self.networks and not self.is_exact(observations).all():
+        if not self.can_value(observations):
             raise not_fitted(self.rules)
         with self._lock:
             search.action_values(games, self._judge, self._search, values)
@@ -70,11 +65,8 @@ class SellingExpert(SellingSolver, Expert):
 
     def luck(self, before: np.ndarray, chosen: np.ndarray, after: np.ndarray, best: np.ndarray) -> np.ndarray:
         """Each roll is measured by its own turn's values, whose means are exact however wrong the networks are."""
-        rows, mover, selling = (
-            np.arange(len(after)),
-            before["player"],
-            np.isin(after["phase"], (Phase.PITCH, Phase.SALE)),
-        )
+        rows, mover = np.arange(len(after)), before["player"]
+        selling = np.isin(after["phase"], (Phase.PITCH, Phase.SALE))
         rolled = (before["phase"] != Phase.NOUN) & (before["phase"] != Phase.HIRING)
         goes_on = rolled & selling & (after["player"] == mover) & (after["round"] == before["round"])
         reached, ended = np.where(goes_on, best, chosen), rolled & ~goes_on

@@ -9,16 +9,16 @@ from ballyhoo.core.files import File, user_path
 from ballyhoo.core.wording import command_line
 from ballyhoo.envs.catalog import game_id
 from ballyhoo.evaluation.balance.results import Balance
-from ballyhoo.evaluation.evaluate import Evaluation
 from ballyhoo.evaluation.reports.contests import balance_page, evaluation_page, tournament_page
 from ballyhoo.evaluation.reports.learning import Learning
 from ballyhoo.evaluation.reports.page import Page, check_destination
-from ballyhoo.evaluation.tournament import Tournament
+from ballyhoo.evaluation.results import Evaluation
+from ballyhoo.evaluation.standings import Tournament
 from ballyhoo.experiments.curves import learning
 from ballyhoo.experiments.runs import Trained
 from ballyhoo.experiments.seeds import TrainedSeeds, runs_in
 from ballyhoo.experiments.sweeps.results import Sweep, sweep_page
-from ballyhoo.solvers.judges import needs_expert
+from ballyhoo.solvers.yardsticks import Yardsticks
 
 Result = Evaluation | Tournament | Balance | Sweep | Learning
 
@@ -30,10 +30,21 @@ def report(
     charts: File | None = None,
     regret: bool = True,
 ) -> Result:
-    """Write a page to `out`, and its charts as SVG and PNG into the folder `charts`. Needs the `plots` extra.
+    """Write a result as one offline page, or its charts as files. Needs the `plots` extra.
 
-    `subject` is a result, or run folders for their learning curves. Returns what the page shows. Without `regret`, the
-    report of an evaluation or a tournament does not call the solver.
+    Args:
+        subject: The result of `evaluate`, `tournament`, `balance`, `sweep`, `train` or `train_seeds`; or run folders,
+            for their learning curves.
+        out: The page, whose name ends in `.html`.
+        charts: A folder for each chart as SVG and PNG.
+        regret: In the report of an evaluation or a tournament, also show where each agent goes wrong. That takes a
+            solve, which is left out anyway if it would be long and the result itself has no regret.
+
+    Returns:
+        The result that the page shows.
+
+    Raises:
+        InputError: If there is nowhere to write, or `subject` is none of these.
     """
     file, folder = (None if path is None else user_path(path) for path in (out, charts))
     if file is None and folder is None:
@@ -52,37 +63,33 @@ def report(
 
 def command_of(result: Evaluation | Tournament | Balance) -> str:
     """The command that gives this result again, with no config file of the user's in it."""
-    agents = [result.agent.entrant] * result.agent.asked if isinstance(result, Balance) else result.entrants
-    names, words = (
-        [agent.name for agent in agents],
-        option_words(games=result.games, seed=result.seed, deals=result.deals),
-    )
     if isinstance(result, Balance):
-        verb, words = "balance", ["--agent"] * len(names) + names + words
+        verb, deals = "balance", result.deals
+        agents = [result.agent.entrant] if result.agent.asked else []
+        words = option_words(agent=agents[0].name if agents else None)
     elif isinstance(result, Tournament):
-        verb, words = "tournament", names + words
+        verb, deals, agents = "tournament", result.deals, list(result.entrants)
+        words = [agent.name for agent in agents] + _valuing_words(result.yardsticks, [], result.luck is not None)
     else:
-        verb, agents = "eval", agents[:1]
-        words = [
-            names[0],
-            "--vs",
-            ",".join(names[1:]),
-            *words,
-            *["--regret"] * bool(result.regret or result.win_regret),
-        ]
-        if needs_expert(result.rules) and bool(result.regret) != bool(result.win_regret):
-            words += ["--objective", "coins" if result.regret else "win"]
-    if not isinstance(result, Balance):
-        words += ["--luck-adjusted"] * bool(
-            result.adjusted if isinstance(result, Tournament) else result.results[0].adjusted
-        )
-        words += option_words(judge=result.judge and result.judge.name)
+        verb, deals, agents = "eval", result.asked_deals, [result.entrants[0]]
+        words = [result.agent, "--vs", ",".join(opponent.name for opponent in result.entrants[1:])]
+        words += _valuing_words(result.yardsticks, list(result.regrets), result.results[0].adjusted is not None)
+    words += option_words(games=result.games, seed=result.seed, deals=deals)
     # A stored policy brings its own rules, so the command also sets those that it would change.
-    changed = {
-        name for rules in [result.rules, *(it.stored.rules for it in agents if it.stored)] for name in rules.changed()
-    }
+    brought = [agent.stored.rules for agent in agents if agent.stored]
+    changed = {name for rules in [result.rules, *brought] for name in rules.changed()}
     options = {name: value for name, value in result.rules.to_dict()["rules"].items() if name in changed}
     return command_line(["ballyhoo", verb, game_id(result.rules), *words, *flag_words([Source("", options)])])
+
+
+def _valuing_words(yardsticks: Yardsticks, objectives: Sequence[str], luck_adjusted: bool) -> list[str]:
+    """The flags that ask for regret by these objectives, and for luck."""
+    words = ["--regret"] if objectives else []
+    if len(objectives) == 1 and [it.objective for it in yardsticks.for_regret()[0]] != objectives:
+        words += ["--objective", objectives[0]]
+    if luck_adjusted:
+        words.append("--luck-adjusted")
+    return words + option_words(judge=yardsticks.judge and yardsticks.judge.name)
 
 
 def _page(result: Result, regret: bool) -> Page:
@@ -93,7 +100,8 @@ def _page(result: Result, regret: bool) -> Page:
     command = f"{command_of(result)} --report report.html"
     if isinstance(result, Balance):
         return balance_page(result, command)
-    command += " --no-solver" * (not regret)
+    if not regret:
+        command += " --no-solver"
     if isinstance(result, Tournament):
         return tournament_page(result, command, regret)
     return evaluation_page(result, command, regret)

@@ -1,8 +1,4 @@
-"""What `ballyhoo play`, `watch`, `replay` and `rules` do, for Python.
-
-`out` is where the text goes, by default stdout. `pace` is the seconds to wait after each narrated line; left out, only
-a terminal is paced. `plain` leaves out the flavour. Ctrl-C ends a game early, and its record so far is returned.
-"""
+"""What `ballyhoo play`, `watch`, `replay` and `rules` do, for Python."""
 
 import secrets
 from collections.abc import Callable, Mapping, Sequence
@@ -10,7 +6,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from ballyhoo.agents.factory import AgentSpec
-from ballyhoo.api.specs import JudgeSpec, agent_factory, judge_of, make_rules, own_rules
+from ballyhoo.agents.names import JudgeSpec, judged_by
+from ballyhoo.api.specs import make_rules, own_rules
 from ballyhoo.configs.config_file import option_words
 from ballyhoo.core.errors import InputError, whole_number
 from ballyhoo.core.files import File, user_path
@@ -19,7 +16,6 @@ from ballyhoo.envs.catalog import is_of
 from ballyhoo.envs.rendering.render import require_pictures, rules_text
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.reports.page import check_destination
-from ballyhoo.solvers.judges import win_solver
 from ballyhoo.tabletop.analysis import Analysis
 from ballyhoo.tabletop.destinations import destination, record_destination
 from ballyhoo.tabletop.game_report import game_page
@@ -34,7 +30,18 @@ PLAY_PACE, WATCH_PACE = 0.3, 0.8
 
 
 def describe_rules(game: str | Rules, **options: Any) -> str:
-    """The rules in words, as the options, `preset` and `config` make them."""
+    """The rules in words.
+
+    Args:
+        game: A game's name, or its rules.
+        **options: The game's options, and `preset` or `config`.
+
+    Returns:
+        The text that `ballyhoo rules` prints.
+
+    Raises:
+        InputError: If the game or an option is not valid.
+    """
     return rules_text(make_rules(game, **options))
 
 
@@ -54,32 +61,47 @@ def play(
     out: IO[str] | None = None,
     **options: Any,
 ) -> GameRecord:
-    """Play a game at the keyboard, and return its record.
+    """Play a game at the keyboard. Ctrl-C or `quit` ends it early.
 
     Args:
+        game: A game's name, or its rules. It can be left out with `resume`.
         vs: An agent for each seat that the people leave, or one for all of them. By default `pretrained`.
         people: The names of those at the keyboard. By default there is one, called You.
+        seed: Fixes the deal and the dice. By default it is a fresh one.
         save: Keep the record in this file, which is current at every prompt.
         resume: Go on with an unfinished game. Its file is kept current, unless `save` names another.
         review: Show each person's costliest mistakes after the game.
         judge: An expert's run folder, for hints and the review under rules that no shipped expert fits.
+        plain: Leave out the flavour: stage names, heckling and patter.
+        pace: Seconds to wait after each narrated line. By default only a terminal is paced.
         ask: Takes a prompt and returns a line, in place of `input`.
+        out: Where the text goes. By default it is stdout.
+        **options: The game's options, and `preset` or `config`.
+
+    Returns:
+        The record of the game, as far as it went.
+
+    Raises:
+        InputError: If the agents do not fit the seats or the rules, the record cannot be resumed, or `save` names a
+            file that is not a finished record.
     """
     screen, specs = Screen(out, ask, pace, PLAY_PACE), listed_agents(vs)
     resumed_file = None if isinstance(resume, GameRecord) else resume
     if resume is not None:
         record = _resumable(resume, game, options, fresh=bool(people) or seed is not None)
-        seating, seed, started, done = reseat(record, specs, agent_factory), record.seed, record.start(), record.actions
+        seating, seed = reseat(record, specs), record.seed
+        started, done = record.start(), record.actions
         save = resumed_file if save is None else save
     elif game is None:
         raise InputError("Name a game to play, or a record to resume (--resume FILE).")
     else:
         names: list[str | None] = [people] if isinstance(people, str) else [*people] or [None]
         (rules, specs), seed = _table_rules(game, specs, len(names) + len(specs), options, judge), _seed(seed)
-        seating, started, done = seat(rules, names, specs, seed, agent_factory), Playthrough(rules, seed), []
-    judging, path = judge_of(judge, started.rules), None if save is None else record_destination(save, resumed_file)
+        seating, started, done = seat(rules, names, specs, seed), Playthrough(rules, seed), []
+    yardsticks = judged_by(judge, started.rules)
+    path = None if save is None else record_destination(save, resumed_file)
     show = Show(started, seating.players, seed, screen, plain)
-    play_game(show, seating, done, path, save, review, judging.networks if judging else None)
+    play_game(show, seating, done, path, save, review, yardsticks)
     return show.record()
 
 
@@ -96,16 +118,29 @@ def watch(
     out: IO[str] | None = None,
     **options: Any,
 ) -> GameRecord:
-    """Narrate a game between agents, with a learned one's probabilities, and return its record.
+    """Narrate a game between agents, with a learned one's probabilities. Ctrl-C ends it early.
 
     Args:
+        game: A game's name, or its rules.
         agents: One for each seat, or one for all of them. By default `pretrained`.
+        seed: Fixes the deal and the dice. By default it is a fresh one.
+        save: Keep the record in this file.
         gif: Save the game as an animation too. Needs the `plots` extra.
         reveal: Show every hand to the audience.
+        plain: Leave out the flavour: stage names, heckling and patter.
+        pace: Seconds to wait after each narrated line. By default only a terminal is paced.
+        out: Where the text goes. By default it is stdout.
+        **options: The game's options, and `preset` or `config`.
+
+    Returns:
+        The record of the game, as far as it went.
+
+    Raises:
+        InputError: If the agents do not fit the seats or the rules, or a file would be overwritten.
     """
     screen, specs = Screen(out, None, pace, WATCH_PACE), listed_agents(agents)
     (rules, specs), seed = _table_rules(game, specs, len(specs), options), _seed(seed)
-    seating = seat(rules, (), specs, seed, agent_factory)
+    seating = seat(rules, (), specs, seed)
     players = [agent for agent in seating.agents if agent is not None]
     if len(players) < rules.players:
         raise InputError("Only agents can be watched. To take a seat yourself, use `ballyhoo play`.")
@@ -129,20 +164,37 @@ def replay(
     pace: float | None = None,
     out: IO[str] | None = None,
 ) -> GameRecord:
-    """Narrate a recorded game again, and return the record of what was shown. No agent is built.
+    """Narrate a recorded game again. No agent is built.
 
     Args:
+        record: A record, or its file.
         report: Also write a page with each player's chance, the luck and the mistakes. Needs the `plots` extra.
         judge: An expert's run folder, for a report under rules that no shipped expert fits.
+        gif: Save the game as an animation too. Needs the `plots` extra.
+        reveal: Show every hand to the audience.
+        plain: Leave out the flavour: stage names, heckling and patter.
+        pace: Seconds to wait after each narrated line. By default only a terminal is paced.
+        out: Where the text goes. By default it is stdout.
+
+    Returns:
+        The record of what was shown.
+
+    Raises:
+        InputError: If the record is damaged, or a report is asked for under rules whose win cannot be valued.
     """
     screen = Screen(out, None, pace, WATCH_PACE)
     source = "RECORD" if isinstance(record, GameRecord) else str(record)
     record = record if isinstance(record, GameRecord) else GameRecord.load(record)
-    film, judging = _gif_destination(record.rules, gif), judge_of(judge, record.rules)
+    film, yardsticks = _gif_destination(record.rules, gif), judged_by(judge, record.rules)
     if report is not None:
         check_destination(user_path(report))
-        analysis = Analysis(record, win_solver(record.rules, judging.networks if judging else None))
-        words = ["ballyhoo", "replay", source, *option_words(report=report, judge=judging and judging.name)]
+        analysis = Analysis(record, yardsticks["win"])
+        words = [
+            "ballyhoo",
+            "replay",
+            source,
+            *option_words(report=report, judge=yardsticks.judge and yardsticks.judge.name),
+        ]
         game_page(analysis, command_line(words)).write(user_path(report))
     elif judge is not None:
         raise InputError("A replay's judge is for its report, so it needs --report.")

@@ -23,7 +23,7 @@ from ballyhoo.envs.rendering.render import Rulebook
 from ballyhoo.evaluation.games.circus_divas import CHOICES, CircusStatistics
 from ballyhoo.evaluation.play_statistics import Statistics
 from ballyhoo.solvers.circus_divas.solver import CircusDivasSolver
-from ballyhoo.solvers.judges import Solvers
+from ballyhoo.solvers.yardsticks import Solvers
 
 GAME = Game(
     rules.CircusDivasRules,

@@ -24,9 +24,9 @@ from ballyhoo.envs.step_right_up import (
 from ballyhoo.evaluation.games.step_right_up import CHOICES, SellerStatistics
 from ballyhoo.evaluation.play_statistics import Statistics
 from ballyhoo.solvers.expert import Experts
-from ballyhoo.solvers.judges import Solvers
 from ballyhoo.solvers.step_right_up.expert.solver import SHIPPED, SellingExpert
 from ballyhoo.solvers.step_right_up.solver import StepRightUpSolver
+from ballyhoo.solvers.yardsticks import Solvers
 
 GAME = Game(
     rules.StepRightUpRules,

@@ -1,0 +1,89 @@
+"""Play a batch of games to its end, with an agent in every seat.
+
+A batch often holds one deal several times, once for each way of seating the players. An agent that played two of those
+games, or two seats of one, would be shown its rivals' cards and the dice to come. So each seat of each seating gets an
+agent of its own, unless the agent is known to be `memoryless`.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.envs.adapters.actors import Seated, remembers
+from ballyhoo.envs.engine.batch import Batch
+from ballyhoo.envs.engine.chance import derive_seed
+from ballyhoo.envs.engine.compiling import jit_cached
+from ballyhoo.envs.engine.record import Status
+
+
+def play_out(
+    batch: Batch,
+    lineup: Sequence[AgentFactory],
+    places: np.ndarray,
+    seatings: np.ndarray,
+    seed_of: Callable[[int], int],
+    before_step: Callable[[np.ndarray, np.ndarray], object] | None = None,
+) -> None:
+    """Play every game of a batch that has no autoreset.
+
+    Args:
+        batch: Games just dealt.
+        lineup: An agent for each place at the table.
+        places: (N, players) the place in `lineup` of each player of each game.
+        seatings: (N,) numbers from 0, which differ among the games of one deal.
+        seed_of: Gives the seed of the agent at a place.
+        before_step: Hears `(rows, actions)`: the games that are about to move, and their moves.
+    """
+    agents, holder_of = _build_agents(batch, lineup, int(seatings.max()) + 1, seed_of)
+    holders = holder_of[seatings[:, None], places]
+    remembering = [agent for agent in agents if remembers(agent.actor)]
+    # For each agent, the games in which it is to move, and how many they are.
+    turns, counts = np.empty((len(agents), batch.num_games), np.int64), np.zeros(len(agents), np.int64)
+    rows, actions = np.arange(batch.num_games), np.empty(batch.num_games, np.int64)
+    while live := _sort_out(batch.records, holders, rows, turns, counts):
+        rows = rows[:live]
+        for agent, own_turns, count in zip(agents, turns, counts.tolist(), strict=True):
+            if count:
+                actions[own_turns[:count]] = agent.moves(own_turns[:count])
+        if before_step:
+            before_step(rows.copy(), actions[rows])
+        batch.step_unchecked(rows, actions.take(rows))
+        for agent in remembering:
+            agent.ended(rows[batch.done[rows]])
+
+
+def _build_agents(
+    batch: Batch, lineup: Sequence[AgentFactory], seatings: int, seed_of: Callable[[int], int]
+) -> tuple[list[Seated], np.ndarray]:
+    """The agents, and (seatings, places) the index of the one that holds each place."""
+    agents: list[Seated] = []
+    holder_of = np.empty((seatings, len(lineup)), np.int64)
+
+    def add(entrant: AgentFactory, seed: int) -> int:
+        agents.append(Seated(entrant.make(batch.rules, seed), batch, f"The agent {entrant.name}"))
+        return len(agents) - 1
+
+    for place, entrant in enumerate(lineup):
+        if not entrant.memoryless:
+            holder_of[:, place] = [add(entrant, derive_seed(seed_of(place), seating)) for seating in range(seatings)]
+        elif (first_place := lineup.index(entrant)) < place:
+            holder_of[:, place] = holder_of[:, first_place]
+        else:
+            holder_of[:, place] = add(entrant, seed_of(place))
+    return agents, holder_of
+
+
+@jit_cached()
+def _sort_out(games: np.ndarray, holders: np.ndarray, rows: np.ndarray, turns: np.ndarray, counts: np.ndarray) -> int:
+    """Move the live games to the front of `rows`, list each under its mover's holder, and return how many they are."""
+    live = 0
+    for holder in range(len(counts)):
+        counts[holder] = 0
+    for place in range(len(rows)):
+        row = rows[place]
+        holder, goes_on = holders[row, games[row].player], games[row].status == Status.LIVE
+        rows[live] = turns[holder, counts[holder]] = row
+        live += goes_on
+        counts[holder] += goes_on
+    return live
