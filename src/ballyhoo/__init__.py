@@ -1,4 +1,9 @@
 """Ballyhoo: dice games as reinforcement-learning environments. Importing it registers them."""
+# ruff: noqa: E402
+
+from ballyhoo.core.ctrl_c import guard_the_command as _guard_the_command
+
+_guard_the_command()
 
 import lazy_loader
 

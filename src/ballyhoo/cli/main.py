@@ -24,6 +24,7 @@ from ballyhoo.cli import (
 )
 from ballyhoo.cli.arguments import with_settings
 from ballyhoo.cli.output import progress_bar, remark
+from ballyhoo.core.ctrl_c import stoppable
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.interruption import Interrupted
 from ballyhoo.core.progress import shown_by
@@ -36,9 +37,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-COMMANDS = train, evaluate, solve, exploit, tournament, balance, sweep, report, play, watch, replay, rules, config
-for _module in COMMANDS:
-    app.command("eval" if _module is evaluate else _module.__name__.rpartition(".")[2])(with_settings(_module.command))
+COMMANDS = {
+    "train": train.command,
+    "eval": evaluate.command,
+    "solve": solve.command,
+    "exploit": exploit.command,
+    "tournament": tournament.command,
+    "balance": balance.command,
+    "sweep": sweep.command,
+    "report": report.command,
+    "play": play.command,
+    "watch": watch.command,
+    "replay": replay.command,
+    "rules": rules.command,
+    "config": config.command,
+}
+for _name, _command in COMMANDS.items():
+    app.command(_name)(with_settings(_command))
 
 
 def _print_version(asked: bool) -> None:
@@ -60,12 +75,16 @@ def _fail(message: str, status: int) -> NoReturn:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Run a command. The exit status is 2 for a mistake in the input, and 1 if the system refused something."""
+    """Run a command, and exit.
+
+    The status is 2 for a mistake in the input, 1 if the system refused something, and 128 plus the number of a signal
+    that stopped it.
+    """
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
     try:
-        with warnings.catch_warnings(), shown_by(progress_bar):
+        with stoppable(), warnings.catch_warnings(), shown_by(progress_bar):
             warnings.showwarning = lambda message, *details, **more: remark(f"Warning: {message}")
             app(arguments, prog_name="ballyhoo")
     except InputError as error:
@@ -73,15 +92,18 @@ def main(arguments: list[str] | None = None) -> None:
     except Interrupted as stop:
         _fail(str(stop), 128 + stop.signal_number)
     except BrokenPipeError:
+        # The reader has gone, as after `| head`. Python would fail again when it flushes stdout at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except OSError as error:
-        _fail(f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}", 1)
+        reason = error.strerror or error
+        _fail(f"Error: {error.filename}: {reason}" if error.filename else f"Error: {reason}", 1)
     except MemoryError:
         _fail("Error: out of memory. Try a smaller batch or network.", 1)
     except Exception as error:
         from ballyhoo.agents.faults import blame
 
-        if not (origin := blame(error)):
+        origin = blame(error)
+        if origin is None:
             raise
         _fail(f"Error: {type(error).__name__}: {error}. {origin}", 2)
