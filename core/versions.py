@@ -4,13 +4,13 @@ import platform
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 
-VERSION = "0.1.0"
-_PACKAGES = ("ballyhoo", "numpy", "numba", "gymnasium", "pettingzoo", "torch", "stable-baselines3")
+VERSION = "0.2.0"
+_PACKAGES = ("numpy", "numba", "gymnasium", "pettingzoo", "torch", "stable-baselines3")
 
 
 def versions() -> dict[str, str]:
     """The installed versions of Python and of the packages that a result depends on."""
-    found = {"python": platform.python_version()}
+    found = {"python": platform.python_version(), "ballyhoo": VERSION}
     for package in _PACKAGES:
         with suppress(PackageNotFoundError):
             found[package] = version(package)
