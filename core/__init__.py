@@ -1,1 +1,1 @@
-"""Errors, files, options, threads and wording. Knows nothing of games."""
+"""Errors, files, options, signals, threads and wording. Knows nothing of games."""

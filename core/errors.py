@@ -8,11 +8,14 @@ from typing import Any
 
 
 class InputError(ValueError):
-    """A mistake in what the user gave. The command line prints it and exits with status 2."""
+    """A mistake in what you gave: a name, an option or a file. The message says what would be right.
+
+    It is a `ValueError`. The command line prints it and exits with status 2.
+    """
 
 
 class IllegalMoveError(InputError):
-    """A masked-out action under ``on_illegal="raise"``. The game is left as it was."""
+    """A masked-out action under `on_illegal="raise"`. The game is left as it was."""
 
 
 class ActionError(InputError, AssertionError):
@@ -20,7 +23,7 @@ class ActionError(InputError, AssertionError):
 
 
 class IllegalMoveWarning(UserWarning):
-    """A masked-out action forfeited a game."""
+    """A masked-out action forfeited a game, under the default `on_illegal="forfeit"`."""
 
 
 class MissingExtraError(InputError, ImportError):
@@ -65,7 +68,8 @@ def whole_number(name: str, value: object, low: int, high: int | None = None) ->
     hint = ""
     if isinstance(value, Integral) and not isinstance(value, bool):
         value = int(value)
-        if (nearest := max(low, value if high is None else min(high, value))) == value:
+        nearest = max(low, value) if high is None else min(max(low, value), high)
+        if nearest == value:
             return value
         hint = f" The nearest is {nearest:,}."
     span = f"of {low:,} or more" if high is None else f"from {low:,} to {high:,}"

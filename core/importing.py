@@ -25,7 +25,8 @@ def import_class(name: str, role: str, base: str, fits: Callable[[object], bool]
         raise InputError(f"Cannot import {module} for the {role} {name}: {type(error).__name__}: {error}") from error
     for attribute in attributes.split("."):
         if not hasattr(found, attribute):
-            classes = [key for key, it in vars(found).items() if fits(it) and key != base.rpartition(".")[2]]
+            base_name = base.rpartition(".")[2]
+            classes = [key for key, value in vars(found).items() if fits(value) and key != base_name]
             raise unknown(f"class in {module}", attribute, classes or [f"(it has no subclass of {base})"])
         found = getattr(found, attribute)
     if not fits(found):

@@ -79,7 +79,8 @@ class Options(BaseModel):
             return cls.model_validate(cls.spell(values))
         except ValidationError as error:
             problem = error.errors()[0]
-            raise OptionError(str(cls._explain(problem)), str(problem["loc"][0]) if problem["loc"] else "") from None
+            option = str(problem["loc"][0]) if problem["loc"] else ""
+            raise OptionError(str(cls._explain(problem)), option) from None
 
     def changed(self) -> dict[str, Any]:
         """The options that differ from their defaults, as plain values."""
@@ -90,14 +91,16 @@ class Options(BaseModel):
         """The least and the greatest value of a numeric option, each None if it has none."""
         limits = cls.model_fields[name].metadata
         low = next((limit.ge for limit in limits if hasattr(limit, "ge")), None)
-        return low, next((limit.le for limit in limits if hasattr(limit, "le")), None)
+        high = next((limit.le for limit in limits if hasattr(limit, "le")), None)
+        return low, high
 
     @classmethod
     def allowed(cls, name: str) -> str:
         """An option's range or choices in words, or nothing if it is neither a number nor a choice."""
-        annotation, (low, high) = cls.model_fields[name].annotation, cls.span(name)
+        annotation = cls.model_fields[name].annotation
         if get_origin(annotation) is Literal:
             return " or ".join(get_args(annotation))
+        low, high = cls.span(name)
         return "" if low is None else f"{low:,} to {high:,}"
 
     @classmethod
@@ -124,7 +127,9 @@ class Options(BaseModel):
                 return InputError(f"{place} can have at most {context['max_length']}, not {context['actual_length']}.")
             case "too_short":
                 return InputError(f"{place} needs at least {context['min_length']}, not {context['actual_length']}.")
-        return InputError(f"{place}: {problem['msg'].removeprefix('Input ').split(', unable')[0]}, not {given}.")
+        # pydantic says, for example, "Input should be a valid integer, unable to parse string as an integer".
+        requirement = problem["msg"].removeprefix("Input ").partition(", unable")[0]
+        return InputError(f"{place}: {requirement}, not {given}.")
 
 
 def plain_value(value: Any) -> Any:

@@ -15,12 +15,13 @@ def does(name: str, verb: str) -> str:
     """`Ann hires`, but `You hire`."""
     if verb == "be":
         return f"{name} {'are' if name == YOU else 'is'}"
-    return f"{name} {verb}{'s' * (name != YOU)}"
+    return f"{name} {verb}" if name == YOU else f"{name} {verb}s"
 
 
 def counted(number: int, thing: str, things: str = "") -> str:
     """`1 coin` or `3 coins`. `things` is an irregular plural."""
-    return f"{number} {thing if abs(number) == 1 else things or thing + 's'}"
+    plural = things or f"{thing}s"
+    return f"{number} {thing if abs(number) == 1 else plural}"
 
 
 def listed(items: Iterable[object], last: str = "and") -> str:

@@ -1,6 +1,7 @@
 """The arguments that commands share."""
 
 import inspect
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -23,14 +24,14 @@ Assignments = Annotated[
 Seed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same result.")]
 Games = Annotated[str, typer.Option(metavar="N", help="Games in each match, such as 5000 or 100k.")]
 Deals = Annotated[
-    int | None, typer.Option(metavar="N", help="Deal from a seeded pool of this many. [default: 300 with `optimal`]")
+    int | None, typer.Option(metavar="N", help="Play a fixed set of this many deals. [default: 300 with `optimal`]")
 ]
 Device = Annotated[str, typer.Option(metavar="NAME", help="The torch device.")]
 Network = Annotated[
     str | None, typer.Option(metavar="module:Class", help="Train this torch module, not the stock one.")
 ]
 Init = Annotated[
-    str | None, typer.Option(metavar="AGENT", help="Start from pretrained, a run folder or a policy file.")
+    str | None, typer.Option(metavar="AGENT", help="Start from pretrained, a run folder, a policy file or an SB3 zip.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else, on stdout.")]
 Format = Annotated[
@@ -75,23 +76,35 @@ def names_from(option: str, text: str | None) -> list[str] | None:
 
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:
-    """If a command takes `**settings`, give it `--preset`, `--config` and `--set`, as a public function's keywords."""
+    """Give a command that takes `**settings` the options `--preset`, `--config` and `--set`.
 
-    def run(preset: Preset = None, config: Config = None, assignments: Assignments = None, **own: Any) -> None:
+    They reach it as the keywords `preset` and `config`, which the public functions take.
+    """
+    *own, last = inspect.signature(command).parameters.values()
+    if last.name != "settings":
+        return command
+
+    def run(preset: Preset = None, config: Config = None, assignments: Assignments = None, **given: Any) -> None:
         from ballyhoo.configs.settings import Flags
 
         # `--steps` goes with them, so that an error in it can name the flag.
-        command(**own, preset=preset, config=Flags(config, assignments or (), own.get("steps")))
+        command(**given, preset=preset, config=Flags(config, assignments or (), given.get("steps")))
 
-    (*own, last), (*shared, _) = (inspect.signature(each).parameters.values() for each in (command, run))
-    options = sorted([*own, *shared], key=lambda option: option.name in ("kind", "as_json"))
-    run.__doc__, run.__signature__ = command.__doc__, inspect.Signature(options)  # type: ignore[attr-defined]
+    # Typer reads a command's options from its signature. `--format` and `--json` come last in the help.
+    *settings, _ = inspect.signature(run).parameters.values()
+    formats = [option for option in own if option.name in ("kind", "as_json")]
+    others = [option for option in own if option not in formats]
+    run.__signature__ = inspect.Signature([*others, *settings, *formats])  # type: ignore[attr-defined]
     run.__annotations__ |= command.__annotations__
-    return run if last.name == "settings" else command
+    run.__doc__ = command.__doc__
+    return run
 
 
 def count_from(text: str | None) -> Any:
     """A count as people type it, such as `100k` or `1e5`. The function that takes it refuses anything else."""
     from ballyhoo.core.options import read_count
 
-    return int(text) if text and text.removeprefix("-").isdecimal() and len(text) < 30 else read_count(text)
+    # A negative count is read too, so that its error can give the range.
+    if text is not None and re.fullmatch(r"-?\d{1,28}", text):
+        return int(text)
+    return read_count(text)

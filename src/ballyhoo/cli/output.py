@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 # Where there is no terminal to draw a bar on, a line of progress is printed this often.
 _LINE_SECONDS = 10
+# In a pipe or a file, no line is wrapped.
+_UNLIMITED_WIDTH = 10**6
 
 
 def console(stderr: bool = False) -> Console:
@@ -47,30 +49,41 @@ def print_result(result: Any, blocks: "Sequence[str | Table]", kind: str) -> Non
     elif kind == "markdown":
         print(*(markdown_text(block) if isinstance(block, str) else block.markdown() for block in blocks), sep="\n\n")
     else:
-        screen = console()
-        screen.width = screen.width if screen.is_terminal else 10**6
-        parts = [
-            part for it in blocks for part in ([printable(it)] if isinstance(it, str) else _fitted(it, screen.width))
-        ]
-        for number, part in enumerate(parts):
-            screen.line(bool(number))
-            screen.print(part)
+        _print_on_screen(blocks)
+
+
+def _print_on_screen(blocks: "Sequence[str | Table]") -> None:
+    """Print paragraphs and tables, with a blank line between them."""
+    screen = console()
+    if not screen.is_terminal:
+        screen.width = _UNLIMITED_WIDTH
+    parts: list[str | RichTable] = []
+    for block in blocks:
+        if isinstance(block, str):
+            parts.append(printable(block))
+        else:
+            parts.extend(_fitted(block, screen.width))
+    for number, part in enumerate(parts):
+        if number > 0:
+            screen.line()
+        screen.print(part)
 
 
 def _fitted(table: "Table", width: int) -> Iterator[RichTable]:
-    """A table for the terminal. One too wide comes in parts, each with the columns of words. No figure is cut short."""
-    headings, rows, words = list(table.headings), table.texts(), list(range(table.left))
+    """A table for the terminal. One that is too wide is split by columns, and each part repeats the rows' labels."""
+    headings, rows = list(table.headings), table.texts()
+    labels = list(range(table.left))
     widths = [2 + max(len(line[column]) for line in [headings, *rows]) for column in range(len(headings))]
-    parts = [words.copy()]
+    parts = [labels.copy()]
     for column in range(table.left, len(headings)):
-        if parts[-1] != words and sum(widths[each] for each in [*parts[-1], column]) > width:
-            parts.append(words.copy())
+        if parts[-1] != labels and sum(widths[each] for each in [*parts[-1], column]) > width:
+            parts.append(labels.copy())
         parts[-1].append(column)
     for columns in parts:
         part = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for column in columns:
             part.add_column(
-                printable(headings[column]), justify="left" if column in words else "right", overflow="fold"
+                printable(headings[column]), justify="left" if column in labels else "right", overflow="fold"
             )
         for row in rows:
             part.add_row(*(row[column] for column in columns))
@@ -95,9 +108,12 @@ def _bars() -> Progress:
 @contextmanager
 def progress_bar(label: str, total: float) -> Iterator[Callable[..., None]]:
     """A bar with the time left. It yields `update(advance=0, completed=None, status=None)`."""
-    bars, printed_at = _bars(), time.monotonic()
-    task, drawn = bars.add_task(printable(label), total=total, status=""), bars.console.is_terminal
-    state, outermost = bars.tasks[-1], len(bars.tasks) == 1
+    bars = _bars()
+    task = bars.add_task(printable(label), total=total, status="")
+    state = bars.tasks[-1]
+    drawn = bars.console.is_terminal
+    outermost = len(bars.tasks) == 1
+    printed_at = time.monotonic()
 
     def update(advance: float = 0, completed: float | None = None, status: str | None = None) -> None:
         nonlocal printed_at
@@ -134,15 +150,18 @@ class Reporter:
     def __post_init__(self) -> None:
         from ballyhoo.evaluation.reports.page import check_destination
 
-        check_destination(*(path and user_path(path) for path in (self.file, self.folder)))
+        file = user_path(self.file) if self.file else None
+        folder = user_path(self.folder) if self.folder else None
+        check_destination(file, folder)
 
     def write(self, subject: Any) -> None:
         """Write whatever was asked for, and say where it is."""
         if not (self.file or self.folder):
             return
         sys.stdout.flush()
-        with only_json(True):
+        with redirect_stdout(sys.stderr):
             ballyhoo.report(subject, self.file, charts=self.folder, regret=self.regret)
-        for what, path in (("report is", self.file), ("charts are", self.folder)):
-            if path:
-                remark(f"The {what} in {path}.")
+        if self.file:
+            remark(f"The report is in {self.file}.")
+        if self.folder:
+            remark(f"The charts are in {self.folder}.")
