@@ -1,7 +1,10 @@
 """Settings for the whole test suite."""
 
+import shutil
+
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from ballyhoo.core.files import cache_folder
 
@@ -34,3 +37,14 @@ def own_solutions(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BALLYHOO_CACHE_DIR", str(folder))
         yield
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium, with its own traffic turned off."""
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        pytest.skip("chromium is not on PATH")
+    flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)

@@ -1,10 +1,12 @@
 import re
 
 import pytest
+import yaml
 
+import ballyhoo
 from docs.generate import DOCS, refreshed
 
-PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [DOCS.parent / "README.md", DOCS.parent / "CHANGELOG.md", *sorted(DOCS.glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -34,3 +36,22 @@ def test_python_snippets_run(page, tmp_path, monkeypatch):
     for snippet in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
         exec(compile(snippet, page.name, "exec"), names)
     assert "ballyhoo" in names
+
+
+def test_every_page_is_in_the_readme_and_in_the_sites_navigation():
+    readme = (DOCS.parent / "README.md").read_text(encoding="utf-8")
+    navigation = str(yaml.safe_load((DOCS.parent / "mkdocs.yml").read_text(encoding="utf-8"))["nav"])
+    pages = [f"docs/{page.name}" for page in DOCS.glob("*.md")]
+    assert [page for page in pages if page not in readme or page not in navigation] == []
+
+
+@each_page
+def test_no_install_line_replaces_the_readers_torch(page):
+    """A pin swaps a CPU build of any other version for a CUDA one."""
+    pinning = re.findall(r".*pip install.*torch==.*", page.read_text(encoding="utf-8"))
+    assert [line for line in pinning if not line.startswith("pip show --quiet torch || ")] == []
+
+
+def test_the_changelog_and_the_citation_have_this_version():
+    assert f"\n## {ballyhoo.__version__}\n" in (DOCS.parent / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert yaml.safe_load((DOCS.parent / "CITATION.cff").read_text(encoding="utf-8"))["version"] == ballyhoo.__version__

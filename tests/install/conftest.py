@@ -16,9 +16,9 @@ def sources(tmp_path_factory):
     """The wheel, the sdist and a git URL, each made from the working tree less what git ignores."""
     clone, built = tmp_path_factory.mktemp("clone"), tmp_path_factory.mktemp("dist")
     for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).stdout.split("\0"):
-        if (ROOT / name).is_file():
+        if (ROOT / name).is_file() or (ROOT / name).is_symlink():
             (clone / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, clone / name)
+            shutil.copy(ROOT / name, clone / name, follow_symlinks=False)
     # Without git's own variables, which a hook sets and which would point these commands at the real repository.
     variables = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]

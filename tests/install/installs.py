@@ -22,7 +22,7 @@ def run(*command, status=0, **options):
 
 
 class Installation:
-    """Ballyhoo's own folder in it is always read-only, so every test is also a test of that."""
+    """Unless it is editable, Ballyhoo's own folder in it is read-only, so every test is also a test of that."""
 
     def __init__(self, root, cache):
         venv.create(root)
@@ -37,6 +37,10 @@ class Installation:
         self._pip("install", "--no-compile", *requirements)
         for path in self._paths():
             path.chmod(path.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
+
+    def install_editable(self, clone):
+        self.remove()
+        self._pip("install", "--no-compile", "--editable", clone)
 
     def remove(self):
         if self.package.exists():
