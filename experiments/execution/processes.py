@@ -1,14 +1,15 @@
-"""Tasks that travel to other processes, and local processes as a pool of workers."""
+"""Tasks that travel to other processes, and the local processes that run them."""
 
 import multiprocessing
+import multiprocessing.connection
 import os
 import pickle
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from contextlib import contextmanager, suppress
-from multiprocessing.connection import Connection
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from ballyhoo.agents.faults import blame
@@ -20,8 +21,8 @@ Value = TypeVar("Value")
 Task = Callable[[], Value]
 
 
-def packed(task: Task[Any], dumps: Callable[[Any], bytes] = pickle.dumps) -> bytes:
-    """A task ready to travel to another process. It is never written to disk."""
+def pickled(task: Task[Any], dumps: Callable[[Any], bytes] = pickle.dumps) -> bytes:
+    """A task as bytes for another process. They are never written to disk."""
     try:
         return dumps(task)
     except (pickle.PicklingError, AttributeError, TypeError) as error:
@@ -30,17 +31,17 @@ def packed(task: Task[Any], dumps: Callable[[Any], bytes] = pickle.dumps) -> byt
         ) from None
 
 
-def run_packed(parcel: bytes) -> Any:
-    """Run a task that `packed` made."""
+def run_pickled(data: bytes) -> Any:
+    """Run a task that `pickled` made."""
     try:
-        task = pickle.loads(parcel)
+        task = pickle.loads(data)
     except (ImportError, AttributeError) as error:
         raise InputError(f"A worker cannot load an agent ({error}). Every worker must be able to import it.") from None
-    return run_alone(task)
+    return run_task(task)
 
 
-def run_alone(task: Task[Value]) -> Value:
-    """Run a task as a worker does, noting the line of a user's agent that fails."""
+def run_task(task: Task[Value]) -> Value:
+    """Run a task on one thread. If a user's agent fails, the error gains a note of the line."""
     try:
         return on_one_thread(task)
     except Exception as error:
@@ -48,74 +49,77 @@ def run_alone(task: Task[Value]) -> Value:
         raise
 
 
-class _Process:
-    """One local worker. Each has an executor to itself, so that its death costs only its own task."""
+class LocalProcesses:
+    """Up to `capacity` worker processes, started as they are needed.
 
-    def __init__(self, parcel: bytes) -> None:
-        self._heard, self._stop = multiprocessing.Pipe(duplex=False)
-        self.executor = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _settle_in, (self._heard,))
-        with _ctrl_c_blocked():
-            self.latest: Future[Any] = self.executor.submit(run_packed, parcel)
+    Each has a standard executor to itself. When a process dies, an executor kills all its others, and they would lose
+    their work.
+    """
 
-    def close(self) -> None:
-        if not self.latest.done():
-            self._stop.send_bytes(b"stop")
-        self.executor.shutdown(cancel_futures=True)
-        self._heard.close()
-        self._stop.close()
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self._latest_task: dict[ProcessPoolExecutor, Future[Any]] = {}
+        # Nothing is sent down this pipe. The workers stop when our end closes, as it also does if we are killed.
+        self._workers_end, self._our_end = multiprocessing.Pipe(duplex=False)
 
+    def pickled(self, task: Task[Any]) -> bytes:
+        return pickled(task)
 
-class Processes:
-    """Up to `room` local workers, started as they are needed."""
-
-    def __init__(self, room: int) -> None:
-        self.room = room
-        self._workers: list[_Process] = []
-
-    def submit(self, task: Task[Value]) -> Future[Value]:
-        parcel = packed(task)
-        for worker in [worker for worker in self._workers if worker.latest.done()]:
+    def submit(self, data: bytes) -> Future[Any]:
+        idle = [worker for worker, task in self._latest_task.items() if task.done()]
+        for worker in idle:
             try:
-                worker.latest = worker.executor.submit(run_packed, parcel)
-                return worker.latest
+                return self._give(worker, data)
             except BrokenExecutor:
-                worker.close()
-                self._workers.remove(worker)
-        with uninterrupted():
-            self._workers.append(worker := _Process(parcel))
-        return worker.latest
+                worker.shutdown()
+                del self._latest_task[worker]
+        worker = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _set_up_worker, (self._workers_end,))
+        with uninterrupted(), _ctrl_c_blocked():
+            return self._give(worker, data)
 
-    def check(self) -> None:
-        """A dead worker is replaced, so there is always somewhere to run."""
+    def check_connection(self) -> None:
+        """There is none to lose: a dead worker is replaced."""
 
     def close(self) -> None:
-        for worker in self._workers:
-            worker.close()
+        """Tell all unfinished tasks to stop, and then wait while they save."""
+        if not all(task.done() for task in self._latest_task.values()):
+            self._our_end.close()
+        for worker in self._latest_task:
+            worker.shutdown(cancel_futures=True)
+        self._our_end.close()
+        self._workers_end.close()
+
+    def _give(self, worker: ProcessPoolExecutor, data: bytes) -> Future[Any]:
+        self._latest_task[worker] = worker.submit(run_pickled, data)
+        return self._latest_task[worker]
 
 
 @contextmanager
 def _ctrl_c_blocked() -> Iterator[None]:
     """A process that starts within this does not hear Ctrl-C while it is importing. Windows has no such mask."""
-    mask = getattr(signal, "pthread_sigmask", None)
-    before = mask and mask(signal.SIG_BLOCK, [signal.SIGINT])
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
     finally:
-        if mask:
-            mask(signal.SIG_SETMASK, before)
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _settle_in(stop: Connection) -> None:
-    """Leave Ctrl-C and stdout to the parent, stop when it asks, and do not outlive it."""
+def _set_up_worker(pipe: multiprocessing.connection.Connection) -> None:
+    """Leave Ctrl-C and stdout to the parent, stop when it closes the pipe, and do not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)
 
-    def obey_parent() -> None:
-        with suppress(EOFError, OSError):
-            while stop.recv_bytes():
-                # Training takes this as a request to save and stop; anything else just ends. It is raised here, since
-                # on Windows a signal from outside kills at once.
-                signal.raise_signal(signal.SIGTERM)
+    def follow_parent() -> None:
+        multiprocessing.connection.wait([pipe])
+        # Training takes this as a request to save and stop, and anything else ends at once. The parent does not send
+        # it, since on Windows a signal from outside kills.
+        signal.raise_signal(signal.SIGTERM)
+        parent = multiprocessing.parent_process()
+        assert parent is not None
+        parent.join()
         os._exit(1)
 
-    threading.Thread(target=obey_parent, daemon=True).start()
+    threading.Thread(target=follow_parent, daemon=True).start()

@@ -1,33 +1,49 @@
 """Run independent tasks here, in local processes or on a Dask cluster. The results are the same on all three."""
 
-from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from functools import partial
 from itertools import islice
-from typing import Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 from ballyhoo.core.errors import InputError, require_extra, whole_number
 from ballyhoo.core.threads import cores
-from ballyhoo.experiments.execution.processes import Processes, Task, Value, run_alone
+from ballyhoo.experiments.execution.processes import LocalProcesses, Task, Value, run_task
 
 MAX_JOBS = 256
 # A task that takes its process down this often is the cause, and not a bystander.
 ATTEMPTS = 3
+_DIED = (
+    f"A worker process died on the same task {ATTEMPTS} times. It may be out of memory; or, in a script, the call may "
+    'need to be under `if __name__ == "__main__":`.'
+)
 
 
-class Pool(Protocol):
-    """Somewhere else to run tasks."""
+class Executor(Protocol):
+    """Other processes that run tasks."""
 
     #: How many tasks it takes at once.
-    room: int
+    capacity: int
 
-    def submit(self, task: Task[Value]) -> Future[Value]: ...
+    def pickled(self, task: Task[Any]) -> bytes:
+        """The task as `submit` takes it, or an `InputError` if it cannot be sent."""
 
-    def check(self) -> None:
+    def submit(self, data: bytes) -> Future[Any]:
+        """Start a task."""
+
+    def check_connection(self) -> None:
         """Raise if it can run nothing more."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Stop whatever is unfinished."""
+
+
+class _Attempt(NamedTuple):
+    """A task that has been submitted, and how often."""
+
+    number: int
+    data: bytes
+    tries: int
 
 
 class Workers:
@@ -43,21 +59,26 @@ class Workers:
             require_extra("cluster", "A scheduler", "distributed")
         self.jobs = min(cores(), MAX_JOBS) if jobs is None else whole_number("jobs", jobs, 1, MAX_JOBS)
         self.scheduler = scheduler
-        self._pool: Pool | None = None
+        self._executor: Executor | None = None
 
     def __enter__(self) -> Self:
         if self.scheduler is not None:
             from ballyhoo.experiments.execution.cluster import Cluster
 
-            self._pool = Cluster(self.scheduler)
+            self._executor = Cluster(self.scheduler)
         elif self.jobs > 1:
-            self._pool = Processes(self.jobs)
+            self._executor = LocalProcesses(self.jobs)
         return self
 
     def __exit__(self, *error: object) -> None:
-        if self._pool:
-            self._pool.close()
-        self._pool = None
+        if self._executor is not None:
+            self._executor.close()
+        self._executor = None
+
+    def check_can_send(self, task: Task[Any]) -> None:
+        """Refuse a task that could not reach a worker, while no file has yet been written. Call it in the context."""
+        if self._executor is not None:
+            self._executor.pickled(task)
 
     def as_done(
         self, tasks: Iterable[Task[Value]], waiting: Callable[[], object] = lambda: None
@@ -66,34 +87,34 @@ class Workers:
 
         A task whose process is killed is run again.
         """
-        numbered = enumerate(tasks)
-        if (pool := self._pool) is None:
-            yield from ((number, _attempt(partial(run_alone, task))) for number, task in numbered)
+        executor, unstarted = self._executor, enumerate(tasks)
+        if executor is None:
+            for number, task in unstarted:
+                yield number, _result_or_error(partial(run_task, task))
             return
-        running: dict[Future[Value], tuple[int, Task[Value]]] = {}
-        again: deque[tuple[int, Task[Value]]] = deque()
-        deaths: Counter[int] = Counter()
+        running: dict[Future[Value], _Attempt] = {}
+
+        def start(attempt: _Attempt) -> None:
+            running[executor.submit(attempt.data)] = attempt
+
         while True:
-            again.extend(islice(numbered, pool.room - len(running) - len(again)))
-            while again:
-                number, task = again.popleft()
-                running[pool.submit(task)] = number, task
+            for number, task in islice(unstarted, executor.capacity - len(running)):
+                start(_Attempt(number, executor.pickled(task), tries=1))
             if not running:
                 return
-            done = wait(running, 1, FIRST_COMPLETED).done
-            pool.check()
-            if not done:
+            finished = wait(running, timeout=1, return_when=FIRST_COMPLETED).done
+            executor.check_connection()
+            if not finished:
                 waiting()
-            for future in done:
-                number, task = running.pop(future)
-                if not isinstance(result := _attempt(future.result), BrokenExecutor):
-                    yield number, result
-                    continue
-                deaths[number] += 1
-                if deaths[number] < ATTEMPTS:
-                    again.append((number, task))
+            for future in finished:
+                attempt = running.pop(future)
+                result = _result_or_error(future.result)
+                if not isinstance(result, BrokenExecutor):
+                    yield attempt.number, result
+                elif attempt.tries < ATTEMPTS:
+                    start(attempt._replace(tries=attempt.tries + 1))
                 else:
-                    yield number, ChildProcessError(_DIED)
+                    yield attempt.number, ChildProcessError(_DIED)
 
     def in_order(self, tasks: Iterable[Task[Value]]) -> Iterator[Value]:
         """The results in the order of the tasks, so that sums of floats come out the same. A failure is raised."""
@@ -108,13 +129,7 @@ class Workers:
                 due += 1
 
 
-_DIED = (
-    f"A worker process died on the same task {ATTEMPTS} times. It may be out of memory; or, in a script, the call may "
-    'need to be under `if __name__ == "__main__":`.'
-)
-
-
-def _attempt(task: Task[Value]) -> Value | Exception:
+def _result_or_error(task: Task[Value]) -> Value | Exception:
     try:
         return task()
     except Exception as error:

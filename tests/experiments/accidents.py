@@ -1,7 +1,8 @@
-"""Agents that go wrong. Worker processes import them from here."""
+"""Agents and tasks that go wrong. Worker processes import them from here."""
 
 import os
 import signal
+import time
 from pathlib import Path
 
 from ballyhoo.agents.baselines.circus_divas import Greedy
@@ -32,3 +33,16 @@ class Fussy(Greedy):
         if self.rules.target == 30:
             raise RuntimeError("<b>not thirty</b>")
         return super().act_batch(observations, masks)
+
+
+def wait_to_be_stopped(folder, workers):
+    """Takes SIGTERM as training does, but can save only once that many workers have all been sent it."""
+    me = os.getpid()
+    signal.signal(signal.SIGTERM, lambda *_: (folder / f"told-{me}").touch())
+    (folder / f"started-{me}").touch()
+    for _ in range(3000):
+        if len(list(folder.glob("told-*"))) == workers:
+            (folder / f"saved-{me}").touch()
+            return
+        time.sleep(0.02)
+    (folder / f"gave-up-{me}").touch()

@@ -5,6 +5,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 from concurrent.futures import wait
 from functools import partial
 from pathlib import Path
@@ -15,10 +16,10 @@ from distributed import LocalCluster, Security
 
 import ballyhoo
 from ballyhoo.experiments.execution import cluster as clusters
-from ballyhoo.experiments.execution import workers
-from ballyhoo.experiments.execution.processes import Processes
+from ballyhoo.experiments.execution.code import digest_of, package_folders
+from ballyhoo.experiments.execution.processes import LocalProcesses
 from ballyhoo.experiments.execution.workers import Workers
-from tests.experiments.accidents import Fatal
+from tests.experiments.accidents import Fatal, wait_to_be_stopped
 
 RECIPE = {"steps": 2048, "num_games": 64, "rollout_steps": 16, "layers": [16], "eval_games": 60}
 
@@ -72,10 +73,9 @@ def test_a_tournament_is_the_same_everywhere_though_a_worker_is_killed(place, cl
     assert marker.exists()
 
 
-def test_a_task_that_always_kills_its_worker_fails_alone(monkeypatch):
-    monkeypatch.setattr(workers, "ATTEMPTS", 2)
-    with Workers(2) as pool:
-        results = dict(pool.as_done([partial(os._exit, 1), partial(pow, 2, 3), partial(pow, 0, -1)]))
+def test_a_task_that_always_kills_its_worker_fails_alone():
+    with Workers(2) as workers:
+        results = dict(workers.as_done([partial(os._exit, 1), partial(pow, 2, 3), partial(pow, 0, -1)]))
     assert [type(results[number]) for number in range(3)] == [ChildProcessError, int, ZeroDivisionError]
 
 
@@ -114,17 +114,62 @@ def test_a_tls_scheduler_is_reached_with_dasks_own_settings(tmp_path):
     with (
         dask.config.set({f"distributed.comm.tls.{name}": it for name, it in {"ca-file": certificate, **roles}.items()}),
         LocalCluster(n_workers=1, processes=False, security=Security(), protocol="tls", **LOOPBACK) as running,
-        Workers(1, running.scheduler_address) as pool,
+        Workers(1, running.scheduler_address) as workers,
     ):
         assert running.scheduler_address.startswith("tls://127.0.0.1")
-        assert list(pool.in_order([partial(pow, 2, 5)])) == [32]
+        assert list(workers.in_order([partial(pow, 2, 5)])) == [32]
 
 
 def test_ctrl_c_does_not_reach_a_worker_that_is_starting(capfd):
-    others, pool = set(multiprocessing.active_children()), Processes(1)
-    future = pool.submit(partial(pow, 2, 5))
+    others, processes = set(multiprocessing.active_children()), LocalProcesses(1)
+    future = processes.submit(processes.pickled(partial(pow, 2, 5)))
     (child,) = set(multiprocessing.active_children()) - others
     while not wait([future], 0.02).done:
         os.kill(child.pid, signal.SIGINT)
-    pool.close()
+    processes.close()
     assert (future.result(), capfd.readouterr().err) == (32, "")
+
+
+def test_all_workers_are_told_to_stop_before_any_is_waited_for(tmp_path):
+    def interrupt_once_both_have_started():
+        if len(list(tmp_path.glob("started-*"))) == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), Workers(2) as workers:
+        list(workers.as_done([partial(wait_to_be_stopped, tmp_path, 2)] * 2, interrupt_once_both_have_started))
+    assert len(list(tmp_path.glob("saved-*"))) == 2
+
+
+PARENT = """
+import os, pathlib, sys
+from functools import partial
+from ballyhoo.experiments.execution.workers import Workers
+from tests.experiments.accidents import wait_to_be_stopped
+
+folder = pathlib.Path(sys.argv[1])
+with Workers(2) as workers:
+    list(workers.as_done([partial(wait_to_be_stopped, folder, 2)], lambda: any(folder.iterdir()) and os._exit(9)))
+"""
+
+
+def test_a_worker_does_not_outlive_its_parent(tmp_path):
+    # The worker shares the parent's stderr, so reading it ends only when both are gone.
+    root = Path(__file__).parents[2]
+    parent = subprocess.run([sys.executable, "-c", PARENT, tmp_path], cwd=root, capture_output=True, check=False)
+    assert parent.returncode == 9
+    assert not list(tmp_path.glob("gave-up-*"))
+
+
+def test_the_digest_of_the_code_covers_every_package_and_any_new_module(tmp_path):
+    folders = package_folders()
+    for name, module in list(sys.modules.items()):
+        if name.startswith("ballyhoo.") and getattr(module, "__file__", None):
+            assert any(Path(module.__file__).is_relative_to(folder) for folder in folders.values()), name
+    assert {"ballyhoo/training", "ballyhoo/tabletop"} <= folders.keys()
+
+    (layer := tmp_path / "layer").mkdir()
+    (layer / "old.py").write_text("x = 1")
+    before = digest_of({"ballyhoo": tmp_path})
+    assert digest_of({"ballyhoo/layer": layer}) == before
+    (layer / "new.py").touch()
+    assert digest_of({"ballyhoo": tmp_path}) != before
