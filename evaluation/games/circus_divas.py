@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from ballyhoo.envs.circus_divas.rules import DICE, Action, CircusDivasRules, Phase
-from ballyhoo.evaluation.balance.worth import Choices
+from ballyhoo.evaluation.balance.choices import Choices
 from ballyhoo.evaluation.play_statistics import PlayStatistics, Topic
 
 _BANDS = ("0-19", "20-39", "40-59", "60-79", "80-99", "100+")
@@ -23,7 +23,8 @@ class CircusStatistics(PlayStatistics):
     }
 
     def decided(self, rows: np.ndarray, games: np.ndarray, masks: np.ndarray, actions: np.ndarray) -> None:
-        tantrum, hired = games["phase"] == Phase.TANTRUM, actions < Action.DONE
+        tantrum = games["phase"] == Phase.TANTRUM
+        hired = actions < Action.DONE
         money = games["money"][np.arange(len(games)), games["player"]]
         band = np.minimum((len(_BANDS) - 1) * money // self.rules.target, len(_BANDS) - 1)
         self.count("hires", rows, actions, 1, hired)
@@ -37,7 +38,9 @@ class CircusStatistics(PlayStatistics):
 
 
 def choices(rules: CircusDivasRules) -> dict[str, list[str]]:
-    return {**{f"the {die}": [f"hire {die}"] for die in DICE}, "consoling": ["console"], "releasing": ["release"]}
+    """Each performer, and each answer to a tantrum."""
+    performers = {f"the {die}": [f"hire {die}"] for die in DICE}
+    return performers | {"consoling": ["console"], "releasing": ["release"]}
 
 
 CHOICES = Choices(choices, first_round=1)

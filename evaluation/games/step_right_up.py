@@ -7,7 +7,7 @@ import numpy as np
 from ballyhoo.envs.step_right_up.cards import face_bits, faces_text
 from ballyhoo.envs.step_right_up.kernel import GOON, SIX
 from ballyhoo.envs.step_right_up.rules import EMPLOYEES, POLICE_FOR_JAIL, Deck, Move, StepRightUpRules
-from ballyhoo.evaluation.balance.worth import Choices, Decks
+from ballyhoo.evaluation.balance.choices import CardKind, Choices, Decks
 from ballyhoo.evaluation.play_statistics import PlayStatistics, Topic
 from ballyhoo.solvers.step_right_up.solver import StepRightUpSolver
 
@@ -24,13 +24,15 @@ class SellerStatistics(PlayStatistics):
     }
 
     def decided(self, rows: np.ndarray, games: np.ndarray, masks: np.ndarray, actions: np.ndarray) -> None:
-        slots = 2 * self.rules.rounds
-        moves, goons = actions - slots, games["staff"][np.arange(len(games)), games["player"], GOON]
-        rolled, police = moves == Move.ROLL, np.maximum(games["dice"][:, SIX] - goons, 0)
+        # The actions that play cards come first, and then each `Move`.
+        cards = 2 * self.rules.rounds
+        moves = actions - cards
+        goons = games["staff"][np.arange(len(games)), games["player"], GOON]
+        police = np.maximum(games["dice"][:, SIX] - goons, 0)
+        rolled = moves == Move.ROLL
+        chose_to_stop = (moves == Move.STOP) & (masks[:, cards + Move.ROLL] != 0)
         self.count("rolls", rows, 0, 1, rolled)
-        self.count(
-            "rolling", rows, police, rolled, rolled | ((moves == Move.STOP) & (masks[:, slots + Move.ROLL] != 0))
-        )
+        self.count("rolling", rows, police, rolled, rolled | chose_to_stop)
         self.count("hires", rows, moves - Move.HIRE, 1, (moves >= Move.HIRE) & (moves < Move.DONE))
 
     def finished(self, games: np.ndarray, seats: np.ndarray) -> None:
@@ -43,11 +45,15 @@ class SellerStatistics(PlayStatistics):
 
 
 def choices(rules: StepRightUpRules) -> dict[str, list[str]]:
-    each = {f"{employee}s": [f"hire {employee}"] for employee in EMPLOYEES}
-    return {"hiring": [action for (action,) in each.values()], **each} if rules.hire_prices else {}
+    """Hiring at all, and each kind of employee."""
+    if not rules.hire_prices:
+        return {}
+    each_kind = {f"{employee}s": [f"hire {employee}"] for employee in EMPLOYEES}
+    return {"hiring": [f"hire {employee}" for employee in EMPLOYEES], **each_kind}
 
 
 def solve_without(solver: StepRightUpSolver, games: np.ndarray) -> dict[str, np.ndarray]:
+    """For each choice, the coins that a ban on it costs in each game, as a mean over that game's hands."""
     rules = solver.rules
     hands = games["hand"][:, : rules.players, :, : rules.rounds].reshape(-1, len(Deck), rules.rounds)
     bans = {name: [f"hire {kind}" in actions for kind in EMPLOYEES] for name, actions in choices(rules).items()}
@@ -55,13 +61,18 @@ def solve_without(solver: StepRightUpSolver, games: np.ndarray) -> dict[str, np.
 
 
 def decks(rules: StepRightUpRules) -> Decks:
+    """The kinds of card in each deck that is not dealt out in full. Cards with the same faces are one kind."""
     found: Decks = {}
     for deck, cards in zip(Deck, rules.decks, strict=True):
-        if len(cards) > rules.players * rules.rounds:
-            kinds = found[deck.value] = {}
-            for card in sorted(cards, key=lambda card: (len(card.faces), card.faces)):
-                kind = face_bits(card.faces)
-                kinds.setdefault(kind, (f"{deck.name.capitalize()} {faces_text(kind)}", []))[1].append(card.word)
+        if len(cards) <= rules.players * rules.rounds:
+            continue
+        kinds: dict[int, CardKind] = {}
+        for card in sorted(cards, key=lambda card: (len(card.faces), card.faces)):
+            faces = face_bits(card.faces)
+            if faces not in kinds:
+                kinds[faces] = CardKind(f"{deck.name.capitalize()} {faces_text(faces)}", [])
+            kinds[faces].words.append(card.word)
+        found[deck.value] = kinds
     return found
 
 
@@ -69,14 +80,22 @@ def take_card(
     rules: StepRightUpRules, games: np.ndarray, seats: np.ndarray, deck: int, rng: np.random.Generator
 ) -> np.ndarray:
     """In games just dealt, change a random one of the seat's cards for one left in the deck. Returns the kinds lost."""
-    rows, slots = np.arange(len(games)), rng.integers(rules.rounds, size=len(games))
+    rows = np.arange(len(games))
+    slots = rng.integers(rules.rounds, size=len(games))
     faces = np.array([face_bits(card.faces) for card in rules.decks[deck]])
-    order = rng.random((len(games), len(faces)))
-    order[rows[:, None], games["card"][:, : rules.players, deck, : rules.rounds].reshape(len(games), -1)] = -1
-    spare, place = order.argmax(axis=1), (rows, seats, deck, slots)
+    # Of the cards that nobody holds, the one that draws the highest number comes in.
+    draws = rng.random((len(games), len(faces)))
+    held = games["card"][:, : rules.players, deck, : rules.rounds].reshape(len(games), -1)
+    draws[rows[:, None], held] = -1
+    spare = draws.argmax(axis=1)
+
+    place = rows, seats, deck, slots
     lost = games["hand"][place]
-    games["card"][place], games["hand"][place] = spare, faces[spare]
+    games["card"][place] = spare
+    games["hand"][place] = faces[spare]
     return lost
 
 
-CHOICES = Choices(choices, headline="hiring", solve_without=solve_without, decks=decks, take_card=take_card)
+CHOICES = Choices(
+    choices, headline="hiring", shows_money=True, solve_without=solve_without, decks=decks, take_card=take_card
+)
