@@ -1,11 +1,8 @@
 """The agent that plays a trained policy, in NumPy."""
 
-from functools import partial
-
 import numpy as np
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.agents.policy import Policy
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.adapters.spaces import check_shapes
@@ -66,9 +63,3 @@ def _likeliest(logits: np.ndarray, legal: np.ndarray, actions: np.ndarray) -> No
             better = legal[row, action] & (logit > top)
             top, best = logit if better else top, action if better else best
         actions[row] = best
-
-
-def learned(name: str, policy: Policy, rules: Rules) -> AgentFactory:
-    """A factory that plays `policy`, or a refusal if it cannot play these rules."""
-    policy.check_fits(rules, f"The policy {name}")
-    return AgentFactory(name, partial(LearnedAgent, policy))

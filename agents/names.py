@@ -115,8 +115,8 @@ def judged_by(spec: JudgeSpec, rules: Rules) -> Yardsticks:
 def sb3_policy(model: Any, rules: Rules) -> Policy:
     """The network of a Stable-Baselines3 model, live or in its zip, as a policy for these rules."""
     require_extra("train", "An SB3 model", "torch")
-    from ballyhoo.training.sb3.network import live_network
-    from ballyhoo.training.sb3.zip import zipped_network
+    from ballyhoo.agents.sb3_network import live_network
+    from ballyhoo.agents.sb3_zip import zipped_network
 
     if isinstance(model, str | os.PathLike):
         return zipped_network(_sb3_zip(model) or user_path(model)).policy(rules)

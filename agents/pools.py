@@ -28,7 +28,7 @@ class AgentPool:
     weights: tuple[float, ...]
 
     @classmethod
-    def of(cls, spec: PoolSpec, rules: Rules, load: Any = None) -> "AgentPool":
+    def of(cls, spec: PoolSpec, rules: Rules) -> "AgentPool":
         """The pool that `spec` names."""
         specs, weights = zip(*entries(spec), strict=True)
         return cls(tuple(_member(each, rules) for each in specs), weights)

@@ -17,7 +17,7 @@ IN_PLAY = {
     "checks of input": ("Batch._check",),
     "the opponent's choices": ("Rivals.moves",),
     "finding who is to move": ("Seat._let_opponent_move",),
-    "dealing again": ("Batch._deal_next",),
+    "dealing again": ("Batch.deal_next",),
     "copying observations": ("Seat.observe", "GameEnv.observe"),
     "rewards and infos": ("step_wait", "SeatVectorEnv._observe", "GameEnv._publish", "AECEnv.last"),
     "other bookkeeping": ("Batch.step", "Seat.step", "Env.step", "Env.reset"),

@@ -9,6 +9,7 @@ from typing import Any
 from ballyhoo.core.errors import InputError, brief, choose, fold, unknown
 from ballyhoo.core.files import check_format, read_text
 from ballyhoo.core.options import read_count, toml_value
+from ballyhoo.core.syntax import explain_syntax_error
 from ballyhoo.envs.catalog import game_id, load_game
 from ballyhoo.envs.game import Part
 
@@ -96,8 +97,8 @@ def _parse(text: str, source: str, game: str) -> Source:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(
-            f"{source} is not valid TOML: {error}. Lines look like key = value under [rules] or [train], with "
-            "straight quotes around text, and true or false in lower case."
+            f"{source} is not valid TOML. {explain_syntax_error(text, error)} "
+            "Lines look like key = value, under [rules] or [train]."
         ) from None
     parts: dict[str, Any] = {}
     for key, value in document.items():

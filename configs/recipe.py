@@ -63,11 +63,6 @@ class Recipe(Options):
             )
         return self
 
-    @property
-    def yardstick(self) -> str:
-        """The evaluation opponent, in a game that has a `heuristic`."""
-        return frozen_opponent(self.opponent) or "heuristic"
-
     def _settings(self) -> dict[str, Any]:
         """As plain values, and as format 1 had them unless a later key is in use."""
         unused = {name for name in _LATER if getattr(self, name) == type(self).model_fields[name].default}

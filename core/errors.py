@@ -22,6 +22,14 @@ class ActionError(InputError, AssertionError):
     """An action outside the space. Gymnasium's and PettingZoo's own environments fail an assertion."""
 
 
+class UnknownOptionError(InputError, TypeError):
+    """An option that does not exist. Libraries try a keyword, and go on without it after Python's own `TypeError`."""
+
+    def __init__(self, message: str, option: str = "") -> None:
+        super().__init__(message)
+        self.option = option
+
+
 class IllegalMoveWarning(UserWarning):
     """A masked-out action forfeited a game, under the default `on_illegal="forfeit"`."""
 

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails, to_jsonable_python
 
-from ballyhoo.core.errors import InputError, brief, choose, unknown
+from ballyhoo.core.errors import InputError, UnknownOptionError, brief, choose, unknown
 
 
 def _plain_number(value: Any) -> Any:
@@ -62,11 +62,19 @@ class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     @classmethod
+    def own_name(cls, key: str) -> str:
+        """The option that `key` spells."""
+        try:
+            return choose("option", key, cls.model_fields)
+        except InputError as error:
+            raise UnknownOptionError(str(error), key) from None
+
+    @classmethod
     def spell(cls, values: Mapping[str, Any]) -> dict[str, Any]:
         """`values` under the options' own names; keys may be in any case, with `-` for `_`."""
         spelt: dict[str, Any] = {}
         for key, value in values.items():
-            name = choose("option", key, cls.model_fields)
+            name = cls.own_name(key)
             if name in spelt:
                 raise InputError(f"The option {name} is given twice. Keep one.")
             spelt[name] = value

@@ -1,6 +1,5 @@
 """Games at an observed position, in which all that the observer cannot know is drawn afresh."""
 
-import copy
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -43,20 +42,20 @@ class Imaginer:
         model, seen = self._model, self._vectors(observation)
         copies = whole_number("num_games", copies, 1, MAX_GAMES // len(seen))
         known = np.zeros(len(seen), model.records.dtype)
-        if not self._part.read_back(seen, model._packed, model._offsets, known):
+        if not self._part.read_back(seen, model.raw.packed_rules, model.raw.offsets, known):
             raise InputError(NOT_A_DECISION)
-        batch = copy.copy(model)
-        batch._allocate(model._setup, len(seen) * copies)
-        batch._setup["key"] = key = derive_seed(seed, "imagine")
+        raw = model.raw.resized(len(seen) * copies)
+        raw.imagined = True
+        raw.setup["key"] = key = derive_seed(seed, "imagine")
         # As bytes, since NumPy copies records a field at a time.
-        batch.records.view(np.uint8).reshape(len(seen), copies, -1)[:] = known.view(np.uint8).reshape(len(seen), 1, -1)
-        _draw_streams(batch.records, key)
+        raw.records.view(np.uint8).reshape(len(seen), copies, -1)[:] = known.view(np.uint8).reshape(len(seen), 1, -1)
+        _draw_streams(raw.records, key)
         if self._part.deal_unseen:
-            self._part.deal_unseen(batch.records, model._packed, copies)
-        batch._show(batch._all)
-        if batch.players[::copies].any() or not (batch._observations[::copies] == seen).all():
+            self._part.deal_unseen(raw.records, raw.packed_rules, copies)
+        raw.show(raw.all_rows)
+        if raw.records["player"][::copies].any() or not (raw.observations[::copies] == seen).all():
             raise InputError(NOT_A_DECISION)
-        return batch
+        return model.with_games(raw)
 
     def _vectors(self, observation: Any) -> np.ndarray:
         try:

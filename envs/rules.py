@@ -1,10 +1,8 @@
 """What every game's rules object offers to the code that all games share."""
 
-import sys
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
-from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -21,7 +19,7 @@ class Rules(Options):
     version: ClassVar[int] = 0
     title: ClassVar[str]
     money_name: ClassVar[str]
-    # Whether a game starts by dealing cards, which matches can then draw from a pool of deals.
+    # Whether a game starts by dealing cards, which matches can then draw from a fixed set of deals.
     has_deal: ClassVar[bool] = False
 
     if TYPE_CHECKING:
@@ -80,18 +78,6 @@ class Rules(Options):
         """The game, its version and its options as plain values."""
         options = self.model_dump(mode="json", exclude_defaults=changed_only)
         return {"game": self.game, "version": self.version, "rules": options}
-
-    def stored(self) -> dict[str, Any]:
-        """Another name for `to_dict`."""
-        return self.to_dict()
-
-    def stated(self) -> dict[str, Any]:
-        """Another name for `to_dict(changed_only=True)`."""
-        return self.to_dict(changed_only=True)
-
-    def part(self, name: str) -> ModuleType:
-        """A module beside these rules' own, such as `kernel`. Ballyhoo itself asks the `Game` for its parts."""
-        return getattr(sys.modules[self.__module__.rpartition(".")[0]], name)
 
     def __repr_args__(self) -> Iterator[tuple[str, Any]]:
         """Only the options that were changed."""

@@ -48,7 +48,7 @@ def play_out(
                 actions[own_turns[:count]] = agent.moves(own_turns[:count])
         if before_step:
             before_step(rows.copy(), actions[rows])
-        batch.step_unchecked(rows, actions.take(rows))
+        batch.raw.step(rows, actions.take(rows))
         for agent in remembering:
             agent.ended(rows[batch.done[rows]])
 

@@ -43,7 +43,7 @@ class Given:
     def inputs(self, run: Run, sources: Sequence[Source]) -> tuple[Run, Inputs]:
         """The run's inputs, and the run, which takes the `layers` of any policy that it starts from."""
         rules, recipe = run.rules, run.recipe
-        opponents = AgentPool.of(recipe.opponent if self.opponent is None else self.opponent, rules, self.load)
+        opponents = AgentPool.of(recipe.opponent if self.opponent is None else self.opponent, rules)
         if rules.players == 1 and not opponents.is_self_play:
             raise InputError("Solitaire has no opponent. Leave out --opponent.")
         require_training()

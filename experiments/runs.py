@@ -83,7 +83,7 @@ class RunPlan:
             # Each seed plays games of its own, so that an interval across seeds also takes in the luck of the dice.
             agent = stored_agent(name or str(run.folder), policy)
             regret = None if run.fits_expert else regret_if_ready(run.rules, agent, min(games, REGRET_GAMES), run.seed)
-            evaluation = replace(evaluate(run.rules, agent, opponents, games, run.seed), win_regret=regret)
+            evaluation = evaluate(run.rules, agent, opponents, games, run.seed).with_regret(regret)
         write_json(run.folder / EVALUATION, evaluation.to_json() if evaluation else {"matches": []})
         return Trained(run, policy, evaluation, steps)
 

@@ -141,6 +141,3 @@ class Versus(GameArena):
         super().restore(state)
         self.seat.owed = state["owed"].copy()
         self._seen = self.seat.observe()
-
-
-Arena = MultiSeatVecEnv

@@ -11,7 +11,7 @@ from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.agents.policy import Policy
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.engine.chance import derive_seed
-from ballyhoo.evaluation.evaluate import conditions
+from ballyhoo.evaluation.conditions import conditions
 from ballyhoo.evaluation.match import Match, versus
 from ballyhoo.evaluation.regret import regret_if_ready
 from ballyhoo.solvers.expert import ValueNetworks

@@ -83,7 +83,7 @@ class PoolPlay(SelfPlay):
         """What a new game pays before the learner's first decision in it belongs to no decision, and is dropped."""
         batch, rows = self.batch, self._all
         while len(rows := rows[(batch.players[rows] != 0) & ~self._own[self._rivals.holders(rows)]]):
-            batch.step_unchecked(rows, self._rivals.moves(rows))
+            batch.raw.step(rows, self._rivals.moves(rows))
             going = rows[~done[rows]]
             rewards[going] += batch.rewards[going]
             if len(ended := rows[batch.done[rows]]):

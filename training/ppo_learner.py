@@ -13,7 +13,7 @@ from ballyhoo.agents.pools import AgentPool
 from ballyhoo.configs.recipe import Recipe
 from ballyhoo.core.errors import InputError, brief
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.evaluate import conditions
+from ballyhoo.evaluation.conditions import conditions
 from ballyhoo.training.arena import GameArena, SelfPlay, Versus
 from ballyhoo.training.inputs import Inputs
 from ballyhoo.training.network import Network

@@ -1,6 +1,5 @@
-"""Training recipes, which `ballyhoo.configs.recipe` defines."""
+"""A stored `TurnPPO` zip names its recipe's class by this module, so this is part of that format."""
 
-from ballyhoo.agents.pools import SELF_PLAY
-from ballyhoo.configs.recipe import MAX_ROLLOUT, Recipe
+from ballyhoo.configs.recipe import Recipe
 
-__all__ = ["MAX_ROLLOUT", "SELF_PLAY", "Recipe"]
+__all__ = ["Recipe"]

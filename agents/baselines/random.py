@@ -6,6 +6,7 @@ import numpy as np
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.core.errors import InputError
+from ballyhoo.envs.adapters.actors import FastPath
 from ballyhoo.envs.adapters.spaces import check_shapes
 from ballyhoo.envs.engine.compiling import jit_cached
 from ballyhoo.envs.engine.intrinsics import bit_table
@@ -20,6 +21,10 @@ _LOW_BITS, _GATHER = np.uint64(0x0101010101010101), np.uint64(0x0102040810204080
 class RandomAgent(Agent):
     """Chooses uniformly among the legal actions."""
 
+    @property
+    def fast_path(self) -> FastPath | None:
+        return FastPath.DRAWS if self.plays_as(RandomAgent) else None
+
     @cached_property
     def _actions(self) -> int:
         return len(self.rules.action_names)
@@ -30,12 +35,9 @@ class RandomAgent(Agent):
             raise InputError(f"Masks are shaped (N, {self._actions}), not {masks.shape}.")
         if observations is not None:  # It needs none.
             check_shapes(self.rules, observations, masks)
-        return self._act_on_draws(masks, self.rng.random(len(masks)))
+        return self.act_on_draws(masks, self.rng.random(len(masks)))
 
-    def _act_in_rows(self, observations: np.ndarray, masks: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return self._act_on_draws(masks.take(rows, 0), self.rng.random(len(rows)))
-
-    def _act_on_draws(self, masks: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    def act_on_draws(self, masks: np.ndarray, draws: np.ndarray) -> np.ndarray:
         """Its moves if its generator gave these numbers, one for each of the int8 masks."""
         actions = np.empty(len(masks), np.int64)
         if not 8 <= self._actions <= 2 * _HALF:

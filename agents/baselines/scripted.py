@@ -6,19 +6,24 @@ from typing import Any
 import numpy as np
 
 from ballyhoo.agents.agent import Agent
+from ballyhoo.envs.adapters.actors import FastPath
 from ballyhoo.envs.adapters.spaces import check_shapes
 
 
 class Scripted(Agent):
-    """Its kernel is `(observations, masks, rows, actions, *settings)`, and fills in an action for each of `rows`."""
+    """A subclass defines `compiled_choice`."""
 
-    def _kernel(self) -> tuple[Callable[..., None], tuple[Any, ...]]:
-        """The kernel and its settings."""
+    @property
+    def fast_path(self) -> FastPath | None:
+        return FastPath.KERNEL if self.plays_as(Scripted) else None
+
+    def compiled_choice(self) -> tuple[Callable[..., None], tuple[Any, ...]]:
+        """The kernel and its settings, as `FastPath.KERNEL` describes them."""
         raise NotImplementedError
 
     def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         check_shapes(self.rules, observations, masks)
         seen = np.require(observations, np.float32, ("C", "W")), np.require(masks, np.int8, ("C", "W"))
-        kernel, settings = self._kernel()
+        kernel, settings = self.compiled_choice()
         kernel(*seen, np.arange(len(masks)), actions := np.empty(len(masks), np.int64), *settings)
         return actions

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from enum import Enum, auto
 from functools import cached_property, partial
 from typing import Any, Protocol
 
@@ -13,7 +14,7 @@ from ballyhoo.envs.engine.loops import find_faults
 from ballyhoo.envs.engine.numba_internals import typed_for
 from ballyhoo.envs.rules import Rules
 
-# The pool of deals for an agent that must solve each hand, wherever it plays many games.
+# The size of the fixed set of deals for an agent that must solve each hand, wherever it plays many games.
 DEFAULT_DEALS = 300
 # Ids are counted off in blocks, so no two in a process are alike, and none says anything of a seed.
 _BLOCKS = itertools.count(1)
@@ -25,18 +26,28 @@ class Actor(Protocol):
     def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray: ...
 
 
+class FastPath(Enum):
+    """What an actor may declare as its `fast_path`. It then makes the moves of its `act_batch`, which are all legal."""
+
+    #: `actor.compiled_choice()` gives a kernel and its settings. The kernel is
+    #: `(observations, masks, rows, actions, *settings)`, and fills in an action for each of `rows`.
+    KERNEL = auto()
+    #: `actor.act_on_draws(masks, draws)` gives its moves from a uniform number for each, which `actor.rng` can draw.
+    DRAWS = auto()
+
+
 # Builds an actor from the rules and a seed, as an agent's class does.
 ActorMaker = Callable[[Rules, int], Actor]
 
 
 def default_deals(*actors: Actor) -> int | None:
-    """The size of the pool of deals for many games among these actors, or None for fresh deals."""
+    """The size of the fixed set of deals for many games among these actors, or None for fresh deals."""
     return DEFAULT_DEALS if any(getattr(actor, "solves_deals", False) for actor in actors) else None
 
 
 def remembers(actor: object) -> bool:
     """Whether it asks for the id of each row's game and seat."""
-    return getattr(actor, "_remembers", False)
+    return getattr(actor, "has_memory", False)
 
 
 def fresh_ids(count: int) -> np.ndarray:
@@ -56,12 +67,8 @@ class Seated:
     def seat(self, actor: Actor) -> None:
         """Put this actor, which is of the same kind, in the place of the last."""
         self.actor: Any = actor
-        # A baseline reads the batch's arrays where they lie, unless a subclass has changed its moves.
-        method = getattr(getattr(actor, "act_batch", None), "__func__", None)
-        self._in_place = getattr(method, "__module__", "").startswith("ballyhoo.agents.baselines.") and not remembers(
-            actor
-        )
-        self._compiled = self._in_place and hasattr(actor, "_kernel")
+        self.fast_path: FastPath | None = getattr(actor, "fast_path", None)
+        # What was bound to the last actor goes with it.
         self.__dict__ = self.__getstate__()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -69,29 +76,34 @@ class Seated:
 
     @cached_property
     def _choose(self) -> Callable[..., None]:
-        """A scripted actor's kernel, which has yet to be given the rows, the actions and the actor's settings."""
-        (kernel, settings), batch = self.actor._kernel(), self.batch
-        seen = batch._observations, batch._masks
-        return partial(typed_for(kernel, *seen, batch._all, batch._all, *settings), *seen)
+        """The actor's kernel, which has yet to be given the rows, the actions and the actor's settings."""
+        (kernel, settings), raw = self.actor.compiled_choice(), self.batch.raw
+        seen = raw.observations, raw.masks
+        return partial(typed_for(kernel, *seen, raw.all_rows, raw.all_rows, *settings), *seen)
 
     @cached_property
     def lone_move(self) -> Callable[[], int]:
         """Called, it gives `moves` for a batch of one."""
-        batch, actions = self.batch, np.zeros(1, np.int64)
-        if not self._compiled:
-            return lambda: self.moves(batch._all).item()
-        choose, chosen, actor = partial(self._choose, batch._all, actions), actions.data, self.actor
-        return lambda: choose(*actor._kernel()[1]) or chosen[0]
+        only_row, actions = self.batch.raw.all_rows, np.zeros(1, np.int64)
+        if self.fast_path is not FastPath.KERNEL:
+            return lambda: self.moves(only_row).item()
+        choose, chosen, actor = partial(self._choose, only_row, actions), actions.data, self.actor
+
+        def move() -> int:
+            choose(*actor.compiled_choice()[1])
+            return chosen[0]
+
+        return move
 
     def moves(self, rows: np.ndarray) -> np.ndarray:
         """Its moves in these games, which are in rising order, as int64, after checking that each is legal."""
         batch = self.batch
-        if self._compiled:
+        if self.fast_path is FastPath.KERNEL:
             actions = np.empty(len(rows), np.int64)
-            self._choose(np.ascontiguousarray(rows, np.int64), actions, *self.actor._kernel()[1])
+            self._choose(np.ascontiguousarray(rows, np.int64), actions, *self.actor.compiled_choice()[1])
             return actions
-        if self._in_place:
-            return self.actor._act_in_rows(batch._observations, batch._masks, rows)
+        if self.fast_path is FastPath.DRAWS:
+            return self.actor.act_on_draws(batch.raw.masks.take(rows, 0), self.actor.rng.random(len(rows)))
         seen = batch.observations.take(rows, 0), batch.masks.take(rows, 0)
         actions = np.asarray(
             self.actor.act_batch(*seen)
@@ -104,7 +116,7 @@ class Seated:
                 f"but returned {brief(actions.tolist())}, of shape {actions.shape}."
             )
         actions = actions.astype(np.int64)
-        _, outside, illegal = find_faults(rows, actions, batch._masks, batch.records)
+        _, outside, illegal = find_faults(rows, actions, batch.raw.masks, batch.records)
         if (place := max(outside, illegal)) >= 0:
             move = "outside the action space" if outside >= 0 else batch.rules.action_names[actions[place]]
             legal = batch.legal_moves(rows[place])

@@ -107,7 +107,7 @@ class GameEnv(AECEnv):
             self._was_dead_step(action)
             return
         in_space = type(action) is int and 0 <= action < self._actions
-        self.batch._lone.move(action if in_space else action_index(action, self._actions))
+        self.batch.lone.move(action if in_space else action_index(action, self._actions))
         self._decisions += 1
         if self.max_cycles and self._decisions >= self.max_cycles * len(self.agents):
             self.batch.truncate(self._row)
@@ -116,7 +116,7 @@ class GameEnv(AECEnv):
 
     def _publish(self) -> None:
         """Copy the engine's position into PettingZoo's attributes."""
-        game = self.batch._lone
+        game = self.batch.lone
         self.agent_selection, money, rewards = self.possible_agents[game.mover[0]], game.money, game.rewards
         self.rewards = paid = self._unpaid.copy()
         self.infos = infos = {}
@@ -137,7 +137,7 @@ class GameEnv(AECEnv):
         """The game from that agent's seat. Its mask is all zeros unless the move is its own."""
         if not self._dealt:
             raise ResetFirstError("observe")
-        if (seat := self._seats[agent]) == (game := self.batch._lone).mover[0]:
+        if (seat := self._seats[agent]) == (game := self.batch.lone).mover[0]:
             return {"observation": game.observation.copy(), "action_mask": game.mask.copy()}
         observation, mask = self.batch.view(0, seat)
         return {"observation": observation, "action_mask": mask}

@@ -52,7 +52,7 @@ class SeatEnv(gymnasium.Env[np.ndarray, Any]):
         if not self._dealt:
             raise ResetFirstError("step")
         reward = self.seat.play(action_index(action, len(self.action_names)))
-        (observation, info), status = self._observe(), self.seat.batch._lone.status[0]
+        (observation, info), status = self._observe(), self.seat.batch.lone.status[0]
         return observation, reward, status == _OVER, status == _TRUNCATED, info
 
     def action_masks(self) -> np.ndarray:
@@ -76,7 +76,7 @@ class SeatEnv(gymnasium.Env[np.ndarray, Any]):
     def _observe(self) -> tuple[np.ndarray, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        if (game := self.seat.batch._lone).status[0]:
+        if (game := self.seat.batch.lone).status[0]:
             (observation,), (mask,) = self.seat.observe()
         else:
             observation, mask = game.observation.copy(), game.mask.copy()

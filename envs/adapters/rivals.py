@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ballyhoo.envs.adapters.actors import Actor, ActorMaker, Seated, remembers
+from ballyhoo.envs.adapters.actors import Actor, ActorMaker, FastPath, Seated, remembers
 from ballyhoo.envs.adapters.draws import DrawsByGame
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed, seat_draw
@@ -26,7 +26,8 @@ class Pool:
 
 
 def _seed_of(place: int, seed: int) -> int:
-    return derive_seed(seed, "opponent", *[place] * bool(place))
+    """The first member has the seed that it would have alone."""
+    return derive_seed(seed, "opponent", place) if place else derive_seed(seed, "opponent")
 
 
 class Rivals:
@@ -48,12 +49,12 @@ class Rivals:
     def holders(self, rows: np.ndarray) -> np.ndarray:
         """The member that has drawn the seat which is to move, in each of these games."""
         games, found = self.batch.records, np.empty(len(rows), np.int64)
-        keys = self.batch._setup["key"]
+        keys = self.batch.raw.setup["key"]
         _holders(keys, games["stream"], games["episode"], games["player"], rows, self._bounds, found)
         return found
 
     def moves(self, rows: np.ndarray, draws: DrawsByGame | None = None) -> np.ndarray:
-        """The holders' moves in these games. One whose class has `_act_on_draws` takes its chances from `draws`."""
+        """The holders' moves in these games. One that declares `FastPath.DRAWS` takes its chances from `draws`."""
         if len(self.members) == 1:
             return _moves_of(self.members[0], rows, draws)
         holders, actions = self.holders(rows), np.empty(len(rows), np.int64)
@@ -64,7 +65,7 @@ class Rivals:
 
     def lone_move(self) -> int:
         """`moves` for a batch of one."""
-        return self.members[self.holders(self.batch._all)[0] if len(self.members) > 1 else 0].lone_move()
+        return self.members[self.holders(self.batch.raw.all_rows)[0] if len(self.members) > 1 else 0].lone_move()
 
     def ended(self, rows: np.ndarray) -> None:
         """These games are over, or abandoned."""
@@ -73,8 +74,8 @@ class Rivals:
 
 
 def _moves_of(member: Seated, rows: np.ndarray, draws: DrawsByGame | None) -> np.ndarray:
-    if draws and "_act_on_draws" in vars(type(member.actor)):
-        return member.actor._act_on_draws(member.batch.masks.take(rows, 0), draws.take(rows))
+    if draws and member.fast_path is FastPath.DRAWS:
+        return member.actor.act_on_draws(member.batch.masks.take(rows, 0), draws.take(rows))
     return member.moves(rows)
 
 

@@ -31,7 +31,7 @@ class Seat:
     If a game ends before this seat has moved, a lone legal action delivers the result: `done`, or else the first.
 
     Args:
-        apart: Give each game random numbers of its own for the opponent, if its class defines `_act_on_draws`.
+        apart: Give each game random numbers of its own for the opponent, if it declares `FastPath.DRAWS`.
     """
 
     def __init__(
@@ -82,7 +82,7 @@ class Seat:
     ) -> None:
         """Deal all games again, or those in `rows`, and play on to this seat's first decision."""
         if seed is None and not options and rows is not None:
-            self.batch._deal_next(rows)
+            self.batch.deal_next(rows)
         else:
             self.batch.reset(seed, options, rows)
         rows = self._all if rows is None else rows
@@ -97,7 +97,7 @@ class Seat:
 
         Returns new (N,) arrays: the rewards, whoever's move paid them; `terminated`; and `truncated`.
         """
-        if _waiting(self.batch.records, self.batch._rewards, self._all.copy(), self.owed, False):
+        if _waiting(self.batch.records, self.batch.raw.rewards, self._all.copy(), self.owed, False):
             raise InputError(_STUCK)
         self.batch.step(actions)
         self._let_opponent_move(self._all, paid=True)
@@ -107,8 +107,8 @@ class Seat:
     def observe(self) -> tuple[np.ndarray, np.ndarray]:
         """New arrays of this seat's observations and masks. No mask is empty: a finished game's has `done`."""
         observations, masks = self.batch.observations.copy(), self.batch.masks.copy()
-        if len(finished := self.batch._ends.nonzero()[0]):
-            self.batch._show(finished, SEAT, observations, masks)
+        if len(finished := self.batch.raw.ends.nonzero()[0]):
+            self.batch.raw.look(self.batch.records, finished, SEAT, observations, masks)
             masks[finished, self._done_action] = 1
         return observations, masks
 
@@ -143,8 +143,8 @@ class Seat:
     def _let_opponent_move(self, rows: np.ndarray, paid: bool = False) -> None:
         """`paid` says whether the games' last rewards are yet to be added to `owed`."""
         batch, waiting = self.batch, rows.copy()
-        while len(waiting := waiting[: _waiting(batch.records, batch._rewards, waiting, self.owed, paid)]):
-            batch.step_unchecked(waiting, self.rivals.moves(waiting, self._draws))
+        while len(waiting := waiting[: _waiting(batch.records, batch.raw.rewards, waiting, self.owed, paid)]):
+            batch.raw.step(waiting, self.rivals.moves(waiting, self._draws))
             paid = True
         self.rivals.ended(rows[batch.done[rows]])
 
@@ -154,7 +154,7 @@ class LoneSeat(Seat):
 
     def play(self, action: int) -> float:
         """As `step`, for an action that is in the space. Returns the reward."""
-        game = self.batch._lone
+        game = self.batch.lone
         if game.mover[0] != SEAT and not game.status[0]:
             raise InputError(_STUCK)
         game.move(action)
@@ -164,7 +164,7 @@ class LoneSeat(Seat):
         return reward
 
     def _let_opponent_move(self, rows: np.ndarray, paid: bool = False) -> None:
-        game = self.batch._lone
+        game = self.batch.lone
         reward = game.rewards[SEAT] * paid
         while game.mover[0] != SEAT and not game.status[0]:
             game.move(self.rivals.lone_move())

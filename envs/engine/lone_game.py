@@ -2,37 +2,41 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ballyhoo.envs.engine.compiling import bind
+from ballyhoo.envs.engine.meter import RUNNING_METER
+from ballyhoo.envs.engine.raw_games import RawGames
 from ballyhoo.envs.engine.record import NOBODY
-
-if TYPE_CHECKING:
-    from ballyhoo.envs.engine.batch import Batch
 
 
 class LoneGame:
-    """Live views of the batch's one row. `mover`, `status` and `forfeited` each have one entry."""
+    """Live views of the one game. `mover`, `status` and `forfeited` each have one entry.
 
-    def __init__(self, batch: "Batch") -> None:
-        self._batch, self._actions = batch, np.zeros(1, np.int64)
-        self.observation, self.mask = batch._observations[0], batch._masks[0]
-        self._recording = bool(batch._events.size)
+    Args:
+        raw: The arrays of a batch of one.
+        checked_step: That batch's own `step`, which takes any move that is not plain.
+    """
+
+    def __init__(self, raw: RawGames, checked_step: Callable[[list[int]], object]) -> None:
+        self._raw, self._checked_step, self._actions = raw, checked_step, np.zeros(1, np.int64)
+        self.observation, self.mask = raw.observations[0], raw.masks[0]
+        self._recording = bool(raw.events.size)
         self._action, self._legal = self._actions.data, self.mask.data
-        self.mover, self.status, self.forfeited = batch.players.data, batch._ends.data, batch.records["forfeited"].data
-        self.money: Any = batch.money[0].data
-        self.rewards: Any = batch._rewards[0].data
+        self.mover = raw.records["player"].view(np.int8).data
+        self.status, self.forfeited = raw.ends.data, raw.records["forfeited"].data
+        self.money: Any = raw.records["money"][0, : raw.rules.players].data
+        self.rewards: Any = raw.rewards[0].data
 
     def move(self, action: int) -> None:
         """As `step`, for an action that is in the space."""
-        batch = self._batch
-        if self._legal[action] and not (len(batch._rolls) or self._recording):
+        if self._legal[action] and not (len(self._raw.rolls) or self._recording or RUNNING_METER.get()):
             self._action[0] = action
             self._step()
         else:
-            batch.step([action])
+            self._checked_step([action])
 
     def deal(self) -> None:
         """As `reset`, with no seed or script."""
@@ -40,16 +44,15 @@ class LoneGame:
         start()
         look()
         self.status[0] = 0
-        self._batch._rewards.fill(0)
+        self._raw.rewards.fill(0)
 
     @cached_property
     def _dealing(self) -> tuple[Callable[[], None], Callable[[], None]]:
-        batch = self._batch
-        games, loops, seen = (batch.records, batch._packed), batch._untaped, (batch._observations, batch._masks)
-        start = bind(loops.start, *games, batch._setup, batch._all)
-        return start, bind(loops.look, *games, batch._offsets, batch._all, NOBODY, *seen)
+        raw = self._raw
+        games = raw.records, raw.packed_rules
+        start = bind(raw.loops.start, *games, raw.setup, raw.all_rows)
+        return start, bind(raw.loops.look, *games, raw.offsets, raw.all_rows, NOBODY, raw.observations, raw.masks)
 
     @cached_property
     def _step(self) -> Callable[[], None]:
-        batch = self._batch
-        return partial(batch._step, batch._all, self._actions)
+        return partial(self._raw.plain_step, self._raw.all_rows, self._actions)

@@ -18,7 +18,6 @@ from ballyhoo.evaluation.balance.design import Design, own_yardstick
 from ballyhoo.evaluation.balance.worth import Worth, counted_losses
 from ballyhoo.evaluation.match import Match, Measure, Outcome, Watcher, versus
 from ballyhoo.evaluation.regret import RegretWatcher
-from ballyhoo.evaluation.stats.intervals import clipped
 from ballyhoo.evaluation.stats.tally import Estimate, across
 from ballyhoo.solvers.yardstick import Objective, Yardstick
 from ballyhoo.solvers.yardsticks import Yardsticks
@@ -37,7 +36,7 @@ class Forbidden(Agent):
         self._fallback = np.isin(rules.action_names, ["done"])
 
     @property
-    def _remembers(self) -> bool:
+    def has_memory(self) -> bool:
         return remembers(self._agent)
 
     def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
@@ -114,7 +113,7 @@ def _played_under_ban(
     outcome = replace(match, lineup=versus(match.rules, banned, agent), watchers=watchers).play()
     losses = counted_losses(match.rules, free, outcome)
     if yardstick:
-        losses[yardstick.objective] = clipped(outcome["regret"].estimate(), least=0)
+        losses[yardstick.objective] = outcome["regret"].estimate().within(0)
     return losses
 
 
@@ -124,7 +123,7 @@ def _solved_under_bans(rules: Rules, seed: int, deals: int) -> dict[str, Estimat
     assert solve_without
     dealt = Batch(rules, deals, derive_seed(seed, "match"), deals=deals)
     by_deal = solve_without(Yardsticks(rules)["coins"], dealt.records)
-    return {name: clipped(across(lost.tolist()), least=0) for name, lost in by_deal.items()}
+    return {name: across(lost.tolist()).within(0) for name, lost in by_deal.items()}
 
 
 def _method_of_play(match: Match, yardstick: Yardstick | None) -> str:

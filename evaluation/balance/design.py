@@ -12,7 +12,7 @@ from ballyhoo.agents.builtin import available, baselines, builtin
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.agents.optimal import YardstickAgent
 from ballyhoo.core.wording import listed
-from ballyhoo.envs.adapters.actors import default_deals
+from ballyhoo.envs.adapters.actors import DEFAULT_DEALS, default_deals
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.balance.choices import choices_of
@@ -95,7 +95,7 @@ def _can_value(agent: AgentFactory, rules: Rules) -> set[Objective]:
     if yardstick is None:
         return set()
     coins = Yardsticks(rules).get("coins")
-    if coins and coins.is_quick and choices_of(rules).solve_without:
+    if coins and coins.is_quick(DEFAULT_DEALS) and choices_of(rules).solve_without:
         return {yardstick.objective, "coins"}
     return {yardstick.objective}
 
@@ -105,7 +105,7 @@ def _strongest(rule_sets: Sequence[Rules]) -> tuple[str, str]:
     scope = "these rules" if len(set(rule_sets)) == 1 else "all the rules compared"
     rewarded = [each.get(each.main_objective) for each in map(Yardsticks, rule_sets)]
     first = rewarded[0]
-    if first and all(each and each.is_quick and type(each) is type(first) for each in rewarded):
+    if first and all(each and each.is_quick(DEFAULT_DEALS) and type(each) is type(first) for each in rewarded):
         if first.exact:
             return first.agent_name, "which plays perfectly"
         return first.agent_name, "which plays to win by exact dice and a fitted estimate"
@@ -113,7 +113,7 @@ def _strongest(rule_sets: Sequence[Rules]) -> tuple[str, str]:
     if not all(available("optimal", rules) for rules in rule_sets):
         why_not_optimal = "these rules" if len(set(rule_sets)) == 1 else "some of the rules compared"
         why_not_optimal += " cannot be solved"
-    elif all(Yardsticks(rules).solver.is_quick for rules in rule_sets):
+    elif all(Yardsticks(rules).solver.is_quick(DEFAULT_DEALS) for rules in rule_sets):
         return "optimal", f"which plays for {rule_sets[0].money_name}, since no expert is fitted for {scope}"
     else:
         why_not_optimal = f"solving {scope} takes long, so ask for that with --agent optimal"

@@ -10,7 +10,7 @@ from ballyhoo.evaluation.balance.choices import choices_of
 from ballyhoo.evaluation.balance.design import Design, design_studies, own_yardstick
 from ballyhoo.evaluation.balance.results import Balance
 from ballyhoo.evaluation.balance.self_play import self_play
-from ballyhoo.evaluation.evaluate import conditions
+from ballyhoo.evaluation.conditions import conditions
 from ballyhoo.evaluation.match import MAX_DEALS
 from ballyhoo.evaluation.solve import solved
 

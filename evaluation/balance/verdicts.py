@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from ballyhoo.core.wording import counted
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.stats.intervals import widened
 from ballyhoo.evaluation.stats.tally import Estimate
 
 # Below the first of these an effect hardly matters, and above the second it matters a lot. In score, or as a share of
@@ -39,7 +38,7 @@ def fairness(seats: Sequence[Estimate], exact_first_seat: float | None) -> str:
     if all(max(equal - seat.low, seat.high - equal) < SMALL for seat in seats):
         return f"The seats are fair: the best of them scores {scores}."
     # Any seat might have come out best. Each is tested on one side only, which is half a comparison.
-    if widened(best, len(seats) / 2).low <= equal:
+    if best.one_of(len(seats) / 2).low <= equal:
         return f"No seat has an edge beyond noise: the best of them scores {scores}."
     who = {0: "The opener", len(seats) - 1: "The last to move"}.get(place, f"Seat {place + 1}")
     if best.mean - equal > LARGE:
@@ -77,7 +76,7 @@ def shape(rules: Rules, figures: Mapping[str, Estimate]) -> list[str]:
 
 def spread_of_cards(losses: Sequence[Estimate]) -> str:
     """How many kinds of card stand out. The lowest and the highest estimates would overstate how far they differ."""
-    sides = [widened(loss, len(losses)).side_of(0) for loss in losses]
+    sides = [loss.one_of(len(losses)).side_of(0) for loss in losses]
     kinds = counted(len(losses), "kind")
     if not any(sides):
         return f"None of the {kinds} of card differs beyond noise from a card drawn from the deck."

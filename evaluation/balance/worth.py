@@ -6,7 +6,6 @@ from typing import Any
 
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import Outcome
-from ballyhoo.evaluation.stats.intervals import clipped
 from ballyhoo.evaluation.stats.tally import Estimate, estimates_json
 from ballyhoo.solvers.yardstick import Objective
 
@@ -60,4 +59,4 @@ def counted_losses(rules: Rules, whole: Outcome, deprived: Outcome, prefix: str 
 
     if rules.players == 1:
         return {"coins": difference("money")}
-    return {"win": clipped(difference("score"), -1, 1), "coins": difference("money")}
+    return {"win": difference("score").within(-1, 1), "coins": difference("money")}

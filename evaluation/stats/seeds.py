@@ -6,7 +6,6 @@ from math import inf
 from typing import Any
 
 from ballyhoo.core.errors import InputError
-from ballyhoo.evaluation.stats.intervals import clipped
 from ballyhoo.evaluation.stats.tally import Estimate, across
 
 Figures = dict[str, Estimate]
@@ -42,7 +41,7 @@ def across_seeds(results: Sequence[Figures]) -> Figures:
     """Each figure's mean over the seeds that have it, with a t interval over them, cut to the figure's range."""
     names = dict.fromkeys(name for figures in results for name in figures)
     return {
-        name: clipped(_mean_of([figures[name] for figures in results if name in figures]), *_range_of(name))
+        name: _mean_of([figures[name] for figures in results if name in figures]).within(*_range_of(name))
         for name in names
     }
 

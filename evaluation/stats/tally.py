@@ -6,7 +6,7 @@ from math import inf, isfinite, sqrt
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Estimate:
         """`whole` less this."""
         return Estimate(whole - self.mean, whole - self.high, whole - self.low)
 
-    def within(self, least: float, most: float) -> "Estimate":
+    def within(self, least: float, most: float = inf) -> "Estimate":
         """This, cut to the range in which the truth must lie. An unbounded interval stays so."""
         mean = min(max(self.mean, least), most)
         if not self.ci95:
@@ -46,6 +46,14 @@ class Estimate:
     def widened(self, margin: float) -> "Estimate":
         """This, with that much more on each side of its interval."""
         return Estimate(self.mean, self.low - margin, self.high + margin)
+
+    def one_of(self, comparisons: float) -> "Estimate":
+        """This with Bonferroni's correction, under which that many intervals all hold 95% of the time.
+
+        The highest of many estimates is usually high by luck, so its own interval cannot show that it stands out.
+        """
+        factor, mean = float(ndtri(1 - 0.025 / comparisons) / ndtri(0.975)), self.mean
+        return Estimate(mean, mean - factor * (mean - self.low), mean + factor * (self.high - mean))
 
     def to_json(self, name: str) -> dict[str, Any]:
         """The mean under `name`, and the interval under `name_ci95`."""

@@ -11,11 +11,12 @@ from gymnasium.vector import AutoresetMode
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.factory import AgentSpec
+from ballyhoo.agents.names import agent_factory, sb3_policy, with_network
 from ballyhoo.agents.own_network import NetworkClass
 from ballyhoo.agents.policy import Policy
 from ballyhoo.agents.pools import AgentPool, PoolSpec
-from ballyhoo.api.specs import agent_factory, make_rules, sb3_policy, with_network
-from ballyhoo.core.errors import InputError, brief, choose, require_extra
+from ballyhoo.api.specs import make_rules
+from ballyhoo.core.errors import InputError, UnknownOptionError, brief, choose, require_extra
 from ballyhoo.envs.adapters.aec import GameEnv, VectorGameEnv
 from ballyhoo.envs.adapters.gym_env import SeatEnv
 from ballyhoo.envs.adapters.gym_vector import SeatVectorEnv
@@ -66,7 +67,7 @@ def gym_env(
 
     `opponent` can be a list of agents or a dict of their weights, from which each seat of each game is drawn.
     """
-    rules = make_rules(game, **options)
+    rules = _gym_rules(game, options)
     made = SeatEnv(rules, _pool(rules, opponent), render_mode, on_illegal)
     made.seat.load = partial(_pool, rules)
     made.spec = _spec(rules, opponent=opponent, render_mode=render_mode, on_illegal=on_illegal)
@@ -90,17 +91,27 @@ def vector_env(
     **options: Any,
 ) -> SeatVectorEnv:
     """A native Gymnasium vector environment for `player_0`."""
-    rules = make_rules(game, **options)
+    rules = _gym_rules(game, options)
     settings: dict[str, Any] = {"render_mode": render_mode, "on_illegal": on_illegal, "autoreset_mode": autoreset_mode}
     settings |= {"deals": deals, "max_episode_steps": max_episode_steps}
     made = SeatVectorEnv(rules, num_envs, _pool(rules, opponent), **settings)
     made.seat.load = partial(_pool, rules)
+    # A spec goes to JSON, so it holds the mode's name.
+    settings["autoreset_mode"] = made.metadata["autoreset_mode"].value
     made.spec = _spec(rules, num_envs=num_envs, opponent=opponent, **settings)
     return made
 
 
+def _gym_rules(game: str | Rules, options: dict[str, Any]) -> Rules:
+    """TorchRL tries `frameskip=`, and goes on without it only after a `TypeError` in Python's own words."""
+    try:
+        return make_rules(game, **options)
+    except UnknownOptionError as error:
+        raise UnknownOptionError(f"The game got an unexpected keyword argument {error.option!r}. {error}") from None
+
+
 def _pool(rules: Rules, opponent: PoolSpec) -> Pool:
-    return AgentPool.of(opponent, rules, agent_factory).frozen()
+    return AgentPool.of(opponent, rules).frozen()
 
 
 def _spec(rules: Rules, **arguments: Any) -> EnvSpec:

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 import ballyhoo
-from ballyhoo.agents.builtin import pretrained_policy
 from ballyhoo.api.reports import command_of
 
 SMALL = "--games 400 --jobs 1"
@@ -51,7 +50,7 @@ def test_an_agent_that_never_wins_is_given_a_bound():
 
 def test_names_stay_text_in_every_format(cli):
     name = "=[red]a|b<i>\x1b[2J"
-    pretrained_policy(ballyhoo.make_rules("circus-divas")).save(name)
+    ballyhoo.agent("pretrained", "circus-divas").policy.save(name)
     command = f"tournament circus-divas random {SMALL} --format"
     rows = list(csv.DictReader(io.StringIO(cli(f"{command} csv", name).out)))
     assert rows[0]["agent"] == "'=[red]a|b<i>\\x1b[2J"
@@ -63,7 +62,7 @@ def test_names_stay_text_in_every_format(cli):
 
 
 def test_the_command_in_a_report_repeats_the_result(cli):
-    pretrained_policy(ballyhoo.make_rules("circus-divas", "big-top")).save("mine")
+    ballyhoo.agent("pretrained", ballyhoo.make_rules("circus-divas", "big-top")).policy.save("mine")
     played = ballyhoo.tournament("circus-divas", ["mine", "greedy"], games=200, seed=3, dice_sets=1, target=40)
     assert cli("", *shlex.split(command_of(played))[1:], "--jobs=1", "--json").json == played.to_json()
 

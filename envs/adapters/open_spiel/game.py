@@ -14,7 +14,7 @@ from ballyhoo.envs.adapters.actors import fresh_ids, remembers
 from ballyhoo.envs.adapters.open_spiel.state import SpielState, table_for
 from ballyhoo.envs.catalog import game_id, load_game
 from ballyhoo.envs.engine.chance import MOST_SIDES
-from ballyhoo.envs.game import MAX_PLAYERS
+from ballyhoo.envs.game import MAX_PLAYERS, Kernel
 from ballyhoo.envs.rules import Rules
 
 Type = pyspiel.GameType
@@ -26,18 +26,20 @@ AgentBuilder = Callable[[Any, Rules, int | None], Any]
 class SpielGame(pyspiel.Game):
     """Each registered game has a subclass. The whole return comes at the end."""
 
-    defaults: ClassVar[Rules]
+    known_as: ClassVar[str]
     build_agent: ClassVar[AgentBuilder]
 
     def __init__(self, params: dict[str, Any] | None = None) -> None:
-        usual, params = _parameters(self.defaults), params or {}
+        defaults = load_game(self.known_as).rules.parse({})
+        usual, params = _parameters(defaults), params or {}
         given = {name: _option(value, usual[name]) for name, value in params.items() if value != usual[name]}
-        self.rules = rules = self.defaults.parse(given)
+        self.rules = rules = defaults.parse(given)
+        self.table = table_for(rules)
         purse = rules.layout.features.get(rules.money_name)
         most = (purse.high - purse.low if purse else _RICHEST) if rules.pays_money else 1
         facts = pyspiel.GameInfo(
             num_distinct_actions=len(rules.action_names),
-            max_chance_outcomes=max(MOST_SIDES, *map(len, table_for(rules).kinds), 0),
+            max_chance_outcomes=max(MOST_SIDES, *map(len, self.table.kinds), 0),
             num_players=rules.players,
             min_utility=-most if rules.pays_money else -1 / (rules.players - 1),
             max_utility=most,
@@ -52,12 +54,15 @@ class SpielGame(pyspiel.Game):
     def new_initial_state(self) -> SpielState:
         return SpielState(self)
 
-    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "Observer":
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "Observer | None":
+        """The only observer has one player's cards and all that is public. OpenSpiel takes None for any other."""
         own = pyspiel.PrivateInfoType.SINGLE_PLAYER
         # OpenSpiel leaves out the type for the default one.
         wanted = iig_obs_type if isinstance(iig_obs_type, pyspiel.IIGObservationType) else None
-        if params or (wanted and (not wanted.public_info or wanted.private_info != own)):
-            raise InputError("The only observer has one player's cards and all that is public, with no parameters.")
+        if params:
+            raise InputError(f"The observer takes no parameters, but was given {brief(params)}.")
+        if wanted and (not wanted.public_info or wanted.private_info != own):
+            return None
         return Observer(self.rules, bool(wanted and wanted.perfect_recall))
 
     def bot(self, agent: Any, seed: int | None = None) -> "Bot":
@@ -109,16 +114,18 @@ class Bot(pyspiel.Bot):
 
 def load(rules: Rules, build_agent: AgentBuilder) -> SpielGame:
     """The game with these rules. It is registered first, if it has not been."""
-    kind, usual = _registered(game_id(rules), build_agent), _parameters(load_game(rules).rules.parse({}))
+    game = load_game(rules)
+    kind, usual = _registered(game_id(rules), game.rules, game.kernel, build_agent), _parameters(game.rules.parse({}))
     options = rules.to_dict(changed_only=True)["rules"]
     return kind(usual | {name: value if usual[name] != "" else _text(value) for name, value in options.items()})
 
 
 @cache
-def _registered(game: str, build_agent: AgentBuilder) -> type[SpielGame]:
-    defaults = load_game(game).rules.parse({})
+def _registered(game: str, rules_class: type[Rules], kernel: Kernel, build_agent: AgentBuilder) -> type[SpielGame]:
+    """A game that is registered again, with other rules or another kernel, is declared to OpenSpiel again."""
+    defaults = rules_class.parse({})
     metaclass: Any = type(SpielGame)
-    kind = metaclass(SpielGame.__name__, (SpielGame,), {"defaults": defaults, "build_agent": build_agent})
+    kind = metaclass(SpielGame.__name__, (SpielGame,), {"known_as": game, "build_agent": build_agent})
     pyspiel.register_game(_game_type(defaults), kind)
     return kind
 

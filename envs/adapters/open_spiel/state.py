@@ -18,6 +18,7 @@ from ballyhoo.envs.adapters.saved_game import position_of
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import DIE_ROLLED
+from ballyhoo.envs.game import Kernel
 from ballyhoo.envs.position import Cards, Positions
 from ballyhoo.envs.rules import Rules
 
@@ -49,7 +50,14 @@ class Table(threading.local):
         return self.batch
 
 
-table_for = lru_cache(maxsize=16)(Table)
+def table_for(rules: Rules) -> Table:
+    """The table of the game as it was last registered."""
+    return _table_of(rules, load_game(rules).kernel)
+
+
+@lru_cache(maxsize=16)
+def _table_of(rules: Rules, kernel: Kernel) -> Table:
+    return Table(rules)
 
 
 class SpielState(pyspiel.State):
@@ -67,7 +75,7 @@ class SpielState(pyspiel.State):
 
     @property
     def _table(self) -> Table:
-        return table_for(self.get_game().rules)
+        return self.get_game().table
 
     @property
     def dealt(self) -> bool:
@@ -122,7 +130,7 @@ class SpielState(pyspiel.State):
 
     def _try(self, table: Table, pending: tuple[int, ...]) -> None:
         batch = table.holding(self._record, rolls := pending[1:])
-        batch.step_unchecked(batch._all, np.array(pending[:1]))
+        batch.raw.step(batch.raw.all_rows, np.array(pending[:1]))
         events = batch.events
         if len(sides := events["subject"][events["kind"] == DIE_ROLLED]) > len(rolls):
             self._pending, self._sides, self._player = pending, int(sides[len(rolls)]), CHANCE

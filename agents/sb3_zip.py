@@ -12,10 +12,10 @@ from typing import Any
 
 import torch
 
+from ballyhoo.agents.sb3_network import StockNetwork
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import parse_json, read_bytes
 from ballyhoo.solvers.weights_file import MAX_BYTES
-from ballyhoo.training.sb3.network import StockNetwork
 
 
 def zipped_network(path: Path) -> StockNetwork:
