@@ -10,10 +10,9 @@ from typing import Any
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.baselines.random import RandomAgent
 from ballyhoo.agents.factory import AgentFactory
-from ballyhoo.agents.identity import identity_of, policy_identity  # noqa: F401 (on their way out)
 from ballyhoo.agents.optimal import player_of
 from ballyhoo.agents.policy import Policy
-from ballyhoo.agents.stored import load_stored, stored_agent  # noqa: F401
+from ballyhoo.agents.stored import stored_agent
 from ballyhoo.core.errors import InputError, choose
 from ballyhoo.envs.catalog import game_id, load_game
 from ballyhoo.envs.game import Part

@@ -45,9 +45,18 @@ class AgentFactory:
 
 # Whatever a user may call an agent. `names.agent_factory` turns it into a factory.
 AgentSpec = str | os.PathLike[str] | Agent | AgentFactory | Policy | ValueNetworks | AgentMaker
-AgentLoader = Callable[[AgentSpec, Rules], AgentFactory]
+# After the name of a policy, it asks for moves that are drawn.
+SAMPLE = "+sample"
+
+
+def without_sample(name: str) -> str | None:
+    """What comes before `+sample`, if the name ends in that."""
+    name = name.strip()
+    return name[: -len(SAMPLE)].strip() if name.casefold().endswith(SAMPLE) else None
 
 
 def names_code(name: str) -> bool:
     """Whether the name has the form `module:Class` or `RUN@module:Class`."""
+    while (shorter := without_sample(name)) is not None:
+        name = shorter
     return re.fullmatch(r"[\w.]+:[\w.]+", name.rpartition("@")[2].strip()) is not None

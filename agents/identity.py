@@ -14,7 +14,7 @@ def policy_identity(policy: Policy) -> str | None:
     """A digest of what decides its moves. The code of a user's own network is known only by its `identity`."""
     if policy.own:
         code = network_identity(policy.own.network)
-        weights = [tensor for _, tensor in sorted(policy.own.state.items())]
+        weights = [tensor for _, tensor in sorted((policy.own.state | policy.own.loose).items())]
     else:
         code = policy.activation
         weights = [tensor for layer in policy.layers for tensor in layer]
@@ -29,7 +29,8 @@ def identity_of(factory: AgentFactory, rules: Rules) -> str | None:
     if stated := getattr(agent, "identity", None):
         return str(stated)
     if type(agent) is LearnedAgent:
-        return policy_identity(agent.policy)
+        weights = policy_identity(agent.policy)
+        return f"{weights} sampled" if weights and agent.sample else weights
     if type(agent) is YardstickAgent:
         return f"solver {agent.yardstick.identity}"
     # The moves of our own baselines never change, but an instance of one may have been given other settings.

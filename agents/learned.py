@@ -13,12 +13,12 @@ _LARGEST, _BELOW_ALL = np.finfo(np.float32).max, np.float32(-np.inf)
 
 
 class LearnedAgent(Agent):
-    """Takes the legal action that its policy rates highest."""
+    """Takes the legal action that its policy rates highest or, with `sample`, draws one by its `probabilities`."""
 
-    def __init__(self, policy: Policy, rules: Rules, seed: int | None = None) -> None:
+    def __init__(self, policy: Policy, rules: Rules, seed: int | None = None, *, sample: bool = False) -> None:
         super().__init__(rules, seed)
         policy.check_fits(rules)
-        self.policy = policy
+        self.policy, self.sample = policy, sample
         if rules != policy.rules:
             self.note = f"was trained for {policy.rules.summary()}, not for these rules"
 
@@ -28,6 +28,9 @@ class LearnedAgent(Agent):
             logits = self.policy.logits(observations)
         if logits.shape != np.shape(masks):
             raise InputError(f"The policy gives logits of shape {logits.shape}, for masks of shape {np.shape(masks)}.")
+        if self.sample:
+            # With Gumbel noise added, the highest legal logit is a draw from their softmax.
+            logits = logits + self.rng.gumbel(size=logits.shape).astype(np.float32)
         _likeliest(logits, np.asarray(masks) != 0, actions := np.empty(len(logits), np.int64))
         return actions
 

@@ -8,10 +8,17 @@ import numpy as np
 import torch
 from torch import nn
 
+from ballyhoo.agents.loose_state import as_array, load_loose_state
 from ballyhoo.core.errors import InputError, brief
+from ballyhoo.core.global_seeds import seeded_globals
 from ballyhoo.envs.rules import Rules
 
-_ACTIVATIONS = {"relu": nn.ReLU, "tanh": nn.Tanh, "leaky_relu": nn.LeakyReLU, "elu": nn.ELU}
+ACTIVATION_MODULES: dict[str, type[nn.Module]] = {
+    "relu": nn.ReLU,
+    "tanh": nn.Tanh,
+    "leaky_relu": nn.LeakyReLU,
+    "elu": nn.ELU,
+}
 
 
 class Mlp(nn.Module):
@@ -21,9 +28,9 @@ class Mlp(nn.Module):
         super().__init__()
         steps: list[nn.Module] = []
         for weight, bias in layers:
-            linear = nn.utils.skip_init(nn.Linear, *weight.shape[::-1])
+            linear = nn.utils.skip_init(nn.Linear, *weight.shape[::-1], dtype=torch.float32)
             linear.load_state_dict({"weight": torch.tensor(weight), "bias": torch.tensor(bias)})
-            steps += [linear, _ACTIVATIONS[activation]()]
+            steps += [linear, ACTIVATION_MODULES[activation]()]
         self.stack = nn.Sequential(*steps[:-1])
 
     def forward(self, observations: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
@@ -51,18 +58,21 @@ def blamed(name: str, deed: str) -> Iterator[None]:
 
 
 def build(network: Any, name: str, rules: Rules) -> nn.Module:
-    """`network(rules)`, if that gives a module."""
-    with blamed(name, "cannot be built from the rules alone, as Net(rules)"):
+    """`network(rules)`, if that gives a module, with the weights of any lazy layers."""
+    with blamed(name, "cannot be built from the rules alone, as Net(rules)"), seeded_globals(torch.initial_seed()):
         module = network(rules)
     if not isinstance(module, nn.Module):
         raise InputError(f"The network {name} must be a torch.nn.Module, but it builds {brief(module)}.")
+    if any(nn.parameter.is_lazy(tensor) for tensor in module.state_dict(keep_vars=True).values()):
+        predict(module.eval(), name, np.zeros((2, rules.layout.size), np.float32), len(rules.action_names))
     return module
 
 
 def outputs_of(module: nn.Module, name: str, observations: torch.Tensor, actions: int) -> torch.Tensor:
     """(N, actions + 1) float32 logits and value, if the module gives finite ones in the right shapes."""
     with blamed(name, f"fails on observations of shape {tuple(observations.shape)}"):
-        given = module(observations)
+        floats = (parameter.dtype for parameter in module.parameters() if parameter.is_floating_point())
+        given = module(observations.to(next(floats, torch.float32)))
     parts = given if isinstance(given, tuple | list) else [given]
     shapes = [tuple(it.shape) if isinstance(it, torch.Tensor) else type(it).__name__ for it in parts]
     if shapes != (wanted := [(len(observations), actions), (len(observations),)]):
@@ -79,16 +89,18 @@ def outputs_of(module: nn.Module, name: str, observations: torch.Tensor, actions
 def predict(module: nn.Module, name: str, observations: np.ndarray, actions: int) -> np.ndarray:
     """`outputs_of`, for arrays."""
     with torch.no_grad():
-        return outputs_of(module, name, torch.tensor(observations, dtype=torch.float32), actions).numpy()
+        device = next((parameter.device for parameter in module.parameters()), None)
+        return outputs_of(module, name, torch.tensor(observations, device=device), actions).numpy(force=True)
 
 
 def state_of(module: nn.Module, name: str) -> dict[str, np.ndarray]:
     """A copy of its parameters and buffers."""
     with blamed(name, "has a state_dict that cannot be stored as NumPy arrays"):
-        return {key: np.array(it.numpy(force=True), order="C") for key, it in module.state_dict().items()}
+        return {key: as_array(it) for key, it in module.state_dict().items()}
 
 
-def load_state(module: nn.Module, name: str, state: Mapping[str, np.ndarray]) -> None:
-    """Give it these parameters and buffers."""
+def load_state(module: nn.Module, name: str, state: Mapping[str, np.ndarray], loose: Mapping[str, np.ndarray]) -> None:
+    """Give it this `state_dict`, and these values from outside it."""
     with blamed(name, "does not fit the stored weights"):
         module.load_state_dict({key: torch.tensor(it) for key, it in state.items()})
+        load_loose_state(module, loose)

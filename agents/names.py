@@ -1,6 +1,7 @@
 """The one place where whatever a user calls an agent becomes an `AgentFactory`.
 
 A name is tried in this order: a built-in agent, a run folder or a file of weights, an SB3 zip, and `module:Class`.
+Any name of a policy can be followed by `+sample`.
 """
 
 import os
@@ -15,7 +16,7 @@ import numpy as np
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.builtin import baseline_classes, builtin, builtin_names
-from ballyhoo.agents.factory import AgentFactory, AgentSpec, names_code
+from ballyhoo.agents.factory import SAMPLE, AgentFactory, AgentSpec, names_code, without_sample
 from ballyhoo.agents.faults import check_methods
 from ballyhoo.agents.learned import LearnedAgent
 from ballyhoo.agents.optimal import YardstickAgent
@@ -40,6 +41,8 @@ def agent_factory(spec: AgentSpec, rules: Rules) -> AgentFactory:
     if factory := stored_factory(spec, rules):
         _check_can_play(factory, rules)
         return factory
+    if (greedy := _sampled_name(spec)) is not None:
+        return sampling(agent_factory(greedy, rules))
     if isinstance(spec, Agent):
         return _from_instance(spec, rules)
     if hasattr(spec, "policy_class"):
@@ -68,6 +71,9 @@ def stored_factory(spec: Any, game: str | Rules) -> AgentFactory | None:
         return stored_agent("learned", spec)
     if isinstance(spec, ValueNetworks):
         return stored_agent(spec.name, spec)
+    if (greedy := _sampled_name(spec)) is not None:
+        factory = stored_factory(greedy, game)
+        return factory and sampling(factory)
     if not isinstance(spec, str | os.PathLike) or spec == "" or _is_builtin(spec, game) or _sb3_zip(spec):
         return None
     path = user_path(spec)
@@ -87,12 +93,46 @@ def with_network(spec: AgentSpec, network: NetworkClass | str, game: str | Rules
     if not (factory and isinstance(factory.stored, Policy)):
         raise InputError(f"A network goes with a run folder or a policy file, and there is none at {brief(spec)}.")
     policy = factory.stored.with_network(network_class(network), factory.name)
-    return replace(stored_agent(factory.name, policy), note=factory.note)
+    return replace(factory, stored=policy, make=partial(LearnedAgent, policy, sample=draws_moves(factory)))
+
+
+def sampling(factory: AgentFactory) -> AgentFactory:
+    """The same policy, drawing its moves."""
+    policy = policy_of(factory)
+    if policy is None:
+        raise InputError(f"Only a trained policy can draw its moves, and {factory.name} is not one.")
+    if draws_moves(factory):
+        return factory
+    return replace(factory, name=factory.name + SAMPLE, make=partial(LearnedAgent, policy, sample=True))
+
+
+def policy_of(factory: AgentFactory) -> Policy | None:
+    """The policy that is all there is to the agent's play, if it has one."""
+    source = _source_of(factory)
+    if type(source) is LearnedAgent:
+        return source.policy
+    return source if isinstance(source, Policy) else None
+
+
+def draws_moves(factory: AgentFactory) -> bool:
+    """Whether it is a policy that draws its moves."""
+    source = _source_of(factory)
+    if type(source) is LearnedAgent:
+        return source.sample
+    return isinstance(factory.make, partial) and factory.make.keywords.get("sample", False)
+
+
+def _source_of(factory: AgentFactory) -> object:
+    """The policy or the instance from which this module made the factory, if it did."""
+    make = factory.make
+    return make.args[0] if isinstance(make, partial) and make.func in (LearnedAgent, _reseeded) else None
 
 
 def start_of(spec: AgentSpec, rules: Rules) -> Policy:
     """The policy from which training is to start."""
     factory = stored_factory(spec, rules) or agent_factory(spec, rules)
+    if isinstance(spec, str) and draws_moves(factory):
+        raise InputError(f"Training always draws its moves, so leave {SAMPLE} out of {factory.name}.")
     policy = factory.stored or getattr(factory.make(rules, 0), "policy", None)
     if not isinstance(policy, Policy):
         raise InputError(
@@ -121,6 +161,12 @@ def sb3_policy(model: Any, rules: Rules) -> Policy:
     if isinstance(model, str | os.PathLike):
         return zipped_network(_sb3_zip(model) or user_path(model)).policy(rules)
     return live_network(model).policy(rules)
+
+
+def _sampled_name(spec: object) -> str | None:
+    """What comes before `+sample` in a name, unless the whole of it is the name of a file."""
+    is_name = isinstance(spec, str | os.PathLike) and not os.path.exists(user_path(spec))  # noqa: PTH110
+    return without_sample(str(spec)) if is_name else None
 
 
 def _is_builtin(spec: object, game: str | Rules) -> bool:

@@ -1,7 +1,7 @@
 """The weights of a user's own network. A file never holds its class, so they play only once that is named again."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -29,16 +29,19 @@ def network_identity(network: object) -> str:
 
 @dataclass(frozen=True, eq=False)
 class OwnNetwork:
-    """A module's `state_dict`.
+    """All that a module holds.
 
     Attributes:
         name: What its class was called in training. It is only ever shown.
+        state: Its `state_dict`.
+        loose: Its tensors and numbers that are not in that.
         probe: Some observations and its outputs for them, which tell a class that computes something else.
     """
 
     rules: Rules
     name: str
-    state: Mapping[str, np.ndarray]
+    state: dict[str, np.ndarray]
+    loose: dict[str, np.ndarray] = field(default_factory=dict)
     probe: tuple[np.ndarray, np.ndarray] | None = None
     network: NetworkClass | None = None
 
@@ -50,7 +53,7 @@ class OwnNetwork:
         own = replace(self, network=network)
         if not own.probe:
             own.module()
-        elif not np.allclose(own.outputs(own.probe[0]), own.probe[1], rtol=1e-2, atol=1e-2):
+        elif not np.allclose(own.seeded_outputs(own.probe[0]), own.probe[1], rtol=1e-2, atol=1e-2):
             raise InputError(
                 f"The network {network_name(network)} takes these weights, but gives other outputs than "
                 f"{brief(self.name)} gave in training. Name the class as it was then."
@@ -74,7 +77,7 @@ class OwnNetwork:
 
         with modules.seeded(0):
             module = modules.build(network, name := network_name(network), self.rules)
-        modules.load_state(module, name, self.state)
+        modules.load_state(module, name, self.state, self.loose)
         return module.eval()
 
     @cached_property
@@ -87,6 +90,14 @@ class OwnNetwork:
         from ballyhoo.agents.modules import predict
 
         return predict(module, network_name(self.network), observations, len(self.rules.action_names))
+
+    def seeded_outputs(self, observations: np.ndarray) -> np.ndarray:
+        """`outputs` of a new module, which are the same each time even if it draws random numbers or remembers."""
+        module = self.module()
+        from ballyhoo.agents.modules import predict, seeded
+
+        with seeded(0):
+            return predict(module, network_name(self.network), observations, len(self.rules.action_names))
 
 
 def network_class(spec: NetworkClass | str) -> NetworkClass:

@@ -13,7 +13,7 @@ from ballyhoo.envs.engine.compiling import jit_cached
 from ballyhoo.envs.rules import Rules
 from ballyhoo.solvers.weights_file import WeightsFile, read_tensor
 
-POLICY_FILE = WeightsFile("policy", "policy.safetensors", "ballyhoo", 2)
+POLICY_FILE = WeightsFile("policy", "policy.safetensors", "ballyhoo", 3)
 Layer = tuple[np.ndarray, np.ndarray]
 MAX_HIDDEN_LAYERS = 8
 MAX_WIDTH = 2048
@@ -38,6 +38,7 @@ class Policy:
         command: The command that made it.
         activation: What comes between the layers: `relu`, `tanh`, `leaky_relu` or `elu`.
         value_head: A layer of one output beside the last of `layers`, in units of `rules.reward_unit`.
+        own: The weights of a user's own network, in place of `layers`.
     """
 
     rules: Rules
@@ -48,11 +49,28 @@ class Policy:
     own: OwnNetwork | None = field(default=None, repr=False)
 
     def logits(self, observations: np.ndarray) -> np.ndarray:
-        """(N, actions) logits for (N, size) observations, before masking."""
+        """The network's preferences.
+
+        Args:
+            observations: (N, size) observations.
+
+        Returns:
+            (N, actions) logits, before masking.
+        """
         return self.own.outputs(observations)[:, :-1] if self.own else self._through(self.layers, observations)
 
     def values(self, observations: np.ndarray) -> np.ndarray:
-        """(N,) the reward that each mover can still expect, by the estimate that it learned in training."""
+        """The estimate that it learned in training.
+
+        Args:
+            observations: (N, size) observations.
+
+        Returns:
+            (N,) the reward that each mover can still expect.
+
+        Raises:
+            InputError: If it has no value head.
+        """
         if self.own:
             return self.own.outputs(observations)[:, -1] * np.float32(self.rules.reward_unit)
         if self.value_head is None:
@@ -66,9 +84,9 @@ class Policy:
     def _through(self, layers: Sequence[Layer], observations: np.ndarray) -> np.ndarray:
         values = np.asarray(observations, np.float32)
         for depth, (weight, bias) in enumerate(layers):
-            values, hidden = values @ weight.T, depth < len(layers) - 1
+            values, hidden = values @ np.asarray(weight, np.float32).T, depth < len(layers) - 1
             if hidden and self.activation == "relu" and values.shape[1:] == np.shape(bias):
-                add_bias(values, np.asarray(bias), np.float32(0))
+                add_bias(values, np.asarray(bias, np.float32), np.float32(0))
             else:
                 values += bias
                 values = ACTIVATIONS[self.activation](values) if hidden else values
@@ -81,7 +99,14 @@ class Policy:
         return [*self.layers[:-1], (np.concatenate([weight, head[0]]), np.concatenate([bias, head[1]]))]
 
     def to_torch(self) -> Any:
-        """A copy as a `torch.nn.Module` that returns (N, actions) logits and (N,) values, in units of `reward_unit`."""
+        """A copy to train on or export.
+
+        Returns:
+            A `torch.nn.Module` that returns (N, actions) logits and (N,) values, in units of `reward_unit`.
+
+        Raises:
+            InputError: Without the `train` extra, or if the class of a user's own network has not been named.
+        """
         if self.own:
             return self.own.module()
         require_extra("train", "A torch module", "torch")
@@ -111,7 +136,16 @@ class Policy:
             )
 
     def save(self, path: File, steps: int | None = None, finished: bool = True) -> None:
-        """Write the policy file, atomically, with the `steps` of training if they are given."""
+        """Write the policy file, atomically.
+
+        Args:
+            path: Where to write it.
+            steps: The steps of training, to note in the file.
+            finished: Whether those were all the steps of its run.
+
+        Raises:
+            OSError: If the file cannot be written. Any old one is then untouched.
+        """
         layers = {f"layer{depth}": it for depth, it in enumerate(self.layers)} | {"value": self.value_head}
         tensors = {
             f"{name}.{part}": np.ascontiguousarray(tensor, np.float32)
@@ -120,13 +154,24 @@ class Policy:
         }
         if self.own:
             tensors = {f"own/{name}": tensor for name, tensor in self.own.state.items()}
+            tensors |= {f"loose/{name}": tensor for name, tensor in self.own.loose.items()}
             tensors |= dict(zip(_PROBE, self.own.probe or (), strict=False))
         header = {"command": self.command, "activation": self.activation, "network": self.own and self.own.name}
         POLICY_FILE.save(path, tensors, self.rules, **header, steps=steps, finished=finished)
 
     @classmethod
     def load(cls, path: File) -> "Policy":
-        """Read a policy file, or the one in a run folder."""
+        """Read a policy. Nothing in the file is run.
+
+        Args:
+            path: A policy file, or a run folder.
+
+        Returns:
+            The policy, with the rules that it was trained under.
+
+        Raises:
+            InputError: If the file is missing, damaged, over 256 MiB or from a newer Ballyhoo.
+        """
 
         def read(file: Any, rules: Rules, header: dict[str, Any]) -> Policy:
             command = str(header.get("command", ""))
@@ -154,12 +199,13 @@ def _own_network(file: Any, rules: Rules, name: str) -> OwnNetwork:
     keys, probe = file.keys(), None
     try:
         state = {key.removeprefix("own/"): file.get_tensor(key) for key in keys if key.startswith("own/")}
+        loose = {key.removeprefix("loose/"): file.get_tensor(key) for key in keys if key.startswith("loose/")}
     except (TypeError, AttributeError) as error:
         raise InputError(f"It holds a type of tensor that NumPy lacks: {error}") from None
     if _PROBE[0] in keys:
         rows, outputs = file.get_slice(_PROBE[0]).get_shape()[:1], len(rules.action_names) + 1
         probe = read_tensor(file, _PROBE[0], [*rows, rules.layout.size]), read_tensor(file, _PROBE[1], [*rows, outputs])
-    return OwnNetwork(rules, name, state, probe)
+    return OwnNetwork(rules, name, state, loose, probe)
 
 
 def _layers(file: Any, rules: Rules) -> list[Layer]:

@@ -25,6 +25,11 @@ def read_tensors(path: Path, key: str = "") -> Tensors | None:
         return None
 
 
+def under(prefix: str, tensors: Tensors) -> Tensors:
+    """Those whose names have this prefix, without it."""
+    return {name.removeprefix(prefix): array for name, array in tensors.items() if name.startswith(prefix)}
+
+
 def _checksum(tensors: Tensors, key: str) -> np.ndarray:
     digest = hashlib.sha256(key.encode())
     for name, array in sorted(tensors.items()):

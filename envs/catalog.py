@@ -31,7 +31,14 @@ def find_installed() -> None:
 
 
 def register_game(game: "Game") -> None:
-    """Make a game known by its name in this process, to Ballyhoo, Gymnasium and PettingZoo."""
+    """Make a game known by its name in this process, to Ballyhoo, Gymnasium and PettingZoo.
+
+    Args:
+        game: Its rules' class, its kernel and its parts. It replaces any that was registered under that name.
+
+    Raises:
+        InputError: If it is faulty, or an installed game has its name and version.
+    """
     key = _checked_id(game)
     if key in _installed and load_game(key) is not game:
         raise InputError(f"{key} is installed already. Give this game another name, or another version.")

@@ -10,7 +10,7 @@ from ballyhoo.envs.engine.compiling import jit_cached
 def per_player_gae(
     values: ArrayLike, movers: ArrayLike, rewards: ArrayLike, dones: ArrayLike, gamma: float, gae_lambda: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(T, N) float32 advantages along each player's own decisions, and (T, N) bools for those that are known.
+    """Advantages along each player's own decisions.
 
     The next state's value belongs to the next mover, so a decision looks ahead to the same player's next one, and
     collects every reward that the player gets on the way, whoever moved. A decision whose player neither moves again
@@ -22,6 +22,13 @@ def per_player_gae(
         rewards: (T, N, players) what each step paid every player.
         dones: (T, N) whether the step ended its game.
         gamma: The discount for each of a player's own decisions.
+        gae_lambda: From 0, which trusts the next value, to 1, which trusts only the rewards.
+
+    Returns:
+        (T, N) float32 advantages, and (T, N) bools for those that are known.
+
+    Raises:
+        InputError: If a shape or a number is not as above.
     """
     values, rewards = (np.ascontiguousarray(it, np.float32) for it in (values, rewards))
     movers, dones = np.asarray(movers), np.ascontiguousarray(dones, bool)

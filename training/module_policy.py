@@ -8,6 +8,7 @@ import torch
 from torch import nn
 
 from ballyhoo.agents import modules
+from ballyhoo.agents.loose_state import loose_state
 from ballyhoo.agents.own_network import NetworkClass, OwnNetwork, network_name
 from ballyhoo.agents.policy import Policy
 from ballyhoo.core.errors import InputError
@@ -28,10 +29,12 @@ class ModulePolicy(MaskedPolicy):
         self._seen = _some_observations(rules)
         self._try(modules.build(network, self.name, rules))
         self.module = modules.build(network, self.name, rules).eval()
-        # A module that draws random numbers as it plays, or that was built with some, cannot be told by its outputs.
-        own = OwnNetwork(rules, self.name, modules.state_of(self.module, self.name), network=network)
-        outputs = modules.predict(self.module, self.name, self._seen, len(rules.action_names))
-        self._repeats = np.allclose(outputs, own.outputs(self._seen), atol=1e-5)
+        # One that could not be stored is refused now, and not after its training.
+        self.trained(rules)
+
+    @property
+    def needs_two_rows(self) -> bool:
+        return any(hasattr(part, "running_mean") for part in self.module.modules())
 
     def _try(self, module: nn.Module) -> None:
         actions = len(self.rules.action_names)
@@ -54,14 +57,24 @@ class ModulePolicy(MaskedPolicy):
         return modules.outputs_of(self.module, self.name, observations, len(self.rules.action_names))
 
     def trained(self, rules: Rules, command: str = "") -> Policy:
-        own = OwnNetwork(self.rules, self.name, modules.state_of(self.module, self.name), network=self.network)
-        if self._repeats:
-            own = replace(own, probe=(self._seen[::_PROBE_STRIDE].copy(), own.outputs(self._seen[::_PROBE_STRIDE])))
-        return Policy(rules, (), command, own=own)
+        state, loose = modules.state_of(self.module, self.name), loose_state(self.module)
+        own = OwnNetwork(self.rules, self.name, state, loose, network=self.network)
+        seen = self._seen[::_PROBE_STRIDE].copy()
+        with modules.seeded(0):
+            outputs = modules.predict(self.module, self.name, seen, len(rules.action_names))
+        # A module may change as it plays, and this look at it must not count.
+        modules.load_state(self.module, self.name, state, loose)
+        if not np.allclose(own.seeded_outputs(seen), outputs, rtol=1e-3, atol=1e-4):
+            raise InputError(
+                f"The network {self.name} gives other outputs when it is built again with its tensors and numbers, so "
+                "what was stored would not be what was trained. Keep all that it draws or changes in parameters, "
+                "buffers or attributes of its modules, and not in a closure or another object."
+            )
+        return Policy(rules, (), command, own=replace(own, probe=(seen, outputs)))
 
     def start_from(self, policy: Policy) -> None:
         assert policy.own
-        modules.load_state(self.module, self.name, policy.own.state)
+        modules.load_state(self.module, self.name, policy.own.state, policy.own.loose)
 
 
 def _some_observations(rules: Rules) -> np.ndarray:

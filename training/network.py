@@ -10,12 +10,18 @@ from gymnasium import spaces
 from stable_baselines3.common.policies import BasePolicy
 from torch import nn
 
+from ballyhoo.agents.modules import ACTIVATION_MODULES
 from ballyhoo.agents.policy import Policy
 from ballyhoo.envs.rules import Rules
 
 
 class MaskedPolicy(BasePolicy):
     """Its `forward` gives (N, actions + 1) logits and value."""
+
+    @property
+    def needs_two_rows(self) -> bool:
+        """Whether it cannot learn from a minibatch of one, as batch norm cannot."""
+        return False
 
     def _predict(self, observation: Any, deterministic: bool = False, masks: np.ndarray | None = None) -> torch.Tensor:
         logits = self(observation.float())[:, :-1]
@@ -41,22 +47,30 @@ class MaskedPolicy(BasePolicy):
 
 
 class Network(MaskedPolicy):
-    """One ReLU trunk. Its last layer gives a logit for each action, and then the mover's value."""
+    """One fully connected trunk. Its last layer gives a logit for each action, and then the mover's value."""
 
-    def __init__(self, observation_space: spaces.Box, action_space: spaces.Discrete, layers: Sequence[int]) -> None:
+    def __init__(
+        self,
+        observation_space: spaces.Box,
+        action_space: spaces.Discrete,
+        layers: Sequence[int],
+        activation_fn: type[nn.Module] = nn.ReLU,
+    ) -> None:
         super().__init__(observation_space, action_space)
         widths = [observation_space.shape[0], *layers, int(action_space.n) + 1]
-        self.linears = [nn.Linear(inputs, outputs) for inputs, outputs in pairwise(widths)]
+        self.linears = [nn.Linear(inputs, outputs, dtype=torch.float32) for inputs, outputs in pairwise(widths)]
         for linear in self.linears:
             # A small last layer starts every action about equally likely.
             self.init_weights(linear, 0.01 if linear is self.linears[-1] else 1.0)
-        steps = [step for linear in self.linears for step in (linear, nn.ReLU(inplace=True))]
+        self.activation_fn = activation_fn
+        steps = [step for linear in self.linears for step in (linear, activation_fn())]
         self.stack = nn.Sequential(*steps[:-1])
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         """What `save` keeps for `load`."""
         layers = [linear.out_features for linear in self.linears[:-1]]
-        return {"observation_space": self.observation_space, "action_space": self.action_space, "layers": layers}
+        spaces = {"observation_space": self.observation_space, "action_space": self.action_space}
+        return spaces | {"layers": layers, "activation_fn": self.activation_fn}
 
     def forward(self, observations: torch.Tensor) -> torch.Tensor:
         """(N, actions + 1) logits and value."""
@@ -69,7 +83,8 @@ class Network(MaskedPolicy):
 
     def trained(self, rules: Rules, command: str = "") -> Policy:
         weight, bias = (part[-1:].numpy(force=True).copy() for part in self.linears[-1].parameters())
-        return Policy(rules, self.export(), command, value_head=(weight, bias))
+        activation = next(name for name, kind in ACTIVATION_MODULES.items() if kind is self.activation_fn)
+        return Policy(rules, self.export(), command, activation, (weight, bias))
 
     def start_from(self, policy: Policy) -> None:
         self.stack.load_state_dict(policy.to_torch().stack.state_dict())

@@ -18,6 +18,9 @@ class AutogradPasses:
     def __init__(self, network: MaskedPolicy) -> None:
         self._network = network
 
+    def attach(self) -> None:
+        """It holds nothing of the network's that could go stale."""
+
     def forward(self, observations: np.ndarray) -> np.ndarray:
         """(N, actions + 1) logits and value, good until the next call."""
         # A copy, since a user's module may change its input in place.
@@ -34,14 +37,16 @@ class CpuPasses:
     """As `AutogradPasses`, for up to `rows` observations. It works in the memory of the network's own tensors."""
 
     def __init__(self, network: Network, rows: int) -> None:
-        self._layers, self._grads = [], []
-        for linear in network.linears:
-            linear.weight.grad, linear.bias.grad = torch.zeros_like(linear.weight), torch.zeros_like(linear.bias)
-            self._layers.append((linear.weight.detach().numpy(), linear.bias.detach().numpy()))
-            self._grads.append((linear.weight.grad.numpy(), linear.bias.grad.numpy()))
+        self._linears = network.linears
+        self.attach()
         self._outputs = [np.empty((rows, len(bias)), np.float32) for _, bias in self._layers]
         self._errors = [np.empty_like(outputs) for outputs in self._outputs[:-1]]
         self._inputs: list[np.ndarray] = []
+
+    def attach(self) -> None:
+        """Find the network's weights and gradients again. A callback may have replaced, cleared or frozen them."""
+        self._layers = [(it.weight.detach().numpy(), it.bias.detach().numpy()) for it in self._linears]
+        self._grads = [(_new_gradient(it.weight), _new_gradient(it.bias)) for it in self._linears]
 
     def forward(self, observations: np.ndarray) -> np.ndarray:
         self._inputs, values = [], observations
@@ -60,9 +65,16 @@ class CpuPasses:
                 _through_relu(gradient, self._inputs[depth], self._grads[depth - 1][1])
 
 
+def _new_gradient(parameter: torch.Tensor) -> np.ndarray:
+    """An array that is the parameter's `grad`, unless the parameter is frozen."""
+    gradient = torch.zeros_like(parameter)
+    parameter.grad = gradient if parameter.requires_grad else None
+    return gradient.numpy()
+
+
 def passes_for(network: MaskedPolicy, rows: int) -> CpuPasses | AutogradPasses:
     """The quickest passes that fit the network and its device."""
-    if type(network) is Network and network.device.type == "cpu":
+    if type(network) is Network and network.device.type == "cpu" and network.activation_fn is torch.nn.ReLU:
         return CpuPasses(network, rows)
     return AutogradPasses(network)
 

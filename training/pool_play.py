@@ -12,7 +12,7 @@ from ballyhoo.agents.baselines.random import RandomAgent
 from ballyhoo.agents.factory import AgentFactory, AgentMaker
 from ballyhoo.agents.policy import Policy
 from ballyhoo.agents.pools import PAST, SELF_PLAY, AgentPool
-from ballyhoo.core.tensors import Tensors
+from ballyhoo.core.tensors import Tensors, under
 from ballyhoo.envs.adapters.rivals import Pool, Rivals
 from ballyhoo.envs.adapters.spaces import best_legal
 from ballyhoo.envs.engine.chance import derive_seed
@@ -105,13 +105,16 @@ class PoolPlay(SelfPlay):
 
 
 def _weights(policy: Policy) -> Tensors:
-    parts = (part for layer in policy.layers for part in layer)
-    return dict(policy.own.state) if policy.own else {str(place): part for place, part in enumerate(parts)}
+    if policy.own:
+        return policy.own.state | {f"loose/{name}": it for name, it in policy.own.loose.items()}
+    return {str(place): part for place, part in enumerate(part for layer in policy.layers for part in layer)}
 
 
 def _restored(like: Policy, state: Tensors, prefix: str) -> Policy:
-    weights = {name: state[prefix + name] for name in _weights(like)}
+    """The copy whose `_weights` are in `state` under that prefix."""
     if like.own:
-        return replace(like, own=replace(like.own, state=weights, probe=None))
-    parts = list(weights.values())
-    return Policy(like.rules, list(zip(parts[::2], parts[1::2], strict=True)))
+        weights = {name: state[prefix + name] for name in like.own.state}
+        loose = under(f"{prefix}loose/", state)
+        return replace(like, own=replace(like.own, state=weights, loose=loose, probe=None))
+    parts = [state[prefix + name] for name in _weights(like)]
+    return Policy(like.rules, list(zip(parts[::2], parts[1::2], strict=True)), activation=like.activation)

@@ -10,7 +10,7 @@ from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.utils import LinearSchedule, update_learning_rate
 from stable_baselines3.common.vec_env import unwrap_vec_normalize
 
-from ballyhoo.agents.modules import seeded
+from ballyhoo.agents.modules import ACTIVATION_MODULES, seeded
 from ballyhoo.agents.own_network import NetworkClass, network_class
 from ballyhoo.configs.recipe import Recipe
 from ballyhoo.core.errors import InputError, brief
@@ -24,7 +24,7 @@ from ballyhoo.training.ppo_math import LOSSES, loss_gradient, sample
 from ballyhoo.training.soap import OPTIMIZERS
 from ballyhoo.training.symmetry import Ties
 
-_FIXED = {"max_grad_norm": np.inf, "use_sde": False, "policy_kwargs": {}, "rollout_buffer_kwargs": {}}
+_FIXED = {"max_grad_norm": np.inf, "use_sde": False, "rollout_buffer_kwargs": {}}
 
 
 class Rollout:
@@ -59,6 +59,7 @@ class TurnPPO(OnPolicyAlgorithm):
         device: str = "cpu",
         policy: type[Network] | NetworkClass = Network,
         _init_setup_model: bool = True,
+        activation: str = "relu",
     ) -> None:
         self.recipe = recipe = recipe or Recipe()
         self.run_seed = seed
@@ -79,6 +80,7 @@ class TurnPPO(OnPolicyAlgorithm):
             max_grad_norm=np.inf,
             use_sde=False,
             sde_sample_freq=-1,
+            policy_kwargs={} if activation == "relu" else {"activation_fn": ACTIVATION_MODULES[activation]},
             device=device,
             _init_setup_model=False,
             supported_action_spaces=(spaces.Discrete,),
@@ -90,7 +92,10 @@ class TurnPPO(OnPolicyAlgorithm):
         assert isinstance(self.observation_space, spaces.Box)
         assert isinstance(self.action_space, spaces.Discrete)
         # `load` sets whatever it is given.
-        if unused := [name for name, value in _FIXED.items() if getattr(self, name) != value]:
+        unused = [name for name, value in _FIXED.items() if getattr(self, name) != value]
+        if self.policy_kwargs.keys() - {"activation_fn"}:
+            unused.append("policy_kwargs")
+        if unused:
             raise InputError(f"TurnPPO has no use for {unused[0]}. Its settings are those of its recipe.")
         # A recipe from an older zip lacks the newer keys.
         self.recipe = Recipe.parse(vars(self.recipe))
@@ -108,7 +113,8 @@ class TurnPPO(OnPolicyAlgorithm):
 
     def _built(self, network: Any) -> MaskedPolicy:
         if isinstance(network, type) and issubclass(network, Network):
-            return network(self.observation_space, self.action_space, self.recipe.layers)  # type: ignore[arg-type]
+            shape: Any = self.observation_space, self.action_space, self.recipe.layers
+            return network(*shape, **self.policy_kwargs)
         if self._rules is None:
             raise InputError("Your own module is built from the rules, and this environment has no `rules`.")
         return ModulePolicy(network, self._rules)
@@ -152,6 +158,7 @@ class TurnPPO(OnPolicyAlgorithm):
             return self._play(env, callback, rollout, n_rollout_steps)
 
     def _play(self, env: MultiSeatVecEnv, callback: BaseCallback, rollout: Rollout, n_rollout_steps: int) -> bool:
+        self._passes.attach()
         forward = torch.no_grad()(self._passes.forward)
         for step in range(n_rollout_steps):
             rollout.observations[step], rollout.masks[step] = env.observations(), env.action_masks()
@@ -193,8 +200,12 @@ class TurnPPO(OnPolicyAlgorithm):
         columns = (rollout.observations, known, rollout.masks, rollout.actions, rollout.log_probs, advantages, returns)
         flat: list[Any] = [column.reshape(known.size, *column.shape[2:]) for column in columns]
         weights, losses = (recipe.clip_range, entropy_bonus, self.vf_coef), np.zeros(1, LOSSES)
+        starts = np.arange(0, known.size, recipe.minibatch)
+        if self.policy.needs_two_rows and starts[-1] == known.size - 1:
+            starts[-1] -= 1
+        self._passes.attach()
         for _ in range(recipe.epochs):
-            for start in self._rng.permutation(range(0, known.size, recipe.minibatch)):
+            for start in self._rng.permutation(starts):
                 observations, *decisions = (column[start : start + recipe.minibatch] for column in flat)
                 outputs = self._passes.forward(observations)
                 self._passes.backward(loss_gradient(outputs, *decisions, *weights, losses))  # type: ignore[call-arg]

@@ -14,8 +14,8 @@ LOSSES = np.dtype([(name, "f8") for name in ("policy_loss", "value_loss", "entro
 
 
 @jit_inline
-def _softmax(logits: np.ndarray, mask: np.ndarray, legal: np.ndarray, chances: np.ndarray) -> tuple[int, float]:
-    """List the legal actions and their chances. Returns how many there are, and the log of the normaliser."""
+def _softmax(logits: np.ndarray, mask: np.ndarray, legal: np.ndarray, probs: np.ndarray) -> tuple[int, float]:
+    """List the legal actions and their probabilities. Returns how many there are, and the log of the normaliser."""
     count = 0
     for action in range(len(mask)):
         legal[count] = action
@@ -24,10 +24,10 @@ def _softmax(logits: np.ndarray, mask: np.ndarray, legal: np.ndarray, chances: n
     for place in range(count):
         top = max(top, logits[legal[place]])
     for place in range(count):
-        chances[place] = exp(logits[legal[place]] - top)
-        total += chances[place]
+        probs[place] = exp(logits[legal[place]] - top)
+        total += probs[place]
     for place in range(count):
-        chances[place] /= total
+        probs[place] /= total
     return count, top + log(total)
 
 
@@ -36,12 +36,12 @@ def sample(
     outputs: np.ndarray, masks: np.ndarray, draws: np.ndarray, actions: np.ndarray, log_probs: np.ndarray
 ) -> None:
     """Draw a legal action for each row, given uniform `draws`."""
-    legal, chances = np.zeros(masks.shape[1], np.int64), np.zeros(masks.shape[1])
+    legal, probs = np.zeros(masks.shape[1], np.int64), np.zeros(masks.shape[1])
     for row in range(len(masks)):
-        count, normaliser = _softmax(outputs[row], masks[row], legal, chances)
+        count, normaliser = _softmax(outputs[row], masks[row], legal, probs)
         chosen, below = 0, 0.0
         for place in range(count - 1):
-            below += chances[place]
+            below += probs[place]
             chosen += below <= draws[row]
         actions[row] = legal[chosen]
         log_probs[row] = outputs[row, legal[chosen]] - normaliser
@@ -66,24 +66,25 @@ def loss_gradient(
     -min(ratio x advantage, clipped ratio x advantage) - entropy_bonus x entropy + value_weight x (value - return)^2
     """
     gradient, sums, share = np.zeros_like(outputs), losses[0], 1 / len(outputs)
-    legal, chances = np.zeros(masks.shape[1], np.int64), np.zeros(masks.shape[1])
+    legal, probs = np.zeros(masks.shape[1], np.int64), np.zeros(masks.shape[1])
     for row in range(len(outputs)):
         if not known[row]:
             continue
         logits, advantage = outputs[row], advantages[row]
-        count, normaliser = _softmax(logits, masks[row], legal, chances)
+        count, normaliser = _softmax(logits, masks[row], legal, probs)
         entropy = 0.0
         for place in range(count):
-            entropy -= chances[place] * (logits[legal[place]] - normaliser)
+            entropy -= probs[place] * (logits[legal[place]] - normaliser)
 
         log_ratio = logits[actions[row]] - normaliser - old_log_probs[row]
         ratio = exp(min(log_ratio, 20.0))
         clipped = min(max(ratio, 1 - clip_range), 1 + clip_range)
-        push = ratio * advantage * (ratio * advantage <= clipped * advantage)
+        # Where the clipped term is the smaller, it is the loss, and has no gradient.
+        policy_grad = ratio * advantage * (ratio * advantage <= clipped * advantage)
         for place in range(count):
-            action, chance = legal[place], chances[place]
-            spread = entropy_bonus * chance * (logits[action] - normaliser + entropy)
-            gradient[row, action] = share * (push * (chance - (action == actions[row])) + spread)
+            action, prob = legal[place], probs[place]
+            entropy_grad = entropy_bonus * prob * (logits[action] - normaliser + entropy)
+            gradient[row, action] = share * (policy_grad * (prob - (action == actions[row])) + entropy_grad)
         error = logits[-1] - returns[row]
         gradient[row, -1] = share * 2 * value_weight * error
 

@@ -1,6 +1,6 @@
 """SOAP (Vyas and others, 2024): Adam, run in the eigenbasis of each weight matrix's gradient covariances.
 
-For networks this small it adds little to a step, and needs far fewer steps than Adam.
+A step takes longer than Adam's, but far fewer are needed. results/learner.md has both figures.
 """
 
 from collections.abc import Callable, Iterable
@@ -39,7 +39,11 @@ class Soap(torch.optim.Optimizer):
                 if all(part.grad is None for part in block):
                     continue
                 gradients = [_matrix(torch.zeros_like(it) if it.grad is None else it.grad) for it in block]
-                direction = _direction(self.state[block[0]], torch.cat(gradients, dim=1))
+                joined = torch.cat(gradients, dim=1)
+                # Half precision is too coarse for covariances.
+                direction = _direction(
+                    self.state[block[0]], joined.to(torch.promote_types(joined.dtype, torch.float32))
+                )
                 for part, change in zip(block, direction.split([it.shape[1] for it in gradients], 1), strict=True):
                     if part.grad is not None:
                         part.sub_(change.reshape(part.shape), alpha=group["lr"])
@@ -64,7 +68,7 @@ def _direction(state: dict[str, torch.Tensor], gradient: torch.Tensor) -> torch.
         state |= {"step": torch.zeros(()), "mean": torch.zeros_like(gradient), "square": torch.zeros_like(gradient)}
         for side, size in zip(("left", "right"), gradient.shape, strict=True):
             state[f"{side}_covariance"] = gradient.new_zeros(size, size)
-            state[f"{side}_basis"] = torch.eye(size, device=gradient.device)
+            state[f"{side}_basis"] = torch.eye(size, dtype=gradient.dtype, device=gradient.device)
     step = int(state["step"].add_(1))
     left, right = state["left_basis"], state["right_basis"]
     state["mean"].lerp_(gradient, 1 - MOMENTUM)

@@ -32,7 +32,7 @@ class Ties:
                 groups = torch.from_numpy(_orbits(permutations)).to(parameter.device)
                 self._tied.append((parameter, groups, groups.bincount()))
                 # A sum over a square root keeps the spread of the first weights.
-                _pool(parameter.detach(), groups, groups.bincount().sqrt())
+                _tie(parameter.detach(), groups, groups.bincount().float().sqrt())
 
     def hold_through(self, optimizer: torch.optim.Optimizer) -> None:
         """Average tied gradients before each of its steps, and tied weights after."""
@@ -41,10 +41,13 @@ class Ties:
 
     def _average(self, gradients: bool) -> None:
         for parameter, groups, sizes in self._tied:
-            _pool(parameter.grad if gradients else parameter.detach(), groups, sizes)  # type: ignore[arg-type]
+            # A frozen parameter has no gradient.
+            if parameter.grad is not None:
+                _tie(parameter.grad if gradients else parameter.detach(), groups, sizes)
 
 
-def _pool(values: torch.Tensor, groups: torch.Tensor, divisors: torch.Tensor) -> None:
+def _tie(values: torch.Tensor, groups: torch.Tensor, divisors: torch.Tensor) -> None:
+    """Replace each value by the sum of its group over that group's divisor."""
     flat = values.view(-1)
     torch.index_select(flat.new_zeros(len(divisors)).index_add_(0, groups, flat).div_(divisors), 0, groups, out=flat)
 

@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 
 from ballyhoo.envs.adapters.order import ResetFirstError
-from ballyhoo.envs.adapters.seat import SEAT, LoneSeat, Opponent
+from ballyhoo.envs.adapters.seat import SEAT, HasOpponent, LoneSeat, Opponent
 from ballyhoo.envs.adapters.spaces import action_choice, action_index, observation_box
 from ballyhoo.envs.engine.batch import OnIllegal
 from ballyhoo.envs.engine.record import Status
@@ -23,10 +23,11 @@ from ballyhoo.envs.rules import Rules
 _OVER, _TRUNCATED = Status.OVER.value, Status.TRUNCATED.value
 
 
-class SeatEnv(gymnasium.Env[np.ndarray, Any]):
+class SeatEnv(HasOpponent, gymnasium.Env[np.ndarray, Any]):
     """Play `player_0`, whose place in the turn order is random, with `opponent` in every other seat."""
 
     metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
+    seat: LoneSeat
 
     def __init__(
         self, rules: Rules, opponent: Opponent, render_mode: str | None = None, on_illegal: OnIllegal = "forfeit"
@@ -58,10 +59,6 @@ class SeatEnv(gymnasium.Env[np.ndarray, Any]):
     def action_masks(self) -> np.ndarray:
         """(actions,) bool: the legal actions, as sb3-contrib asks for them."""
         return self.seat.observe()[1][0].astype(bool)
-
-    def set_opponent(self, opponent: Any) -> None:
-        """Change the opponent, or the pool of them, from the next move on."""
-        self.seat.set_opponent(opponent)
 
     def close(self) -> None:
         self.seat.close()

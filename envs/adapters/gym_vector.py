@@ -9,7 +9,7 @@ from gymnasium.vector.utils import batch_space
 
 from ballyhoo.core.errors import InputError, choose, whole_number
 from ballyhoo.envs.adapters.order import ResetFirstError
-from ballyhoo.envs.adapters.seat import SEAT, Opponent, Seat
+from ballyhoo.envs.adapters.seat import SEAT, HasOpponent, Opponent, Seat, check_settable
 from ballyhoo.envs.adapters.spaces import action_choice, observation_box
 from ballyhoo.envs.engine.batch import OnIllegal
 from ballyhoo.envs.engine.chance import Seeds
@@ -17,7 +17,7 @@ from ballyhoo.envs.rendering.render import check_render_mode, render, render_met
 from ballyhoo.envs.rules import Rules
 
 
-class SeatVectorEnv(VectorEnv):
+class SeatVectorEnv(HasOpponent, VectorEnv):
     """`num_envs` games on the batch engine, playing `player_0` in each against `opponent`.
 
     One seed serves all games: each has its own streams, from the seed and its index. With a list of seeds, each game is
@@ -102,20 +102,25 @@ class SeatVectorEnv(VectorEnv):
         """(N, actions) bool: the legal actions."""
         return self.seat.observe()[1].astype(bool)
 
-    def set_opponent(self, opponent: Any) -> None:
-        """Change the opponent, or the pool of them, from the next move on."""
-        self.seat.set_opponent(opponent)
-
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """As `SyncVectorEnv.call`, for `action_masks`, `render`, `set_opponent` and the games' shared attributes."""
         name = {"observation_space": "single_observation_space", "action_space": "single_action_space"}.get(name, name)
         if name in ("action_masks", "render", "set_opponent"):
             return (None,) * self.num_envs if (each := getattr(self, name)(*args, **kwargs)) is None else tuple(each)
-        if callable(value := getattr(self, name)):
+        if callable(value := getattr(self, name)) and name != "opponent":
             raise InputError(f"The games have no `{name}` of their own. Call it on the vector environment.")
         return (value,) * self.num_envs
 
     get_attr = call
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """As `SyncVectorEnv.set_attr`. The games share their attributes, so a list must give them all one value."""
+        check_settable(name, self.rules)
+        if isinstance(values, list | tuple):
+            if len(values) != self.num_envs or any(it is not values[0] and it != values[0] for it in values):
+                raise InputError(f"These environments share their {name}, so give one value for all {self.num_envs}.")
+            values = values[0]
+        setattr(self, name, check_render_mode(self.rules, values) if name == "render_mode" else values)
 
     def close_extras(self, **kwargs: Any) -> None:
         # Gymnasium closes an environment as it is deleted, even one that could not be built.

@@ -48,6 +48,8 @@ class Seat:
         self.rules, pool = rules, _as_pool(opponent)
         #: Turns what `set_opponent` is given into an opponent. The public face lends one that knows agents' names.
         self.load: Callable[[Any], Opponent] = _as_pool
+        #: The opponent, as it was last named.
+        self.opponent: Any = opponent
         actors = pool.actors(rules, seed)
         if deals is None and num_games != 1:
             deals = default_deals(*actors)
@@ -71,7 +73,7 @@ class Seat:
         pool, seed = _as_pool(self.load(opponent)), derive_seed(self._seed, "next opponent")
         rivals = Rivals(self.batch, pool, pool.actors(self.rules, seed))
         self.rivals.ended(self._all)
-        self.rivals, self._seed = rivals, seed
+        self.rivals, self._seed, self.opponent = rivals, seed, opponent
 
     def close(self) -> None:
         """Tell an opponent with a memory that the games in progress are abandoned."""
@@ -147,6 +149,30 @@ class Seat:
             batch.raw.step(waiting, self.rivals.moves(waiting, self._draws))
             paid = True
         self.rivals.ended(rows[batch.done[rows]])
+
+
+class HasOpponent:
+    """What every environment of one seat offers. Setting `opponent` is the same as calling `set_opponent`."""
+
+    seat: Seat
+
+    @property
+    def opponent(self) -> Any:
+        return self.seat.opponent
+
+    @opponent.setter
+    def opponent(self, opponent: Any) -> None:
+        self.seat.set_opponent(opponent)
+
+    def set_opponent(self, opponent: Any) -> None:
+        """Change the opponent, or the pool of them, from the next move on."""
+        self.seat.set_opponent(opponent)
+
+
+def check_settable(name: str, rules: Rules) -> None:
+    """Refuse to set an attribute that looks like a setting of the games, and would change nothing in them."""
+    if name in ("rules", "on_illegal", "deals", "num_envs", "autoreset_mode", *type(rules).model_fields):
+        raise InputError(f"{name} is fixed when the environment is made. Make another.")
 
 
 class LoneSeat(Seat):

@@ -11,7 +11,7 @@ from gymnasium.vector import AutoresetMode
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.factory import AgentSpec
-from ballyhoo.agents.names import agent_factory, sb3_policy, with_network
+from ballyhoo.agents.names import agent_factory, sampling, sb3_policy, with_network
 from ballyhoo.agents.own_network import NetworkClass
 from ballyhoo.agents.policy import Policy
 from ballyhoo.agents.pools import AgentPool, PoolSpec
@@ -42,16 +42,39 @@ def env(
     observation: Literal["dict", "vector"] = "dict",
     **options: Any,
 ) -> GameEnv:
-    """A PettingZoo AEC environment. `options` are the game's own, and `preset` or `config`.
+    """A PettingZoo AEC environment.
 
-    With `observation="vector"` an observation is a flat `Box`, and its mask is in `info["action_mask"]`.
+    Args:
+        game: A game's name, or its rules.
+        render_mode: `ansi`, `human` or `rgb_array`.
+        on_illegal: A masked-out action `forfeit`s the game with a warning, or `raise`s and changes nothing.
+        max_cycles: Truncate the game after this many moves by each player.
+        observation: With `vector` an observation is a flat `Box`, and its mask is in `info["action_mask"]`.
+        **options: The game's options, and `preset` or `config`.
+
+    Returns:
+        The environment, which has yet to be reset.
+
+    Raises:
+        InputError: If the game, an option or an argument is not valid.
     """
     kind = VectorGameEnv if choose("observation", observation, ("dict", "vector")) == "vector" else GameEnv
     return kind(make_rules(game, **options), render_mode, on_illegal, max_cycles)
 
 
 def parallel_env(game: str | Rules, **arguments: Any) -> ParallelGameEnv:
-    """The PettingZoo parallel form, with the arguments of `env`."""
+    """The PettingZoo parallel form, in which only the mover's action counts.
+
+    Args:
+        game: A game's name, or its rules.
+        **arguments: Those of `env`.
+
+    Returns:
+        The environment, which has yet to be reset.
+
+    Raises:
+        InputError: If the game, an option or an argument is not valid.
+    """
     return ParallelGameEnv(env(game, **arguments))
 
 
@@ -63,13 +86,24 @@ def gym_env(
     on_illegal: OnIllegal = "forfeit",
     **options: Any,
 ) -> SeatEnv:
-    """A Gymnasium environment for `player_0`, with `opponent` in every other seat.
+    """A Gymnasium environment for `player_0`.
 
-    `opponent` can be a list of agents or a dict of their weights, from which each seat of each game is drawn.
+    Args:
+        game: A game's name, or its rules.
+        opponent: Who takes the other seats: an agent, or a list or a dict of weights from which each seat is drawn.
+        render_mode: `ansi`, `human` or `rgb_array`.
+        on_illegal: A masked-out action `forfeit`s the game with a warning, or `raise`s and changes nothing.
+        **options: The game's options, and `preset` or `config`.
+
+    Returns:
+        The environment, which has yet to be reset.
+
+    Raises:
+        InputError: If the game, an option or an argument is not valid, or the opponent cannot play these rules.
     """
     rules = _gym_rules(game, options)
     made = SeatEnv(rules, _pool(rules, opponent), render_mode, on_illegal)
-    made.seat.load = partial(_pool, rules)
+    made.seat.load, made.seat.opponent = partial(_pool, rules), opponent
     made.spec = _spec(rules, opponent=opponent, render_mode=render_mode, on_illegal=on_illegal)
     return made
 
@@ -90,12 +124,30 @@ def vector_env(
     max_episode_steps: int | None = None,
     **options: Any,
 ) -> SeatVectorEnv:
-    """A native Gymnasium vector environment for `player_0`."""
+    """A native Gymnasium vector environment for `player_0`.
+
+    Args:
+        game: A game's name, or its rules.
+        num_envs: How many games it plays at once.
+        opponent: Who takes the other seats: an agent, or a list or a dict of weights from which each seat is drawn.
+        render_mode: `ansi`, `human` or `rgb_array`.
+        on_illegal: A masked-out action `forfeit`s the game with a warning, or `raise`s and changes nothing.
+        autoreset_mode: One of Gymnasium's three, or its value.
+        deals: Deal from a fixed set of this many. By default it is 300 if the opponent must solve each hand.
+        max_episode_steps: Truncate a game after this many of `player_0`'s moves.
+        **options: The game's options, and `preset` or `config`.
+
+    Returns:
+        The environment, which has yet to be reset.
+
+    Raises:
+        InputError: If the game, an option or an argument is not valid, or the opponent cannot play these rules.
+    """
     rules = _gym_rules(game, options)
     settings: dict[str, Any] = {"render_mode": render_mode, "on_illegal": on_illegal, "autoreset_mode": autoreset_mode}
     settings |= {"deals": deals, "max_episode_steps": max_episode_steps}
     made = SeatVectorEnv(rules, num_envs, _pool(rules, opponent), **settings)
-    made.seat.load = partial(_pool, rules)
+    made.seat.load, made.seat.opponent = partial(_pool, rules), opponent
     # A spec goes to JSON, so it holds the mode's name.
     settings["autoreset_mode"] = made.metadata["autoreset_mode"].value
     made.spec = _spec(rules, num_envs=num_envs, opponent=opponent, **settings)
@@ -132,18 +184,48 @@ def sb3_env(
     deals: int | None = None,
     **options: Any,
 ) -> "SeatVecEnv":
-    """A Stable-Baselines3 `VecEnv` for `player_0`. Needs the `train` extra."""
+    """A Stable-Baselines3 `VecEnv` for `player_0`. Needs the `train` extra.
+
+    Args:
+        game: A game's name, or its rules.
+        num_envs: How many games it plays at once.
+        opponent: Who takes the other seats: an agent, or a list or a dict of weights from which each seat is drawn.
+        seed: Fixes the deals, the dice and the opponent's choices.
+        render_mode: `ansi`, `human` or `rgb_array`.
+        on_illegal: A masked-out action `forfeit`s the game with a warning, or `raise`s and changes nothing.
+        deals: Deal from a fixed set of this many. By default it is 300 if the opponent must solve each hand.
+        **options: The game's options, and `preset` or `config`.
+
+    Returns:
+        The environment, with the `action_masks` that MaskablePPO asks for.
+
+    Raises:
+        InputError: If the game, an option or an argument is not valid, or the opponent cannot play these rules.
+    """
     require_extra("train", "An SB3 VecEnv", "torch", "stable_baselines3")
     from ballyhoo.training.sb3.vec_env import SeatVecEnv
 
     rules = make_rules(game, **options)
     made = SeatVecEnv(rules, num_envs, _pool(rules, opponent), seed, render_mode, on_illegal, deals)
-    made.seat.load = partial(_pool, rules)
+    made.seat.load, made.seat.opponent = partial(_pool, rules), opponent
     return made
 
 
 def multi_seat_env(game: str | Rules, num_envs: int = 1, *, seed: int | None = None, **options: Any) -> "SelfPlay":
-    """A `VecEnv` in which the learner takes every seat, with (N, players) rewards. Needs the `train` extra."""
+    """A `VecEnv` in which the learner takes every seat. Needs the `train` extra.
+
+    Args:
+        game: A game's name, or its rules.
+        num_envs: How many games it plays at once.
+        seed: Fixes the deals and the dice.
+        **options: The game's options, and `preset` or `config`.
+
+    Returns:
+        The environment. Its `movers()` says who is to move, and its rewards are (N, players).
+
+    Raises:
+        InputError: If the game, an option or an argument is not valid.
+    """
     require_extra("train", "An SB3 VecEnv", "torch", "stable_baselines3")
     from ballyhoo.training.arena import SelfPlay
 
@@ -151,9 +233,19 @@ def multi_seat_env(game: str | Rules, num_envs: int = 1, *, seed: int | None = N
 
 
 def open_spiel_game(game: str | Rules, **options: Any) -> "SpielGame":
-    """A `pyspiel.Game`, whose `bot(agent)` is any of our agents. Needs the `openspiel` extra.
+    """The game for OpenSpiel. Needs the `openspiel` extra.
 
     From then on `pyspiel.load_game` knows the game too, by a name such as `ballyhoo_circus_divas`.
+
+    Args:
+        game: A game's name, or its rules.
+        **options: The game's options, and `preset` or `config`.
+
+    Returns:
+        A `pyspiel.Game`, whose `bot(agent)` is any of our agents.
+
+    Raises:
+        InputError: If the game, an option or an argument is not valid.
     """
     require_extra("openspiel", "An OpenSpiel game", "pyspiel")
     from ballyhoo.envs.adapters.open_spiel.game import load
@@ -173,9 +265,25 @@ def batch(
     specialise: bool | None = None,
     **options: Any,
 ) -> Batch:
-    """The batch engine: all seats of `num_games` games, in plain arrays. `Batch` explains the arguments.
+    """The batch engine: all seats of many games, in plain arrays.
 
-    By default it specialises for the default rules with 4,096 games or more.
+    Args:
+        game: A game's name, or its rules.
+        num_games: How many games it plays at once.
+        seed: Fixes the deals and the dice. By default it is a fresh one.
+        autoreset: Whether a game that ends is dealt again in the same step. If not, it ignores its actions.
+        on_illegal: A masked-out action `forfeit`s the game with a warning, or `raise`s and changes nothing.
+        threads: How many threads share a step. The results are the same for any number.
+        deals: Deal from a fixed set of this many.
+        specialise: Compile the games for exactly these rules, which is faster but costs seconds the first time. By
+            default it does so for the default rules with 4,096 games or more.
+        **options: The game's options, and `preset` or `config`.
+
+    Returns:
+        The games, dealt and ready.
+
+    Raises:
+        InputError: If the game, an option or an argument is not valid.
     """
     return Batch(
         make_rules(game, **options),
@@ -189,22 +297,49 @@ def batch(
     )
 
 
-def agent(spec: AgentSpec, env: Any, seed: int | None = None, *, network: NetworkClass | str | None = None) -> Agent:
-    """An agent for the rules of `env`: any of our environments, wrapped or not, a batch, rules, or a game's name.
+def agent(
+    spec: AgentSpec,
+    env: Any,
+    seed: int | None = None,
+    *,
+    network: NetworkClass | str | None = None,
+    sample: bool = False,
+) -> Agent:
+    """Build an agent.
 
-    `spec` is a built-in name, a run folder, a policy file, `module:Class` or an agent's class. A run of your own
-    `network` needs its class again.
+    Args:
+        spec: A built-in name, a run folder, a policy file, an SB3 zip or `module:Class`; or a policy, an SB3 model or
+            an agent's class.
+        env: What gives the rules: any of our environments, wrapped or not, a batch, rules, or a game's name.
+        seed: Fixes the agent's own choices. By default it is a fresh one.
+        network: For a run of your own network, its class again.
+        sample: A trained policy draws its moves, as in training, and does not take the likeliest.
+
+    Returns:
+        The agent.
+
+    Raises:
+        InputError: If `spec` names no agent, or one that cannot play these rules or draw its moves.
     """
     rules = rules_of(env)
-    spec = spec if network is None else with_network(spec, network, rules)
-    return agent_factory(spec, rules).make(rules, seed_or_fresh(seed))
+    factory = agent_factory(spec if network is None else with_network(spec, network, rules), rules)
+    return (sampling(factory) if sample else factory).make(rules, seed_or_fresh(seed))
 
 
 def from_sb3(model: Any, game: Any = None, **options: Any) -> Policy:
-    """A copy of a stock SB3 model's network, as a policy to enter in a match or to save. Needs the `train` extra.
+    """A copy of a stock SB3 model's network. Needs the `train` extra.
 
-    `model` is a live model or the path of its zip, from which no code is run. `game` and `options` give the rules that
-    it was trained under, as a name, rules or an environment; by default they are those of the model's own environment.
+    Args:
+        model: A live model, or the path of its zip, from which no code is run.
+        game: The rules that it was trained under, as a name, rules or an environment. By default they are those of
+            the model's own environment.
+        **options: The game's options, and `preset` or `config`.
+
+    Returns:
+        A policy to enter in a match, to start a run from, or to save.
+
+    Raises:
+        InputError: If the model is not a plain network of a known kind, or does not fit these rules.
     """
     if game is None:
         with suppress(AttributeError):

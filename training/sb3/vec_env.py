@@ -9,7 +9,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from ballyhoo.core.errors import InputError
-from ballyhoo.envs.adapters.seat import SEAT, Opponent, Seat
+from ballyhoo.envs.adapters.seat import SEAT, HasOpponent, Opponent, Seat, check_settable
 from ballyhoo.envs.adapters.spaces import action_choice, observation_box
 from ballyhoo.envs.engine.batch import OnIllegal
 from ballyhoo.envs.rendering.render import check_render_mode, render, render_metadata
@@ -38,6 +38,11 @@ class NativeVecEnv(VecEnv):
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         if len(set(self._chosen(indices))) != self.num_envs:
             raise InputError(f"These environments share their attributes, so set {attr_name} on all of them.")
+        if attr_name == "opponent" and not isinstance(self, HasOpponent):
+            raise InputError("The learner's own games have no opponent to change. `ballyhoo.sb3_env` has one.")
+        if rules := getattr(self, "rules", None):
+            check_settable(attr_name, rules)
+            value = check_render_mode(rules, value) if attr_name == "render_mode" else value
         setattr(self, attr_name, value)
 
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
@@ -54,10 +59,12 @@ class NativeVecEnv(VecEnv):
         return [False] * len(self._chosen(indices))
 
     def _chosen(self, indices: VecEnvIndices) -> list[int]:
-        return list(self._get_indices(indices))
+        if indices is None:
+            return list(range(self.num_envs))
+        return [indices] if isinstance(indices, int) else list(indices)
 
 
-class SeatVecEnv(NativeVecEnv):
+class SeatVecEnv(HasOpponent, NativeVecEnv):
     """`num_envs` games on the batch engine, playing `player_0` in each against `opponent`.
 
     Every array that it returns is new, since SB3 stores them after the next step.
@@ -112,10 +119,6 @@ class SeatVecEnv(NativeVecEnv):
 
     def action_masks(self) -> np.ndarray:
         return self._masks.astype(bool)
-
-    def set_opponent(self, opponent: Any) -> None:
-        """Change the opponent, or the pool of them, from the next move on."""
-        self.seat.set_opponent(opponent)
 
     def close(self) -> None:
         self.seat.close()

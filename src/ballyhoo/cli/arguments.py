@@ -11,7 +11,9 @@ import typer
 from ballyhoo.core.errors import InputError, choose
 from ballyhoo.envs.catalog import game_ids
 
-AGENT_HELP = "A built-in name, a run folder, a policy file, an SB3 zip, module:Class or RUN@module:Class."
+AGENT_HELP = (
+    "A built-in name, a run folder, a policy file, an SB3 zip, module:Class or RUN@module:Class. POLICY+sample draws."
+)
 
 Game = Annotated[str, typer.Argument(metavar="GAME", help=" or ".join(game_ids()), show_default=False)]
 Agent = Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP, show_default=False)]
