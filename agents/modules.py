@@ -47,6 +47,17 @@ def seeded(seed: int) -> Iterator[None]:
 
 
 @contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    """Within this, torch uses that many threads."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@contextmanager
 def blamed(name: str, deed: str) -> Iterator[None]:
     """Turn an error in a user's module into one that names it."""
     try:

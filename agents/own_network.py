@@ -8,17 +8,11 @@ from typing import Any
 import numpy as np
 
 from ballyhoo.core.errors import InputError, brief, require_extra
-from ballyhoo.core.importing import import_class
+from ballyhoo.core.importing import import_class, import_name
 from ballyhoo.envs.rules import Rules
 
 # A subclass of torch.nn.Module, or anything else that builds one from the rules.
 NetworkClass = Callable[[Rules], Any]
-
-
-def network_name(network: object) -> str:
-    """`module:Class`."""
-    inner = getattr(network, "func", network)
-    return f"{getattr(inner, '__module__', '')}:{getattr(inner, '__qualname__', type(inner).__name__)}"
 
 
 def network_identity(network: object) -> str:
@@ -55,7 +49,7 @@ class OwnNetwork:
             own.module()
         elif not np.allclose(own.seeded_outputs(own.probe[0]), own.probe[1], rtol=1e-2, atol=1e-2):
             raise InputError(
-                f"The network {network_name(network)} takes these weights, but gives other outputs than "
+                f"The network {import_name(network)} takes these weights, but gives other outputs than "
                 f"{brief(self.name)} gave in training. Name the class as it was then."
             )
         return own
@@ -76,7 +70,7 @@ class OwnNetwork:
         from ballyhoo.agents import modules
 
         with modules.seeded(0):
-            module = modules.build(network, name := network_name(network), self.rules)
+            module = modules.build(network, name := import_name(network), self.rules)
         modules.load_state(module, name, self.state, self.loose)
         return module.eval()
 
@@ -89,7 +83,7 @@ class OwnNetwork:
         module = self._module
         from ballyhoo.agents.modules import predict
 
-        return predict(module, network_name(self.network), observations, len(self.rules.action_names))
+        return predict(module, import_name(self.network), observations, len(self.rules.action_names))
 
     def seeded_outputs(self, observations: np.ndarray) -> np.ndarray:
         """`outputs` of a new module, which are the same each time even if it draws random numbers or remembers."""
@@ -97,7 +91,7 @@ class OwnNetwork:
         from ballyhoo.agents.modules import predict, seeded
 
         with seeded(0):
-            return predict(module, network_name(self.network), observations, len(self.rules.action_names))
+            return predict(module, import_name(self.network), observations, len(self.rules.action_names))
 
 
 def network_class(spec: NetworkClass | str) -> NetworkClass:

@@ -120,6 +120,12 @@ class Policy:
             raise InputError(f"{name} has the stock network, so it takes no class of yours.")
         return replace(self, own=self.own.named(network))
 
+    @property
+    def is_within_limits(self) -> bool:
+        """Whether a policy file can hold so many layers, of such widths."""
+        widths = [len(bias) for _, bias in self.layers]
+        return len(widths) <= MAX_HIDDEN_LAYERS + 1 and max(widths, default=0) <= MAX_WIDTH
+
     def fits(self, rules: Rules) -> bool:
         """Whether these rules have the observations and actions that it was trained on."""
         own = self.rules

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from multiprocessing import get_context
 
 from ballyhoo.core.threads import cores
-from ballyhoo.training.run_folder import Run
+from ballyhoo.training.run.folder import Run
 from benchmarks.pages import ROOT
 from benchmarks.release import installed
 

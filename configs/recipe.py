@@ -1,8 +1,8 @@
-"""A training recipe: the `[train]` table of a config. It needs no torch."""
+"""Training recipes: the `[train]` table of a config, for each kind of learner. They need no torch."""
 
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from ballyhoo.agents.policy import MAX_HIDDEN_LAYERS, MAX_WIDTH
 from ballyhoo.agents.pools import PAST, SELF_PLAY, entries, pool_text
@@ -12,16 +12,42 @@ from ballyhoo.envs.engine.intrinsics import LANES
 from ballyhoo.solvers.expert import MAX_EXPERT_WIDTH
 
 MAX_ROLLOUT = 2**21
-# Keys that format 1 lacked.
-_LATER = ("optimizer", "warmup", "network", "init", "slot_units")
 
 
 def _pool_as_text(value: Any) -> Any:
     return pool_text(value) if isinstance(value, list | tuple | dict) else value
 
 
-class Recipe(Options):
-    """How to train. Over the run the learning rate falls evenly to zero, and the entropy bonus to its final value."""
+class RunRecipe(Options):
+    """What every learner's recipe has, as an option or as a constant."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def steps(self) -> int: ...
+        @property
+        def rollout_size(self) -> int: ...
+        @property
+        def opponent(self) -> str: ...
+        @property
+        def threads(self) -> int: ...
+        @property
+        def checkpoint_seconds(self) -> float: ...
+        @property
+        def eval_games(self) -> int: ...
+
+    @property
+    def total_steps(self) -> int:
+        """`steps`, rounded up to a whole number of rollouts."""
+        return -(-self.steps // self.rollout_size) * self.rollout_size
+
+    def changed_to(self, **values: Any) -> Self:
+        """This recipe with some other values."""
+        return self.parse(self.model_dump() | values)
+
+
+class Recipe(RunRecipe):
+    """How PPO trains. Over the run the learning rate falls evenly to zero, and the entropy bonus to its final value."""
 
     steps: Count = Field(30_000_000, ge=1, le=10**12, description="Decisions to learn from, rounded up to a rollout")
     opponent: Annotated[str, BeforeValidator(_pool_as_text)] = Field(
@@ -32,7 +58,7 @@ class Recipe(Options):
     minibatch: Count = Field(4096, ge=2, le=65_536, description="Decisions in each gradient step")
     epochs: Whole = Field(1, ge=1, le=100, description="Passes over each rollout")
     layers: Annotated[tuple[Annotated[Whole, Field(ge=1, le=MAX_WIDTH)], ...], Listed] = Field(
-        (96, 64, 64), min_length=1, max_length=MAX_HIDDEN_LAYERS, description="Widths of the hidden layers"
+        (96, 64, 64), max_length=MAX_HIDDEN_LAYERS, description="Widths of the hidden layers"
     )
     learning_rate: Real = Field(3e-3, ge=0, le=1, description="At the start")
     entropy_bonus: Real = Field(0.1, ge=0, le=10, description="At the start, against advantages of unit spread")
@@ -53,7 +79,7 @@ class Recipe(Options):
         0.0, ge=0, le=1, description="Share of hidden units that belong to a card slot. Above 0, slots share weights"
     )
     network: str = Field("", description="`module:Class` of your own network, in place of `layers`")
-    init: str = Field("", description="`pretrained`, a run folder or a policy file to start from")
+    init: str = Field("", description="`pretrained`, a run folder, a policy file or an SB3 zip to start from")
 
     @model_validator(mode="after")
     def _fits_in_memory(self) -> Self:
@@ -63,23 +89,13 @@ class Recipe(Options):
             )
         return self
 
-    def _settings(self) -> dict[str, Any]:
-        """As plain values, and as format 1 had them unless a later key is in use."""
-        unused = {name for name in _LATER if getattr(self, name) == type(self).model_fields[name].default}
-        return self.model_dump(mode="json", exclude=unused)
-
     @property
     def rollout_size(self) -> int:
         """Decisions between updates."""
         return self.num_games * self.rollout_steps
 
-    @property
-    def total_steps(self) -> int:
-        """`steps`, rounded up to a whole number of rollouts."""
-        return -(-self.steps // self.rollout_size) * self.rollout_size
 
-
-class ExpertRecipe(Options):
+class ExpertRecipe(RunRecipe):
     """How to fit an expert. Over the run the learning rate falls evenly to zero."""
 
     steps: Count = Field(
@@ -98,10 +114,29 @@ class ExpertRecipe(Options):
     opponent: ClassVar[str] = SELF_PLAY
     threads: ClassVar[int] = 1
 
+
+class FunctionRecipe(RunRecipe):
+    """How to run a learner that is a function. Any other key is one of the function's own keyword arguments."""
+
+    model_config = ConfigDict(extra="allow")
+
+    learner: str = Field(description="A reference learner's name, or `module:function`")
+    steps: Count = Field(4_000_000, ge=1, le=10**12, description="The budget of decisions")
+    threads: Whole = Field(1, ge=1, le=256, description="CPU threads")
+    eval_games: Count = Field(20_000, ge=0, le=10**9, description="Games against each baseline at the end; 0 for none")
+
+    opponent: ClassVar[str] = SELF_PLAY
+    rollout_size: ClassVar[int] = 1
+    checkpoint_seconds: ClassVar[float] = 0.0
+
+    @classmethod
+    def own_name(cls, key: str) -> str:
+        return fold(key) if fold(key) in cls.model_fields else key
+
     @property
-    def total_steps(self) -> int:
-        """`steps`, rounded up to a whole number of rollouts."""
-        return -(-self.steps // self.rollout_size) * self.rollout_size
+    def arguments(self) -> dict[str, Any]:
+        """The keyword arguments for the function."""
+        return dict(self.model_extra or {})
 
 
 def frozen_opponent(opponent: str) -> str | None:

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from ballyhoo.agents.factory import names_code
 from ballyhoo.agents.pools import entries
 from ballyhoo.configs.config_file import FORMAT, Source, assignment_source, file_source, preset_names, preset_source
-from ballyhoo.configs.recipe import ExpertRecipe, Recipe
-from ballyhoo.core.errors import InputError
+from ballyhoo.configs.recipe import Recipe
+from ballyhoo.core.errors import InputError, fold
 from ballyhoo.core.files import user_path
 from ballyhoo.core.options import OptionError, Options, toml_value
 from ballyhoo.envs.catalog import game_id, load_game
@@ -21,6 +21,9 @@ from ballyhoo.envs.slots import Slots
 Model = TypeVar("Model", bound=Options)
 # A warm start divides the learning rate by this, and reaches it after this many rollouts.
 WARM_SLOWER, WARM_ROLLOUTS = 5, 10
+
+# The key of a `[train]` table that says which learner the table is for, and what it is by default.
+LEARNER, PPO = "learner", "ppo"
 
 ConfigFile = str | Path | None
 
@@ -45,7 +48,8 @@ def sources_of(game: str | Rules, preset: str | None = None, config: ConfigFile 
 
 
 def resolve(game: str, sources: Sequence[Source]) -> tuple[Rules, Recipe]:
-    """The rules and the recipe, from the game's defaults and then each source."""
+    """The rules and PPO's recipe, from the game's defaults and then each source."""
+    sources = [_without_learner(source) for source in sources_for(PPO, sources)]
     default = preset_source(game, "default")
     rules, _ = _merge(load_game(game).rules, [(source, source.rules) for source in (default, *sources)])
     sources = [default, *(source for source in sources if source != default)]
@@ -55,17 +59,63 @@ def resolve(game: str, sources: Sequence[Source]) -> tuple[Rules, Recipe]:
     if recipe.init or recipe.network or ("layers" in origins and not origins["layers"].is_preset):
         recipe, origins = _merge(Recipe, [(source, source.train) for source in _adapted(sources, recipe)])
     if recipe.slot_units:
-        load_game(game).part(Slots).hidden_swaps(rules, recipe.slot_units, min(recipe.layers))
+        load_game(game).part(Slots).hidden_swaps(rules, recipe.slot_units, min(recipe.layers, default=0))
         if recipe.init or recipe.network:
             raise InputError("train.slot_units is for the stock network, from a fresh start. Set it to 0.")
-    imports = {"opponent": any(names_code(name) for name, _ in entries(recipe.opponent))}
-    for key, is_code in (imports | {"network": bool(recipe.network), "init": names_code(recipe.init)}).items():
-        if is_code and origins[key].from_file:
-            raise InputError(
-                f"{origins[key].name}: the {key} {getattr(recipe, key)!r} would import code, which a file may never "
-                f"do. If you trust it, give it on the command line: --{key} {getattr(recipe, key)}"
-            )
+    _refuse_code_from_files(recipe, origins)
     return rules, recipe
+
+
+def resolve_other(model: type[Model], learner: str, game: str, sources: Sequence[Source]) -> tuple[Rules, Model]:
+    """The rules and the recipe of a learner other than PPO, for which no preset has one."""
+    sources = sources_for(learner, sources)
+    if LEARNER not in model.model_fields:
+        sources = [_without_learner(source) for source in sources]
+    recipe, origins = _merge(model, [(source, source.train) for source in sources])
+    _refuse_code_from_files(recipe, origins)
+    return _merge(load_game(game).rules, [(source, source.rules) for source in sources])[0], recipe
+
+
+def named_learner(sources: Sequence[Source]) -> str:
+    """The learner that the last source to name one names, or else `ppo`."""
+    names = [str(value).strip() for source in sources for key, value in source.train.items() if fold(key) == LEARNER]
+    return names[-1] if names else PPO
+
+
+def is_same_learner(one: str, other: str) -> bool:
+    """A function may have moved to another module. Its code is checked apart."""
+    return fold(one.rpartition(":")[2]) == fold(other.rpartition(":")[2]) and names_code(one) == names_code(other)
+
+
+def sources_for(learner: str, sources: Sequence[Source]) -> list[Source]:
+    """The sources, less the `[train]` table of any preset or file that is for another learner."""
+    kept = []
+    for source in sources:
+        meant_for = named_learner([source])
+        if source.from_file and source.train and not is_same_learner(meant_for, learner):
+            if not source.is_preset:
+                warnings.warn(
+                    f"The [train] table of {source.name} is for {meant_for}, so {learner} does not use it.",
+                    stacklevel=2,
+                )
+            source = replace(source, train={})
+        kept.append(source)
+    return kept
+
+
+def _without_learner(source: Source) -> Source:
+    return replace(source, train={key: value for key, value in source.train.items() if fold(key) != LEARNER})
+
+
+def _refuse_code_from_files(recipe: Options, origins: Mapping[str, Source]) -> None:
+    for key in "opponent", "network", "init", "imitate", LEARNER:
+        if key in origins and origins[key].from_file and (text := str(getattr(recipe, key))):
+            names = [name for name, _ in entries(text)] if key == "opponent" else [text]
+            if key == "network" or any(map(names_code, names)):
+                raise InputError(
+                    f"{origins[key].name}: the {key} {text!r} would import code, which a file may never do. "
+                    f"If you trust it, give it on the command line: --{key} {text}"
+                )
 
 
 def _suited(game: str, rules: Rules) -> list[Source]:
@@ -92,8 +142,9 @@ def _adapted(sources: Sequence[Source], recipe: Recipe) -> list[Source]:
 
 
 def resolve_rules(game: str, sources: Sequence[Source]) -> Rules:
-    """The rules alone. A mistake in a `[train]` table is still an error, though nothing will use it."""
-    _merge(Recipe, [(source, source.train) for source in sources])
+    """The rules alone. A mistake in PPO's `[train]` table is still an error, though nothing will use it."""
+    if fold(named_learner(sources)) == PPO:
+        _merge(Recipe, [(source, _without_learner(source).train) for source in sources])
     return _merge(load_game(game).rules, [(source, source.rules) for source in sources])[0]
 
 
@@ -146,14 +197,3 @@ def _table(name: str, options: Options) -> str:
             text = "[\n" + "".join(f"    {toml_value(item)},\n" for item in value) + "]"
         lines.append(f"{key} = {text}\n")
     return "\n".join(lines)
-
-
-def resolve_expert(game: str, sources: Sequence[Source]) -> tuple[Rules, ExpertRecipe]:
-    """The rules and an expert's recipe. The `[train]` table of a preset or a file is for PPO, and is left out."""
-    for source in sources:
-        if source.from_file and source.train and not source.is_preset:
-            warnings.warn(
-                f"The [train] table of {source.name} is for PPO, so the expert does not use it.", stacklevel=2
-            )
-    rules = resolve_rules(game, [source if source.from_file else replace(source, train={}) for source in sources])
-    return rules, _merge(ExpertRecipe, [(source, source.train) for source in sources if not source.from_file])[0]

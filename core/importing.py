@@ -1,5 +1,6 @@
-"""Import the class that a user names as `module:Class`. Such a name must never come from a file."""
+"""Import the class or function that a user names as `module:Name`. Such a name must never come from a file."""
 
+import inspect
 import sys
 from collections.abc import Callable
 from importlib import import_module
@@ -9,11 +10,34 @@ from typing import Any
 from ballyhoo.core.errors import InputError, brief, unknown
 
 
+def import_name(code: object) -> str:
+    """What a class or a function is called, as `module:Name`."""
+    inner = getattr(code, "func", code)
+    return f"{getattr(inner, '__module__', '')}:{getattr(inner, '__qualname__', type(inner).__name__)}"
+
+
 def import_class(name: str, role: str, base: str, fits: Callable[[object], bool]) -> Any:
     """The class, if it `fits`. Errors call it a `role`, and say that it must be a subclass of `base`."""
+    base_name = base.rpartition(".")[2]
+
+    def is_candidate(value: Any) -> bool:
+        return fits(value) and value.__name__ != base_name
+
+    found = _imported(name, role, "class", is_candidate, f"subclass of {base}")
+    if not fits(found):
+        raise InputError(f"{name} is {brief(found)}, but the {role} must be a subclass of {base}.")
+    return found
+
+
+def import_function(name: str, role: str) -> Any:
+    """The function. Errors call it a `role`."""
+    return _imported(name, role, "function", inspect.isfunction, "function")
+
+
+def _imported(name: str, role: str, kind: str, is_candidate: Callable[[Any], bool], wanted: str) -> Any:
     module, colon, attributes = name.strip().partition(":")
     if not colon:
-        raise InputError(f"Name the {role} as module:Class, not {brief(name)}.")
+        raise InputError(f"Name the {role} as module:{'Class' if kind == 'class' else kind}, not {brief(name)}.")
     if module.endswith(".py") and Path(module).is_file():
         module = module.removesuffix(".py")
     # A console script does not look in the current folder, where a user's module most likely is.
@@ -25,10 +49,7 @@ def import_class(name: str, role: str, base: str, fits: Callable[[object], bool]
         raise InputError(f"Cannot import {module} for the {role} {name}: {type(error).__name__}: {error}") from error
     for attribute in attributes.split("."):
         if not hasattr(found, attribute):
-            base_name = base.rpartition(".")[2]
-            classes = [key for key, value in vars(found).items() if fits(value) and key != base_name]
-            raise unknown(f"class in {module}", attribute, classes or [f"(it has no subclass of {base})"])
+            candidates = [key for key, value in getattr(found, "__dict__", {}).items() if is_candidate(value)]
+            raise unknown(f"{kind} in {module}", attribute, candidates or [f"(it has no {wanted})"])
         found = getattr(found, attribute)
-    if not fits(found):
-        raise InputError(f"{name} is {brief(found)}, but the {role} must be a subclass of {base}.")
     return found

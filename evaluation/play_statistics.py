@@ -18,7 +18,7 @@ from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.game import Part
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import CHUNK, Match, Measure, Outcome, Watcher, versus
-from ballyhoo.evaluation.regret import Regret, measure_regret
+from ballyhoo.evaluation.regret import USUAL_GAMES, Regret, measure_regret
 from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.solvers.yardsticks import Yardsticks
 
@@ -68,7 +68,6 @@ class PlayStatistics(ABC):
         self.counts[key][1] = 1
 
 
-REGRET_GAMES = 1200
 # Each hand must be solved, so a profile values moves on only this many.
 REGRET_HANDS = 60
 
@@ -140,7 +139,7 @@ def profiles(
     regrets: dict[str, Regret] = {}
     regrets_sample = "Regret was not measured."
     if with_regret:
-        regrets, regrets_sample = _regrets(yardsticks, entrants, min(games, REGRET_GAMES), seed, deals, solved_for)
+        regrets, regrets_sample = _regrets(yardsticks, entrants, min(games, USUAL_GAMES), seed, deals, solved_for)
     return Profiles(topics, statistics, _sample(rules, watched, opponent.name, deals), regrets, regrets_sample)
 
 

@@ -1,6 +1,6 @@
 """An agent's regret: the sum of what each of its moves gave away, by a yardstick's values."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from math import inf
@@ -10,16 +10,21 @@ import numpy as np
 
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.agents.optimal import player_of
+from ballyhoo.envs.adapters.actors import DEFAULT_DEALS
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import EXAMPLES, Match, Measure, Outcome, Watcher, versus
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate, estimates_json
-from ballyhoo.solvers.yardstick import Objective, Yardstick
+from ballyhoo.solvers.yardstick import QUICK_SECONDS, Objective, Yardstick
 from ballyhoo.solvers.yardsticks import Yardsticks
 
 MISTAKES_SHOWN = 5
+# Regret has little noise, so this many games give it to about a tenth.
+USUAL_GAMES = 1200
+# A solve that nobody would mind, and about how fast PPO trains.
+_BRIEF_SECONDS, _STEPS_A_SECOND = 20, 200_000
 _STALLING = "stalling"
 
 
@@ -242,12 +247,57 @@ def measure_regret(
     return Regret.of(yardstick, Match(rules, lineup, games, seed, deals, [partial(RegretWatcher, yardstick)]).play())
 
 
-def regret_is_ready(rules: Rules) -> bool:
-    """Whether the rules reward a win whose values need no solve first."""
-    yardstick = None if rules.pays_money else Yardsticks(rules).get("win")
-    return yardstick is not None and yardstick.is_ready
+@dataclass(frozen=True)
+class RegretSample:
+    """Games on which to measure regret, in what the rules reward. Every agent gets the same deals and dice."""
+
+    rules: Rules
+    games: int
+    seed: int
+    deals: int | None = None
+
+    @property
+    def yardstick(self) -> Yardstick:
+        return Yardsticks(self.rules).rewarded
+
+    def measure(self, agent: AgentFactory) -> Regret:
+        yardsticks = Yardsticks(self.rules)
+        return measure_regret(yardsticks, yardsticks.main_objective, agent, self.games, self.seed, self.deals)
 
 
-def regret_if_ready(rules: Rules, agent: AgentFactory, games: int, seed: int) -> Regret | None:
-    """The agent's regret in wins, if `regret_is_ready`."""
-    return measure_regret(Yardsticks(rules), "win", agent, games, seed) if regret_is_ready(rules) else None
+def seconds_to_solve(rules: Rules) -> float:
+    """Roughly how long a solve the `usual_sample` needs first: 0 for none, and infinite if there is no yardstick."""
+    yardsticks = Yardsticks(rules)
+    yardstick = yardsticks.get(yardsticks.main_objective)
+    if yardstick is None:
+        return inf
+    return 0.0 if yardstick.is_ready else yardstick.solve_seconds(DEFAULT_DEALS)
+
+
+def usual_sample(rules: Rules, seed: int, may_solve: bool = False) -> RegretSample | None:
+    """The games for the regret of a run or a sweep's cell; or None if there is no yardstick, or it needs a solve."""
+    seconds = seconds_to_solve(rules)
+    if seconds == inf or (seconds > 0 and not may_solve):
+        return None
+    return RegretSample(rules, USUAL_GAMES, seed, DEFAULT_DEALS if Yardsticks(rules).rewarded.solves_deals else None)
+
+
+def worth_solving(rule_sets: Iterable[Rules], steps: int = 0) -> bool:
+    """Whether to solve these rules unasked, for work of that many training steps in all.
+
+    The solves must take only some seconds, or else be quick and no longer than the training.
+    """
+    solves = [seconds for seconds in map(seconds_to_solve, set(rule_sets)) if seconds < inf]
+    is_brief = sum(solves) <= _BRIEF_SECONDS
+    return is_brief or (max(solves) <= QUICK_SECONDS and sum(solves) <= steps / _STEPS_A_SECOND)
+
+
+def regret_note(rules: Rules, evaluation: Mapping[str, Any]) -> str:
+    """For a table of seeds or of a sweep: what the regret in this JSON is, or how to get one. It may be empty."""
+    if regret := evaluation.get("win_regret") or evaluation.get("regret"):
+        lost = "share of a win" if regret["unit"] == "score" else regret["unit"]
+        values = "the exact solution" if regret.get("exact", True) else "the expert's estimate"
+        return f"Regret is the {lost} that its moves give away in a game, by {values}. Lower is better."
+    if seconds_to_solve(rules) == inf:
+        return ""
+    return "Regret was not measured, since it needs a long solve. `ballyhoo eval --regret` asks for one."

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ballyhoo.agents.builtin import stored_agent
 from ballyhoo.agents.policy import Policy
+from ballyhoo.agents.stored import stored_agent
 from ballyhoo.core.errors import InputError
-from ballyhoo.evaluation.evaluate import Evaluation, evaluate
+from ballyhoo.evaluation.evaluate import evaluate
+from ballyhoo.evaluation.results import Evaluation
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Table
 from ballyhoo.evaluation.stats.tally import Estimate
@@ -57,7 +58,7 @@ class Exploit(Shown):
 def respond(plan: RunPlan, games: int) -> Exploit:
     """Train against the plan's opponent, and play it."""
     rules, total = plan.run.rules, plan.run.recipe.total_steps
-    if (opponent := plan.inputs.opponents.only) is None:
+    if (opponent := plan.learner.scored_against) is None:
         raise InputError(
             "`self`, `past` or a pool is not a frozen agent. Name a built-in agent, a run folder or a policy file."
         )

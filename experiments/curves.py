@@ -4,6 +4,8 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib.util import find_spec
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +14,9 @@ from ballyhoo.core.files import write_atomically
 from ballyhoo.core.options import settings_text
 from ballyhoo.core.versions import software
 from ballyhoo.envs.catalog import game_id
-from ballyhoo.evaluation.reports.learning import REGRET, Curves, Learning
-from ballyhoo.training.run_folder import INCIDENTAL, Run
+from ballyhoo.evaluation.reports.learning import Curves, Learning, shared_steps
+from ballyhoo.evaluation.stats.tally import Estimate
+from ballyhoo.training.run.folder import INCIDENTAL, Run, seeds_command
 
 _PICTURE = "learning_curve.png"
 
@@ -23,7 +26,7 @@ def draw_curve(runs: Sequence[Run], folder: Path) -> None:
 
     Metrics that were lost with the checkpoints cannot be had again, so then any picture is left as it is.
     """
-    if any(run.last_step() < run.kept_policy()[1] == run.recipe.total_steps for run in runs):
+    if not find_spec("matplotlib") or any(_has_lost_metrics(run) for run in runs):
         return
     from ballyhoo.evaluation.reports.pictures import WIDE, pictures
 
@@ -32,9 +35,15 @@ def draw_curve(runs: Sequence[Run], folder: Path) -> None:
     write_atomically(folder / _PICTURE, *pictures(charts, ["png"], WIDE + 3 * (len(charts) - 1)))
 
 
-def has_curve(folder: Path) -> bool:
-    """Whether the picture is there, to the end of its last chunk."""
-    return (folder / _PICTURE).is_file() and (folder / _PICTURE).read_bytes()[-8:-4] == b"IEND"
+def _has_lost_metrics(run: Run) -> bool:
+    kept = run.kept()
+    return kept is not None and kept.final and run.last_step() < kept.steps
+
+
+def lacks_curve(folder: Path) -> bool:
+    """Whether a picture could be drawn, and is not there to the end of its last chunk."""
+    is_whole = (folder / _PICTURE).is_file() and (folder / _PICTURE).read_bytes()[-8:-4] == b"IEND"
+    return not is_whole and find_spec("matplotlib") is not None
 
 
 def learning(runs: Sequence[Run]) -> Learning:
@@ -53,16 +62,8 @@ def learning(runs: Sequence[Run]) -> Learning:
 
 
 def _settings(run: Run) -> dict[str, Any]:
-    recipe = run.recipe.model_dump(mode="json", exclude=INCIDENTAL)
-    return {"game": game_id(run.rules), **run.rules.to_dict()["rules"], **recipe}
-
-
-def _commands(runs: Sequence[Run]) -> list[str]:
-    """One command for all the seeds, if they came from the same one."""
-    stems = {run.command.removesuffix(f" --seed {run.seed}") for run in runs}
-    if len(stems) > 1 or len(runs) == 1:
-        return [run.command for run in runs]
-    return [f"{stems.pop()} --seeds {','.join(str(run.seed) for run in runs)}"]
+    recipe = {key: value for key, value in run.train_table.items() if key not in INCIDENTAL}
+    return {"game": game_id(run.rules), **run.rules.to_dict()["rules"], "learner": run.learner, **recipe}
 
 
 def _curves(name: str, runs: Sequence[Run]) -> Curves:
@@ -79,17 +80,24 @@ def _curves(name: str, runs: Sequence[Run]) -> Curves:
         f"score against {eval_opponent}" if rules.players > 1 else f"mean of final {rules.money_name}",
         curves,
         [run.final_figures() for run in runs if run.finished],
-        _commands(runs),
+        seeds_command(runs),
         [software(run.read_versions()) for run in runs],
     )
-    regrets = _column(runs, "regret")
-    return replace(found, regret=replace(found, measure=REGRET, curves=regrets)) if regrets else found
+    # Earlier releases logged a regret of a few games, with no interval. It was mostly noise, so it is left out.
+    if regrets := _column(runs, "regret", needs="regret_low"):
+        lost = rules.money_name if rules.pays_money else "share of a win"
+        return replace(found, regret=replace(found, measure=f"regret: {lost} given away", curves=regrets))
+    return found
 
 
-def _column(runs: Sequence[Run], name: str) -> dict[int, dict[int, float]]:
-    """By seed and step; or nothing, if the seeds share no point."""
+def _column(runs: Sequence[Run], name: str, needs: str = "steps") -> dict[int, dict[int, Estimate]]:
+    """By seed and step, from the rows that also have the column `needs`; or nothing, if any seed has no such row."""
     curves = {
-        run.seed: {round(row["steps"]): row[name] for row in run.read_metrics() if {"steps", name} <= row.keys()}
+        run.seed: {
+            round(row["steps"]): Estimate(row[name], row.get(f"{name}_low", -inf), row.get(f"{name}_high", inf))
+            for row in run.read_metrics()
+            if {"steps", name, needs} <= row.keys()
+        }
         for run in runs
     }
-    return curves if set.intersection(*map(set, curves.values())) else {}
+    return curves if all(curves.values()) and shared_steps(curves.values()) else {}

@@ -1,36 +1,36 @@
-"""One training run: its folder, its plan, and its execution here or on a worker that shares no disk."""
+"""One training run, whose input has all been checked: its execution, here or on a worker, and its result."""
 
-import shlex
 import tempfile
 import threading
-from collections.abc import Sequence
+import warnings
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
-from ballyhoo.agents.builtin import baselines, builtin, stored_agent
+from ballyhoo.agents.builtin import baselines, builtin
+from ballyhoo.agents.factory import SAMPLE, AgentFactory
+from ballyhoo.agents.names import draws_moves
 from ballyhoo.agents.policy import Policy
-from ballyhoo.configs.config_file import Source, flag_words
-from ballyhoo.configs.settings import resolve, resolve_expert
+from ballyhoo.agents.stored import stored_agent
 from ballyhoo.core.errors import InputError, brief
-from ballyhoo.core.files import user_path, write_atomically, write_json
-from ballyhoo.envs.catalog import game_id, is_of
-from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.evaluate import Evaluation, evaluate
-from ballyhoo.evaluation.regret import regret_if_ready
+from ballyhoo.core.files import write_atomically, write_json
+from ballyhoo.evaluation.evaluate import evaluate
+from ballyhoo.evaluation.regret import usual_sample
+from ballyhoo.evaluation.results import Evaluation
 from ballyhoo.evaluation.stats.display import Shown
+from ballyhoo.evaluation.stats.seeds import figures_table
 from ballyhoo.evaluation.stats.tables import Table
-from ballyhoo.experiments.curves import draw_curve
+from ballyhoo.experiments.curves import draw_curve, lacks_curve
 from ballyhoo.experiments.execution.processes import Task
 from ballyhoo.experiments.execution.workers import Workers
-from ballyhoo.solvers.expert import Expert, ValueNetworks
-from ballyhoo.training.inputs import Inputs
-from ballyhoo.training.run_folder import EVALUATION, Run
+from ballyhoo.solvers.expert import ValueNetworks
+from ballyhoo.training.learners.interface import Learner
+from ballyhoo.training.run.checkpoint import newest_checkpoint
+from ballyhoo.training.run.curve import Schedule
+from ballyhoo.training.run.folder import EVALUATION, NOT_STORED, Run
+from ballyhoo.training.run.session import run_identity, train_run
 
-RUNS = Path("runs")
-# Regret has little noise, so a closing table needs few games.
-REGRET_GAMES = 1200
 Files = dict[str, bytes]
 # torch's seed and thread count belong to the process, so a worker with several threads trains one run at a time.
 _ONE_RUN = threading.Lock()
@@ -38,54 +38,127 @@ _ONE_RUN = threading.Lock()
 
 @dataclass(frozen=True, repr=False)
 class Trained(Shown):
-    """A finished run, its policy or expert, and its results against the baselines unless `eval_games` was 0."""
+    """A run that has trained.
+
+    Attributes:
+        run: Its `folder`, `rules`, `recipe` and `seed`.
+        agent: What it learned, to enter in any match. None if that was not stored, and the run had finished before.
+        evaluation: Its results against the baselines, if it played them now.
+        steps: How far it got, which is short of the recipe's if a callback stopped it.
+    """
 
     run: Run
-    policy: Policy | ValueNetworks
+    agent: AgentFactory | None
     evaluation: Evaluation | None
-    #: How far it got, which is short of the recipe's if a callback stopped it.
     steps: int
 
+    @property
+    def policy(self) -> Policy | ValueNetworks | None:
+        """Its policy or expert; or None if its learner's agent is not one that can be stored."""
+        return self.agent.stored if self.agent else None
+
     def table(self) -> Table:
-        """Its results against the baselines, if it played them."""
-        return self.evaluation.table() if self.evaluation else Table(["against"], [])
+        """The figures.
+
+        Returns:
+            Its results against the baselines, if it played them.
+        """
+        return self.evaluation.table() if self.evaluation else figures_table(self.run.final_figures(), "mean [95%]")
 
     def blocks(self) -> list[str | Table]:
-        """All of it for a reader, as paragraphs and tables."""
+        """All of it for a reader.
+
+        Returns:
+            Paragraphs and tables, in order.
+        """
         head = f"Trained for {self.steps:,} steps. The run is in {self.run.folder}."
-        return [head, *(self.evaluation.blocks(by_seat=False) if self.evaluation else ())]
+        if self.policy is None:
+            head += " Its agent is not a `ballyhoo.Policy`, so it is not stored."
+        if self.evaluation:
+            return [head, *self.evaluation.blocks(by_seat=False)]
+        return [head, self.table()] if self.table().rows else [head]
 
     def to_json(self) -> dict[str, Any]:
+        """As `train --json` prints it.
+
+        Returns:
+            Plain values.
+        """
         facts = {"folder": str(self.run.folder), "train_seed": self.run.seed, "steps": self.steps}
-        return facts | (self.evaluation.to_json() if self.evaluation else {"matches": []})
+        return facts | (self.evaluation.to_json() if self.evaluation else self.run.read_evaluation())
 
 
 @dataclass(frozen=True)
 class RunPlan:
-    """A run whose input has all been checked."""
+    """A run and its learner.
+
+    Attributes:
+        may_solve: Whether to solve the game first, if its regret needs that.
+        schedule: The points of its curve, if they are not the usual ones. Whoever sets them also draws the curve.
+    """
 
     run: Run
-    inputs: Inputs
+    learner: Learner
     resume: bool
-    device: str
+    device: str = "cpu"
+    may_solve: bool = False
+    schedule: Schedule | None = None
 
-    def execute(self, callbacks: Sequence[Any] = (), name: str | None = None) -> Trained:
-        """Train, and then play every baseline under `name`, which is by default the folder's."""
-        from ballyhoo.training.session import train_run
+    @property
+    def is_done(self) -> bool:
+        """Whether its folder is finished and whole."""
+        return self.run.finished and (self.schedule is not None or not lacks_curve(self.run.folder))
 
+    def check(self) -> None:
+        """Refuse a folder that was trained with other code or opponents, and say if its work is to be done again."""
         run = self.run
-        policy, steps = train_run(run, self.inputs, self.resume, self.device, callbacks)
-        draw_curve([run], run.folder)
+        if checkpoint := newest_checkpoint(run.folder):
+            checkpoint.check_identity(run_identity(run, self.learner), run.folder)
+        if self.resume and not self.learner.resumes and run.last_step() and not (run.finished or self._is_trained):
+            warnings.warn(
+                f"{run.folder} is unfinished, and the learner {run.learner} has no checkpoints, so it starts again.",
+                stacklevel=2,
+            )
+
+    @property
+    def _is_trained(self) -> bool:
+        kept = self.run.kept()
+        return kept is not None and kept.steps == self.run.recipe.total_steps
+
+    def execute(self, callbacks: Any = (), name: str | None = None) -> Trained:
+        """Train, and then play every baseline under `name`, which is by default the folder's."""
+        run = self.run
+        if callbacks and not self.learner.takes_callbacks:
+            raise InputError(f"Callbacks are for PPO. The learner {run.learner} does not run on Stable-Baselines3.")
+        if self.resume and not self.learner.resumes and run.finished:
+            return self._as_it_finished()
+        sample = usual_sample(run.rules, run.seed, self.may_solve) if self.learner.shows_regret else None
+        schedule = self.schedule or Schedule.even(run.recipe.total_steps, sample)
+        agent, steps = train_run(run, self.learner, schedule, self.resume, self.device, callbacks)
+        if self.schedule is None:
+            draw_curve([run], run.folder)
+        if agent.stored:
+            agent = replace(agent, name=(name or str(run.folder)) + (SAMPLE if draws_moves(agent) else ""))
         evaluation = None
-        if games := run.recipe.eval_games:
+        if run.recipe.eval_games:
             opponents = [builtin(baseline, run.rules) for baseline in baselines(run.rules)]
-            opponents += [it for it in self.inputs.opponents.agents if it.name not in baselines(run.rules)]
+            opponents += [it for it in self.learner.opponents if it.name not in baselines(run.rules)]
             # Each seed plays games of its own, so that an interval across seeds also takes in the luck of the dice.
-            agent = stored_agent(name or str(run.folder), policy)
-            regret = None if run.fits_expert else regret_if_ready(run.rules, agent, min(games, REGRET_GAMES), run.seed)
-            evaluation = evaluate(run.rules, agent, opponents, games, run.seed).with_regret(regret)
-        write_json(run.folder / EVALUATION, evaluation.to_json() if evaluation else {"matches": []})
-        return Trained(run, policy, evaluation, steps)
+            evaluation = evaluate(run.rules, agent, opponents, run.recipe.eval_games, run.seed)
+            evaluation = evaluation.with_regret(schedule.sample and schedule.sample.measure(agent))
+        document = evaluation.to_json() if evaluation else {"matches": []}
+        write_json(run.folder / EVALUATION, document if agent.stored else document | {NOT_STORED: True})
+        return Trained(run, agent, evaluation, steps)
+
+    def _as_it_finished(self) -> Trained:
+        """Only the learner had the very agent that was measured, so its figures are read and not made again."""
+        run = self.run
+        with run.held():
+            run.describe()
+        if lacks_curve(run.folder):
+            draw_curve([run], run.folder)
+        kept = run.kept()
+        return Trained(run, kept and stored_agent(str(run.folder), kept.weights), None, run.recipe.total_steps)
 
     def task(self, workers: Workers) -> Task[Files]:
         """What one of the workers must run. Give its result to `fetch`."""
@@ -96,60 +169,6 @@ class RunPlan:
     def _in_place(self) -> Files:
         self.execute()
         return {}
-
-
-def open_run(
-    game: str | Rules, sources: Sequence[Source], folder: Path, seed: int | None, resume: bool, expert: bool
-) -> Run:
-    """The run that these settings describe, or that the folder holds."""
-    if resume:
-        return _resumed(game, sources, folder, seed, expert)
-    rules, recipe = (resolve_expert if expert else resolve)(game_id(game), sources)
-    if expert:
-        Expert.of(rules)
-        sources = [replace(source, train={}) if source.from_file else source for source in sources]
-    run = Run(folder, rules, recipe, seed or 0, training_command(game_id(game), sources, seed or 0, expert))
-    if not Run.exists(folder):
-        run.check_unused()
-    return run
-
-
-def run_folder(game: str | Rules, out: str | Path | None, resume: bool) -> Path:
-    """`out`; or else the first free one of runs/GAME, runs/GAME-2, ...; or, to resume, the one before it."""
-    if out is not None:
-        return user_path(out)
-    folders = [RUNS / game_id(game)]
-    while folders[-1].exists():
-        folders.append(RUNS / f"{game_id(game)}-{len(folders) + 1}")
-    return folders[-2] if resume and len(folders) > 1 else folders[-1]
-
-
-def _resumed(game: str | Rules, sources: Sequence[Source], folder: Path, seed: int | None, expert: bool) -> Run:
-    run = Run.load(folder)
-    if not is_of(run.rules, game):
-        raise InputError(f"{folder} is a run of {game_id(run.rules)}, not {game_id(game)}.")
-    if expert and not run.fits_expert:
-        raise InputError(f"{folder} is a run of PPO, not of an expert. Leave out --expert.")
-    stored = Source(
-        str(folder / "run.json"), run.rules.model_dump(), run.recipe.model_dump(), from_file=not run.fits_expert
-    )
-    given = Source("", game.model_dump() if isinstance(game, Rules) else {})
-    rules, recipe = (resolve_expert if run.fits_expert else resolve)(game_id(run.rules), [stored, given, *sources])
-    before = {**stored.rules, **stored.train, "seed": run.seed}
-    after = {**rules.model_dump(), **recipe.model_dump(), "seed": run.seed if seed is None else seed}
-    # A network's class may have moved. It is known by its outputs.
-    free = {"steps", "network"} if before.get("network") and after["network"] else {"steps"}
-    if changed := [name for name in before if before[name] != after[name] and name not in free]:
-        raise InputError(
-            f"A resumed run keeps its settings, but {changed[0]} would change from {before[changed[0]]} to "
-            f"{after[changed[0]]}. Give only --resume and --out, or start a new run."
-        )
-    return run.extended(recipe.steps)
-
-
-def training_command(game: str, sources: Sequence[Source], seed: int, expert: bool = False) -> str:
-    """A command that repeats the run, with no file of the user's in it."""
-    return shlex.join(["ballyhoo", "train", game, *["--expert"] * expert, *flag_words(sources), "--seed", str(seed)])
 
 
 def files_of(folder: Path) -> Files:
@@ -169,7 +188,7 @@ def _execute_remotely(plan: RunPlan, files: Files) -> Files:
 def fetch(run: Run, files: Files) -> None:
     """Write what a worker returned, if anything, into the run's own folder."""
     if files:
-        with run.claim(resume=True):
+        with run.held():
             _unpack(files, run.folder)
 
 

@@ -49,10 +49,13 @@ class WeightsFile:
             return self.key in (file.metadata() or {})
         return path.name == self.name or (path / self.name).is_file()
 
+    def header(self, given: File) -> dict[str, Any]:
+        """What the file, or the one in a run folder, says of itself."""
+        return self.load(given, lambda file, rules, header: header)
+
     def stopped(self, given: File) -> Stopped | None:
         """None if the file, or the one in a run folder, is from the end of its run or from no run."""
-        header = self.load(given, lambda file, rules, header: header)
-        path = user_path(given)
+        header, path = self.header(given), user_path(given)
         folder = path if path.is_dir() else path.parent
         in_its_run = path.is_dir() or path.name == self.name
         step, finished = header.get("steps"), header.get("finished")

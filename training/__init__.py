@@ -1,1 +1,1 @@
-"""PPO on Stable-Baselines3, self-play and run folders. The only importer of torch."""
+"""Learners, and the runs in which they train."""

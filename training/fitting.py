@@ -1,41 +1,38 @@
 """Fit an expert by value iteration: play with its networks, and move them towards what one turn's search then finds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 import torch
 from gymnasium import spaces
 from scipy.special import expit
-from stable_baselines3.common.logger import Logger
 
 from ballyhoo.agents.modules import seeded
 from ballyhoo.configs.recipe import ExpertRecipe
-from ballyhoo.core.tensors import Tensors
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
 from ballyhoo.solvers.expert import Expert, ValueNetworks, Weights
+from ballyhoo.training.learners.interface import Setting
 from ballyhoo.training.network import Network
 from ballyhoo.training.passes import CpuPasses
 from ballyhoo.training.soap import Soap
+from ballyhoo.training.torch_trainer import TorchTrainer
 
 
-class Fitter:
+class Fitter(TorchTrainer):
     """All of a rollout's randomness comes from the seed and the rollout's number, so a fit can be resumed exactly."""
 
-    def __init__(self, rules: Rules, recipe: ExpertRecipe, seed: int) -> None:
-        self.rules, self.recipe, self.seed, self.steps = rules, recipe, seed, 0
-        #: Each rollout plays whole games, so none is ever in progress.
-        self.games: Tensors = {}
+    def __init__(self, rules: Rules, recipe: ExpertRecipe, setting: Setting) -> None:
+        super().__init__(setting)
+        self.rules, self.recipe, self.seed = rules, recipe, setting.seed
         self._kind = Expert.of(rules)
         phases, inputs = self._kind.shape(rules)
-        with seeded(derive_seed(seed, "weights")):
+        with seeded(derive_seed(self.seed, "weights")):
             # With one action, a policy's logit serves as the estimate, and its value goes unused.
             spaces_and_layers = spaces.Box(-1, 1, (inputs,)), spaces.Discrete(1), [recipe.width] * 2
             self._networks = [Network(*spaces_and_layers) for _ in range(phases)]
-        self.module: torch.nn.Module = torch.nn.ModuleList(self._networks)
-        self.optimizers: Sequence[torch.optim.Optimizer] = [
-            Soap(network.parameters(), recipe.learning_rate) for network in self._networks
-        ]
+        self.module = torch.nn.ModuleList(self._networks)
+        self.optimizers = [Soap(network.parameters(), recipe.learning_rate) for network in self._networks]
         self._passes = [CpuPasses(network, recipe.minibatch) for network in self._networks]
         self._playing = self.trained()
         self._expert = self._kind(rules, self._playing)
@@ -47,9 +44,9 @@ class Fitter:
         first, second, last = (stack.astype(np.float32) for stack in stacks)
         return ValueNetworks(self.rules, Weights(first, second, last[:, :, 0].copy()), command)
 
-    def learn(self, go_on: Callable[[], bool], logger: Logger) -> int:
+    def learn(self, go_on: Callable[[], bool]) -> int:
         while self.steps < self.recipe.total_steps and go_on():
-            logger.record("train/value_error", self.improve())
+            self.logger.record("train/value_error", self.improve())
         return self.steps
 
     def improve(self) -> float:
@@ -70,6 +67,7 @@ class Fitter:
                     errors[:, 0] = expit(passes.forward(inputs[rows])[:, 0]) - targets[rows]
                     passes.backward(errors / len(rows))
                     optimizer.step()
-                    squares += [] if epoch else [np.square(errors[:, 0]).mean()]
+                    if epoch == 0:
+                        squares.append(np.square(errors[:, 0]).mean())
         self.steps += recipe.rollout_size
         return float(np.sqrt(np.mean(squares)))

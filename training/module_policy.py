@@ -9,9 +9,10 @@ from torch import nn
 
 from ballyhoo.agents import modules
 from ballyhoo.agents.loose_state import loose_state
-from ballyhoo.agents.own_network import NetworkClass, OwnNetwork, network_name
+from ballyhoo.agents.own_network import NetworkClass, OwnNetwork
 from ballyhoo.agents.policy import Policy
 from ballyhoo.core.errors import InputError
+from ballyhoo.core.importing import import_name
 from ballyhoo.envs.adapters.spaces import action_choice, best_legal, observation_box
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.rules import Rules
@@ -25,7 +26,7 @@ class ModulePolicy(MaskedPolicy):
 
     def __init__(self, network: NetworkClass, rules: Rules) -> None:
         super().__init__(observation_box(rules), action_choice(rules))
-        self.network, self.rules, self.name = network, rules, network_name(network)
+        self.network, self.rules, self.name = network, rules, import_name(network)
         self._seen = _some_observations(rules)
         self._try(modules.build(network, self.name, rules))
         self.module = modules.build(network, self.name, rules).eval()

@@ -15,6 +15,7 @@ from ballyhoo.evaluation.stats.tally import Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import SubFigure
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers and hatching set later series apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
@@ -43,6 +44,14 @@ class Chart(ABC):
     @abstractmethod
     def draw(self, axes: Axes) -> dict[str, object]:
         """Draw it, and return what a legend should list."""
+
+    def draw_in(self, figure: SubFigure, narrow: bool) -> dict[str, object]:
+        """As `draw`, on axes of its own."""
+        return self.draw(figure.subplots())
+
+    def height_if(self, narrow: bool) -> float:
+        """Its `height`, on a page or on a phone."""
+        return self.height
 
     @abstractmethod
     def table(self) -> Table:
@@ -147,6 +156,8 @@ class Lines(Chart):
             axes.set_ylim(axes.get_ylim())
         for steps, low, high, shade in bands:
             axes.fill_between(steps, low, high, color=shade, alpha=0.18, linewidth=0)
+            if len(steps) == 1:
+                axes.vlines(steps, low, high, color=shade, linewidth=1)
         axes.set_xlabel(self.scale)
         axes.set_ylabel(label(self.axis, 40))
         axes.grid(alpha=0.25)
@@ -155,7 +166,7 @@ class Lines(Chart):
     def table(self) -> Table:
         steps = sorted({step for points in self.series.values() for step in points})
         rows = [[f"{step:g}", *(points.get(step) for points in self.series.values())] for step in steps]
-        return Table([self.scale, *(name or self.axis for name in self.series)], rows)
+        return Table([self.scale, *(name or self.axis for name in self.series)], rows, digits=4)
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,23 @@
 """Learning curves across seeds, and their report."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.reports.charts import Lines
 from ballyhoo.evaluation.reports.page import Page, Section
-from ballyhoo.evaluation.stats.seeds import Figures, across_seeds
+from ballyhoo.evaluation.stats.seeds import REGRET, Figures, across_seeds
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate, across
 
-REGRET = "regret: share of a win given away"
+
+def shared_steps(curves: Collection[dict[int, Estimate]]) -> list[int]:
+    """The first curve's steps that lie within every curve, so that no point is a mean of fewer seeds."""
+    first, last = max(map(min, curves)), min(map(max, curves))
+    return sorted(steps for steps in next(iter(curves)) if first <= steps <= last)
 
 
 @dataclass(frozen=True)
@@ -21,7 +27,7 @@ class Curves:
     name: str
     rules: Rules
     measure: str
-    curves: dict[int, dict[int, float]]
+    curves: dict[int, dict[int, Estimate]]
     #: The last evaluation of each run that has finished.
     finals: list[Figures]
     commands: list[str]
@@ -31,15 +37,41 @@ class Curves:
 
     @property
     def mean(self) -> dict[int, Estimate]:
-        """At the steps that every seed has reached, so that no point is an average of fewer."""
-        shared = sorted(set.intersection(*(set(curve) for curve in self.curves.values())))
-        return {steps: across([curve[steps] for curve in self.curves.values()]) for steps in shared}
+        """Across the seeds, with a t interval; or for one seed its own points, each with its interval over games."""
+        curves = list(self.curves.values())
+        if len(curves) == 1:
+            return curves[0]
+        steps = shared_steps(curves)
+        # A learner that is a function can yield at other steps for each seed.
+        means = np.array([np.interp(steps, list(curve), [it.mean for it in curve.values()]) for curve in curves])
+        return {step: across(column.tolist()).within(*self._range) for step, column in zip(steps, means.T, strict=True)}
+
+    @property
+    def _range(self) -> tuple[float, float]:
+        if self.measure.startswith(REGRET):
+            return 0, np.inf
+        return (0, 1) if self.rules.players > 1 else (-np.inf, np.inf)
+
+    @property
+    def level(self) -> float | None:
+        """What a chart marks: no regret, or an even share."""
+        if self.measure.startswith(REGRET):
+            return 0
+        return 1 / self.rules.players if self.rules.players > 1 else None
+
+    @property
+    def each_seed(self) -> list[dict[float, float]]:
+        """For a chart, if there are several."""
+        curves = self.curves.values() if len(self.curves) > 1 else ()
+        return [{steps / 1e6: point.mean for steps, point in curve.items()} for curve in curves]
 
     @property
     def ending(self) -> str:
+        """Its last point, in a sentence."""
         steps, last = max(self.mean.items())
-        spread = f"{last.text()} across {len(self.curves)} seeds" if last.ci95 else f"{last.mean:.3f}, with one seed"
-        return f"For {self.name}, the {self.measure} after {steps:,} steps is {spread}."
+        seeds = f" across {len(self.curves)} seeds" if len(self.curves) > 1 else ", with one seed"
+        figure = last.text() if last.ci95 else f"{last.mean:.3f}"
+        return f"For {self.name}, the {self.measure} after {steps:,} steps is {figure}{seeds}."
 
 
 @dataclass(frozen=True)
@@ -55,7 +87,7 @@ class Learning:
     def charts(self) -> list[Lines]:
         """One for each measure, since scores against different opponents or in different games share no scale."""
         together: dict[tuple[str, int, str], list[Curves]] = {}
-        for group in [*self.groups, *(it.regret for it in self.groups if it.regret)]:
+        for group in [*(it.regret for it in self.groups if it.regret), *self.groups]:
             together.setdefault((group.rules.title, group.rules.players, group.measure), []).append(group)
         return [
             Lines(
@@ -63,10 +95,10 @@ class Learning:
                 measure[0].upper() + measure[1:],
                 "Training steps (millions)",
                 {group.name: _in_millions(group.mean) for group in groups},
-                0 if measure == REGRET else 1 / players if players > 1 else None,
-                {group.name: [_in_millions(curve) for curve in group.curves.values()] for group in groups},
+                groups[0].level,
+                {group.name: group.each_seed for group in groups if group.each_seed},
             )
-            for (title, players, measure), groups in together.items()
+            for (title, _, measure), groups in together.items()
         ]
 
     def table(self) -> Table:
@@ -77,7 +109,7 @@ class Learning:
             [group.name, len(group.curves), *max(group.mean.items()), *(figures.get(name) for name in names)]
             for group, figures in zip(self.groups, finals, strict=True)
         ]
-        return Table(["runs", "seeds", "steps", "last point", *names], rows)
+        return Table(["runs", "seeds", "steps", "last point", *names], rows, digits=4)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -95,7 +127,10 @@ class Learning:
         }
 
     def page(self) -> Page:
-        text = "A bold line is the mean across seeds, with its interval as a band. Each thin line is one seed."
+        text = (
+            "A bold line is the mean across seeds, with its interval as a band, and each thin line is one seed. "
+            "With one seed, the interval is over that point's games."
+        )
         sections = [Section("During training", text, charts=self.charts()), Section("At the end", table=self.table())]
         return Page(
             "Learning curves",

@@ -47,6 +47,8 @@ class Page:
     #: The software that made the results, if it was not this.
     made_with: Sequence[str] = ()
     intervals: bool = True
+    #: Whether charts that are saved as files are saved as PDF too.
+    for_print: bool = False
 
     def write(self, file: Path | None, folder: Path | None = None) -> None:
         """Write the page to `file`, and each chart as SVG and PNG into `folder`."""
@@ -61,6 +63,8 @@ class Page:
             for key, kinds in drawn.items():
                 for kind, picture in kinds.items():
                     write_atomically(folder / f"{names[key]}.{kind}", picture)
+            for chart in charts if self.for_print else ():
+                write_atomically(folder / f"{names[id(chart)]}.pdf", *pictures([chart], ["pdf"]))
         if file:
             file.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(file, self._html(drawn, names))

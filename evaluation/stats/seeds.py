@@ -6,9 +6,12 @@ from math import inf
 from typing import Any
 
 from ballyhoo.core.errors import InputError
+from ballyhoo.evaluation.stats.tables import Table
 from ballyhoo.evaluation.stats.tally import Estimate, across
 
 Figures = dict[str, Estimate]
+# The figure for the share of a win that is given away. One in money has its unit after this.
+REGRET = "regret"
 
 
 def estimate_from_json(mean: Any, interval: Any) -> Estimate:
@@ -18,10 +21,13 @@ def estimate_from_json(mean: Any, interval: Any) -> Estimate:
 
 
 def evaluation_figures(document: Mapping[str, Any], source: str = "The evaluation") -> Figures:
-    """The headline figures in the JSON of an evaluation: its scores or, in solitaire, its money and margins."""
+    """The headline figures in the JSON of an evaluation: any regret, and its scores or its money and margins."""
     figures = {}
     seen: Counter[str] = Counter()
     try:
+        if regret := document.get("win_regret") or document.get("regret"):
+            name = REGRET if regret["unit"] == "score" else f"{REGRET} ({regret['unit']})"
+            figures[name] = estimate_from_json(regret["per_game"], regret["per_game_ci95"])
         for match in document["matches"]:
             name = match["opponent"]
             seen[name] += 1
@@ -41,9 +47,14 @@ def across_seeds(results: Sequence[Figures]) -> Figures:
     """Each figure's mean over the seeds that have it, with a t interval over them, cut to the figure's range."""
     names = dict.fromkeys(name for figures in results for name in figures)
     return {
-        name: _mean_of([figures[name] for figures in results if name in figures]).within(*_range_of(name))
+        name: mean_of_seeds([figures[name] for figures in results if name in figures]).within(*_range_of(name))
         for name in names
     }
+
+
+def figures_table(figures: Figures, heading: str) -> Table:
+    """A row for each figure."""
+    return Table(["figure", heading], list(figures.items()), digits=4)
 
 
 def figures_json(figures: Figures) -> dict[str, Any]:
@@ -51,7 +62,8 @@ def figures_json(figures: Figures) -> dict[str, Any]:
     return {name: {"mean": figure.mean, "ci95": figure.ci95} for name, figure in figures.items()}
 
 
-def _mean_of(estimates: Sequence[Estimate]) -> Estimate:
+def mean_of_seeds(estimates: Sequence[Estimate]) -> Estimate:
+    """The mean of a figure that each seed has, with a t interval over the seeds."""
     means = [estimate.mean for estimate in estimates]
     if len(means) > 1 and len(set(means)) == 1:
         # Seeds that agree, as when each won every game, give a t interval of no width. Their own are honest.
@@ -65,6 +77,6 @@ def _range_of(name: str) -> tuple[float, float]:
         return 0, 1
     if name.endswith("(score)"):
         return -1, 1
-    if name == "rounds":
+    if name == "rounds" or name.startswith(REGRET):
         return 0, inf
     return -inf, inf

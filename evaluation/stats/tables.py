@@ -1,4 +1,4 @@
-"""A table of figures, as text, CSV or Markdown. Users' words stay words in each."""
+"""A table of figures, as text, CSV, Markdown or LaTeX. Users' words stay words in each."""
 
 import csv
 import html
@@ -15,6 +15,10 @@ from ballyhoo.evaluation.stats.ratings import Rating
 from ballyhoo.evaluation.stats.tally import Estimate
 
 Cell = str | int | float | Estimate | None
+
+_LATEX = {character: "\\" + character for character in "&%$#_{}"} | {"[": "{[}", "]": "{]}", "*": "{*}", "`": "{`}"}
+_LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}"}
 
 
 class Worded(str):
@@ -39,6 +43,7 @@ class Table:
         left: How many columns are words.
         digits: Decimals to show.
         notes: What a reader of the figures should know. They go wherever the table does.
+        row_notes: For each row, if any differ, the notes that are its alone.
     """
 
     headings: Sequence[str]
@@ -46,6 +51,14 @@ class Table:
     left: int = 1
     digits: int = 3
     notes: Sequence[str] = ()
+    row_notes: Sequence[Sequence[str]] = ()
+
+    @property
+    def all_notes(self) -> list[str]:
+        """The notes, and then each row's own after that row's words."""
+        labels = (", ".join(row[: self.left]) for row in self.texts())
+        own = [f"({label}) {note}" for label, notes in zip(labels, self.row_notes, strict=False) for note in notes]
+        return [*self.notes, *own]
 
     def texts(self) -> list[list[str]]:
         """The rows as a reader sees them."""
@@ -56,7 +69,23 @@ class Table:
         rule = ["---" if column < self.left else "---:" for column in range(len(self.headings))]
         head, *body = ([markdown_text(cell) for cell in line] for line in [self.headings, *self.texts()])
         table = "\n".join(f"| {' | '.join(line)} |" for line in [head, rule, *body])
-        return "\n\n".join([table, *(f"Note: {markdown_text(note)}" for note in self.notes)])
+        return "\n\n".join([table, *(f"Note: {markdown_text(note)}" for note in self.all_notes)])
+
+    def latex(self) -> str:
+        """A `tabular` for the booktabs package. Each interval is set small, below its mean."""
+
+        def line(cells: Sequence[str]) -> str:
+            return " & ".join(cells) + r" \\"
+
+        def figure(text: str) -> str:
+            mean, bracket, interval = latex_text(text).partition(" {[}")
+            return rf"\shortstack[r]{{{mean} \\ \scriptsize {bracket.strip()}{interval}}}" if bracket else mean
+
+        sides = "l" * self.left + "r" * (len(self.headings) - self.left)
+        body = [line([*map(latex_text, row[: self.left]), *map(figure, row[self.left :])]) for row in self.texts()]
+        head = [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", line([*map(latex_text, self.headings)]), r"\midrule"]
+        notes = [rf"\par{{\footnotesize {latex_text(note)}}}" for note in self.all_notes]
+        return "\n".join([*head, *body, r"\bottomrule", r"\end{tabular}", *notes]) + "\n"
 
     def __repr__(self) -> str:
         return self.markdown()
@@ -68,7 +97,7 @@ class Table:
             return f"<tr>{''.join(f'<{tag} style=text-align:{side}>{text}</{tag}>' for side, text in pairs)}</tr>"
 
         head, body = line("th", list(map(one_line, self.headings))), "".join(line("td", row) for row in self.texts())
-        notes = "".join(f'<p class="{NO_MATHS}">Note: {html.escape(one_line(note))}</p>' for note in self.notes)
+        notes = "".join(f'<p class="{NO_MATHS}">Note: {html.escape(one_line(note))}</p>' for note in self.all_notes)
         return f'<table class="{NO_MATHS}"><thead>{head}</thead><tbody>{body}</tbody></table>{notes}'
 
     def records(self) -> list[dict[str, Any]]:
@@ -95,8 +124,10 @@ class Table:
                     row += [cell.mean, cell.low, cell.high]
                 else:
                     row += [cell, None, None] if has_estimates else [cell]
-        if self.notes:
-            return [*headings, "notes"], [[*row, " ".join(self.notes)] for row in rows]
+        if self.all_notes:
+            own = self.row_notes or [()] * len(rows)
+            noted = [[*row, " ".join([*self.notes, *notes])] for row, notes in zip(rows, own, strict=True)]
+            return [*headings, "notes"], noted
         return headings, rows
 
     def _text(self, cell: Cell) -> str:
@@ -119,6 +150,11 @@ def one_line(text: str) -> str:
 def markdown_text(text: str) -> str:
     """The text with nothing in it that Markdown would read as markup, a link or a column's edge."""
     return re.sub(r"[\\`*<>|~&$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])\(", r"\\\g<0>", one_line(text))
+
+
+def latex_text(text: str) -> str:
+    """The text with nothing in it that LaTeX would read as a command."""
+    return "".join(_LATEX.get(character, character) for character in one_line(text))
 
 
 def _for_csv(value: str | float | None) -> str | float:

@@ -27,7 +27,8 @@ def pickled(task: Task[Any], dumps: Callable[[Any], bytes] = pickle.dumps) -> by
         return dumps(task)
     except (pickle.PicklingError, AttributeError, TypeError) as error:
         raise InputError(
-            f"An agent cannot be sent to another process ({error}). Define it at the top of a module, or use jobs=1."
+            f"An agent or a learner cannot be sent to another process ({error}). "
+            "Define it at the top of a module, or use jobs=1."
         ) from None
 
 
@@ -36,7 +37,9 @@ def run_pickled(data: bytes) -> Any:
     try:
         task = pickle.loads(data)
     except (ImportError, AttributeError) as error:
-        raise InputError(f"A worker cannot load an agent ({error}). Every worker must be able to import it.") from None
+        raise InputError(
+            f"A worker cannot load an agent or a learner ({error}). Every worker must be able to import it."
+        ) from None
     return run_task(task)
 
 

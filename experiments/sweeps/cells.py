@@ -4,21 +4,22 @@ import hashlib
 import json
 import uuid
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ballyhoo.agents.builtin import identity_of
 from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.identity import identity_of
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import check_format, parse_json, read_text, write_json
-from ballyhoo.core.versions import VERSION
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.stats.seeds import Figures, estimate_from_json, figures_json
 
 FORMAT = 1
+# The oldest version whose cells this one would repeat. Raise it when one identity would give another result.
+RESULTS_SINCE = "0.1.0"
 _MAX_BYTES = 16 * 2**20
 
 # A cell's figures, and the whole JSON of its task.
@@ -33,12 +34,16 @@ class Work:
     #: Gives what a worker runs. It is called only if the cell is missing.
     task: Callable[[], Callable[[], Any]]
     #: Turns what the worker returned into the result, on the client.
-    receive: Callable[[Any], Found]
+    receive: Callable[[Any], Found] = lambda found: found
+    #: Who really plays, if the sweep's `--agent` or its own choice does.
+    agent: str | None = None
+    #: What a reader should know, beyond the notes in the result.
+    notes: Sequence[str] = ()
 
 
 def key_of(identity: dict[str, Any]) -> str:
     """A cell's file name, without its suffix."""
-    return hashlib.sha256(json.dumps([VERSION, identity], sort_keys=True).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps([RESULTS_SINCE, identity], sort_keys=True).encode()).hexdigest()[:16]
 
 
 def fingerprint(entrant: AgentFactory | None, rules: Rules) -> list[str] | None:
@@ -49,7 +54,8 @@ def fingerprint(entrant: AgentFactory | None, rules: Rules) -> list[str] | None:
     # An agent that cannot be built fails in its own cell.
     with suppress(Exception):
         known = identity_of(entrant, rules)
-    return [entrant.name, known or unknown_identity()]
+    # Such an agent is built once for each seat, which before 0.2.0 it was not.
+    return [entrant.name, known or unknown_identity(), *([] if entrant.memoryless else ["apart"])]
 
 
 def unknown_identity() -> str:

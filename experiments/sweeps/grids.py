@@ -99,7 +99,8 @@ def point_sources(game: str, base: Sequence[Source], point: Mapping[str, Any]) -
 def _axis_name(game: str, given: str) -> str:
     table, _, name = given.rpartition(".")
     if choose("table", table or "rules", ("rules", "train")) == "train":
-        return f"train.{choose('training setting', name, Recipe.model_fields)}"
+        # Which settings there are depends on the learner, so each point's are checked with its recipe.
+        return f"train.{fold(name) if fold(name) in Recipe.model_fields else name.strip()}"
     if fold(name) in ("seed", "seeds"):
         raise InputError("Give a sweep's seeds with --seeds, as in --seeds 0-4.")
     return choose("option", name, [*load_game(game).rules.model_fields, PRESET])

@@ -1,105 +1,138 @@
-"""What one cell of a sweep does: train, eval or balance."""
+"""What the cells of a sweep do: train, eval or balance."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Generic, TypeVar
 
-from ballyhoo.agents.builtin import available, builtin_names, policy_identity
 from ballyhoo.agents.factory import AgentFactory, AgentSpec
-from ballyhoo.agents.own_network import network_identity
-from ballyhoo.configs.config_file import Source
-from ballyhoo.configs.recipe import Recipe
-from ballyhoo.configs.settings import resolve, resolve_rules
+from ballyhoo.agents.identity import policy_identity
+from ballyhoo.agents.names import agent_factory
+from ballyhoo.agents.pools import name_of
+from ballyhoo.configs.config_file import Source, option_words
+from ballyhoo.configs.settings import resolve_rules
 from ballyhoo.core.errors import InputError, whole_number
 from ballyhoo.envs.catalog import game_id
 from ballyhoo.envs.engine.loops import kernel_identity
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.balance.study import MIN_GAMES, balance
+from ballyhoo.evaluation.balance.design import Design, design_studies
+from ballyhoo.evaluation.balance.study import MIN_GAMES, run_study
 from ballyhoo.evaluation.evaluate import DEFAULT_GAMES, evaluate, opponents_of
 from ballyhoo.evaluation.match import MAX_DEALS, MAX_GAMES
+from ballyhoo.evaluation.regret import RegretSample, usual_sample, worth_solving
 from ballyhoo.evaluation.stats.seeds import evaluation_figures
 from ballyhoo.experiments.execution.workers import Workers
-from ballyhoo.experiments.run_inputs import Given, require_training
-from ballyhoo.experiments.runs import Files, RunPlan, fetch, training_command
+from ballyhoo.experiments.planning import new_run, with_learner
+from ballyhoo.experiments.runs import Files, RunPlan, fetch
 from ballyhoo.experiments.sweeps.cells import Found, Work, fingerprint, key_of, unknown_identity
-from ballyhoo.training.run_folder import Run
+from ballyhoo.training.learners.given import Given
+from ballyhoo.training.run.folder import Run
 
-TASKS = ("train", "eval", "balance")
+# What a point of the grid comes to, once its settings have been checked.
+Point = TypeVar("Point")
 # Figures of a balance study that stay out of a sweep's table. Its cells have them.
 _MINOR = ("decisions", "truncations")
 
 
 @dataclass(frozen=True)
-class Job:
-    """What is the same in every cell."""
+class Job(ABC, Generic[Point]):
+    """What is the same in every cell. `rules` are the game's defaults, or those that a stored policy brings."""
 
-    #: The game's defaults, or the rules that a stored policy brings with it.
+    task: ClassVar[str]
+    #: Those of its attributes that this task has no use for.
+    unused: ClassVar[tuple[str, ...]] = ()
+
     rules: Rules
-    task: str
     agent: AgentSpec | None
     vs: Sequence[AgentSpec] | str | None
     games: int | None
     deals: int | None
     given: Given
 
-    @property
-    def game(self) -> str:
-        return game_id(self.rules)
-
     def __post_init__(self) -> None:
-        unused = {"train": ("agent", "vs", "games", "deals"), "balance": ("vs",)}.get(self.task, ())
-        if given := [name for name in unused if getattr(self, name) is not None]:
-            hint = " Use --set train.opponent= and train.eval_games=." * (self.task == "train")
-            raise InputError(f"A sweep of {self.task} takes no --{given[0]}.{hint}")
+        for name in self.unused:
+            if getattr(self, name) is not None:
+                hint = " Use --set train.opponent= and train.eval_games=." if self.task == "train" else ""
+                raise InputError(f"A sweep of {self.task} takes no --{name}.{hint}")
         if self.task != "train" and (flags := self.given.sources()):
             raise InputError(f"A sweep of {self.task} takes no {flags[0].name}.")
         if self.task == "eval" and self.agent is None:
             raise InputError("A sweep of eval needs an agent, as in --agent heuristic.")
-        if self.task == "train":
-            require_training()
         if self.games is not None:
             whole_number("games", self.games, MIN_GAMES if self.task == "balance" else 1, MAX_GAMES)
         if self.deals is not None:
             whole_number("deals", self.deals, 1, MAX_DEALS)
 
-    def work(self, sources: Sequence[Source], seeds: Sequence[int], folder: Path, workers: Workers) -> list[Work]:
-        """The cells of one point of the grid, one for each seed. Raises `InputError` if its settings cannot be run."""
-        if self.task == "train":
-            return self._training(sources, seeds, folder, workers)
-        rules, games = resolve_rules(self.game, sources), self.games or DEFAULT_GAMES
-        agent = None if self.agent is None else self.given.load(self.agent, rules)
-        if agent and self.task == "eval":
-            others: list[Any] = [self.given.load(spec, rules) for spec in opponents_of(rules, self.vs)]
-            run: Any = partial(_evaluated, rules, agent, others, games, self.deals)
-        else:
-            # Which agent is the strongest depends on all the built-in ones.
-            others = [] if agent else [available(name, rules) for name in builtin_names(rules)]
-            run = partial(_balanced, rules, agent, games, self.deals)
-        agents = [fingerprint(each, rules) for each in (agent, *others)]
-        identity = {"task": self.task, **rules.to_dict(), "agents": agents, "games": games, "deals": self.deals}
-        identity |= kernel_identity(rules)
-        return [Work(identity | {"seed": seed}, partial(partial, run, seed), lambda found: found) for seed in seeds]
+    @property
+    def game(self) -> str:
+        return game_id(self.rules)
 
-    def _training(self, sources: Sequence[Source], seeds: Sequence[int], folder: Path, workers: Workers) -> list[Work]:
-        rules, recipe = resolve(self.game, sources)
-        run, inputs = self.given.inputs(Run(folder, rules, recipe), sources)
-        assert isinstance(run.recipe, Recipe)
-        settings = {"task": self.task, **rules.to_dict(), "train": run.recipe._settings()} | kernel_identity(rules)
-        agents, works = [fingerprint(it, rules) for it in inputs.opponents.agents] or [None], []
-        if inputs.network:
-            settings["network"] = network_identity(inputs.network) or unknown_identity()
-        if inputs.init:
-            settings["init"] = policy_identity(inputs.init) or unknown_identity()
+    @property
+    def flags(self) -> list[str]:
+        """Its own words in the command."""
+        vs = None if self.vs is None else ",".join(map(name_of, opponents_of(self.rules, self.vs)))
+        agent = None if self.agent is None else name_of(self.agent)
+        return option_words(agent=agent, vs=vs, games=self.games, deals=self.deals)
+
+    @abstractmethod
+    def checked(self, sources: Sequence[Source], folder: Path) -> Point:
+        """One point of the grid. Raises `InputError` if its settings cannot be run."""
+
+    @abstractmethod
+    def cells(self, points: Sequence[Point], seeds: Sequence[int], workers: Workers) -> list[list[Work]]:
+        """For each point, a cell for each seed. The points come together, since they are to be compared."""
+
+    def _for_each_seed(
+        self, rules: Rules, identity: dict[str, Any], run: Callable[[int], Found], seeds: Sequence[int], **more: Any
+    ) -> list[Work]:
+        sample = {"games": self.games or DEFAULT_GAMES, "deals": self.deals}
+        identity = {"task": self.task, **rules.to_dict(), **sample, **kernel_identity(rules), **identity}
+        return [Work(identity | {"seed": seed}, partial(partial, run, seed), **more) for seed in seeds]
+
+
+class Training(Job[RunPlan]):
+    task = "train"
+    unused = ("agent", "vs", "games", "deals")
+
+    def checked(self, sources: Sequence[Source], folder: Path) -> RunPlan:
+        return with_learner(new_run(self.game, sources, self.given, folder, 0), sources, self.given, resume=True)
+
+    def cells(self, points: Sequence[RunPlan], seeds: Sequence[int], workers: Workers) -> list[list[Work]]:
+        steps = len(seeds) * sum(plan.run.recipe.total_steps for plan in points)
+        may_solve = worth_solving([plan.run.rules for plan in points], steps)
+        return [self._seeds_of(plan, seeds, workers, may_solve and plan.run.recipe.eval_games > 0) for plan in points]
+
+    def _seeds_of(self, plan: RunPlan, seeds: Sequence[int], workers: Workers, may_solve: bool) -> list[Work]:
+        works, settings = [], _training_identity(plan)
         for seed in seeds:
-            identity = settings | {"agents": agents, "seed": seed}
-            command = training_command(self.game, sources, seed)
-            plan = RunPlan(
-                Run(folder / "runs" / key_of(identity), rules, run.recipe, seed, command), inputs, True, "cpu"
-            )
-            works.append(Work(identity, partial(plan.task, workers), partial(_trained, plan.run)))
+            identity = settings | {"seed": seed}
+            run = replace(plan.run, folder=plan.run.folder / "runs" / key_of(identity), seed=seed)
+            start = partial(_checked_task, replace(plan, run=run, may_solve=may_solve), workers)
+            works.append(Work(identity, start, partial(_trained, run)))
         return works
+
+
+def _training_identity(plan: RunPlan) -> dict[str, Any]:
+    rules, learner, table = plan.run.rules, plan.learner, plan.run.train_table
+    # Keys that the first recipes lacked count only where they are used, so that those sweeps' cells are still found.
+    for key, usual in {"optimizer": "soap", "warmup": 0, "network": "", "init": "", "slot_units": 0}.items():
+        if table.get(key) == usual and plan.run.learner == "ppo":
+            del table[key]
+    identity = {"task": Training.task, **rules.to_dict(), "train": table, **kernel_identity(rules)}
+    identity["agents"] = [fingerprint(agent, rules) for agent in learner.opponents] or [None]
+    for name, text in learner.fingerprints().items():
+        if not name.startswith("opponent"):
+            identity[name] = text or unknown_identity()
+    if init := getattr(learner, "init", None):
+        identity["init"] = policy_identity(init) or unknown_identity()
+    return identity
+
+
+def _checked_task(plan: RunPlan, workers: Workers) -> Callable[[], Files]:
+    plan.check()
+    return plan.task(workers)
 
 
 def _trained(run: Run, files: Files) -> Found:
@@ -107,16 +140,76 @@ def _trained(run: Run, files: Files) -> Found:
     return run.final_figures(), {"folder": str(run.folder), **run.read_evaluation()}
 
 
+class Evaluating(Job[tuple[Rules, list[AgentFactory]]]):
+    task = "eval"
+
+    def checked(self, sources: Sequence[Source], folder: Path) -> tuple[Rules, list[AgentFactory]]:
+        rules = resolve_rules(self.game, sources)
+        assert self.agent is not None
+        return rules, [agent_factory(spec, rules) for spec in (self.agent, *opponents_of(rules, self.vs))]
+
+    def cells(
+        self, points: Sequence[tuple[Rules, list[AgentFactory]]], seeds: Sequence[int], workers: Workers
+    ) -> list[list[Work]]:
+        games, may_solve, cells = self.games or DEFAULT_GAMES, worth_solving([rules for rules, _ in points]), []
+        for rules, (agent, *opponents) in points:
+            sample = usual_sample(rules, 0, may_solve)
+            identity: dict[str, Any] = {"agents": [fingerprint(each, rules) for each in (agent, *opponents)]}
+            if sample:
+                deals = sample.deals and (self.deals or min(sample.deals, games))
+                sample = replace(sample, games=min(games, sample.games), deals=deals)
+                identity["regret"] = sample.yardstick.identity
+            run = partial(_evaluated, rules, agent, opponents, games, self.deals, sample)
+            notes = [f"The opponent {each.name} is {each.label}." for each in opponents if each.stands_for]
+            cells.append(self._for_each_seed(rules, identity, run, seeds, agent=agent.label, notes=notes))
+        return cells
+
+
 def _evaluated(
-    rules: Rules, agent: AgentFactory, opponents: Sequence[AgentFactory], games: int, deals: int | None, seed: int
+    rules: Rules,
+    agent: AgentFactory,
+    opponents: Sequence[AgentFactory],
+    games: int,
+    deals: int | None,
+    sample: RegretSample | None,
+    seed: int,
 ) -> Found:
-    document = evaluate(rules, agent, opponents, games, seed, deals).to_json()
+    played = evaluate(rules, agent, opponents, games, seed, deals)
+    document = played.with_regret(sample and replace(sample, seed=seed).measure(agent)).to_json()
     return evaluation_figures(document), document
 
 
-def _balanced(rules: Rules, agent: AgentFactory | None, games: int, deals: int | None, seed: int) -> Found:
-    study = balance(rules, agent, games, seed, deals)
+class Balancing(Job[tuple[Rules, AgentFactory | None]]):
+    task = "balance"
+    unused = ("vs",)
+
+    def checked(self, sources: Sequence[Source], folder: Path) -> tuple[Rules, AgentFactory | None]:
+        rules = resolve_rules(self.game, sources)
+        return rules, None if self.agent is None else agent_factory(self.agent, rules)
+
+    def cells(
+        self, points: Sequence[tuple[Rules, AgentFactory | None]], seeds: Sequence[int], workers: Workers
+    ) -> list[list[Work]]:
+        cells = []
+        for design in design_studies([rules for rules, _ in points], [agent for _, agent in points if agent] or None):
+            rules, player = design.rules, design.player
+            identity = {
+                "agents": [fingerprint(each, rules) for each in (player.entrant, design.card_player)],
+                "design": [player.reason, design.objective, design.valued],
+            }
+            run = partial(_balanced, design, self.games or DEFAULT_GAMES, self.deals)
+            notes = [f"Every seat is played by {player.entrant.name}, {player.reason}."]
+            cells.append(self._for_each_seed(rules, identity, run, seeds, agent=player.entrant.label, notes=notes))
+        return cells
+
+
+def _balanced(design: Design, games: int, deals: int | None, seed: int) -> Found:
+    study = run_study(design, games, seed, deals)
     figures = {"score of seat 1": study.seats[0]} if study.seats else {}
     figures |= {name.replace("_", " "): figure for name, figure in study.figures.items() if name not in _MINOR}
     figures |= {f"{worth.name} ({study.unit_name})": study.loss(worth) for worth in study.choices}
-    return figures, study.to_json()
+    # The cards are not in the table, and so nor is their method.
+    return figures, study.to_json() | {"notes": [note for note in (study.choices_method, *study.notes) if note]}
+
+
+JOBS: dict[str, type[Job[Any]]] = {"train": Training, "eval": Evaluating, "balance": Balancing}

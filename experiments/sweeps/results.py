@@ -1,7 +1,7 @@
 """The results of a sweep: a cell for each point of a grid and each seed, summarised across the seeds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,9 @@ from ballyhoo.core.options import settings_text, value_text
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.reports.charts import Chart, Dots, Lines
 from ballyhoo.evaluation.reports.page import Page, Section
+from ballyhoo.evaluation.stats.differences import mean_of
 from ballyhoo.evaluation.stats.display import Shown
-from ballyhoo.evaluation.stats.seeds import Figures, across_seeds, figures_json
+from ballyhoo.evaluation.stats.seeds import REGRET, Figures, across_seeds, figures_json
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate
 
@@ -27,10 +28,13 @@ class CellResult:
     error: str | None = None
     #: Whether an earlier run had finished it.
     kept: bool = False
+    #: Who really played, in a sweep of eval or balance.
+    agent: str | None = None
+    notes: Sequence[str] = ()
 
     @property
     def name(self) -> str:
-        return ", ".join(filter(None, [settings_text(self.settings), f"seed {self.seed}"]))
+        return settings_text(self.settings) + f", seed {self.seed}" if self.settings else f"seed {self.seed}"
 
 
 @dataclass(frozen=True)
@@ -42,11 +46,24 @@ class Point:
     seeds: int
     #: With one seed, each interval is that over its games; with more, that across the seeds.
     figures: Figures
+    #: The figures of each seed that finished.
+    by_seed: Sequence[Figures]
+    agent: str | None
+    notes: Sequence[str]
 
 
 @dataclass(frozen=True, repr=False)
 class Sweep(Shown):
-    """`cells` are in the grid's order, with the seeds of a point together. `rules` are those that the grid varies."""
+    """A task's results over a grid.
+
+    Attributes:
+        task: `train`, `eval` or `balance`.
+        rules: The rules that the grid varies.
+        seeds: The seeds of every point.
+        cells: One for each point and seed, in the grid's order, with the seeds of a point together.
+        folder: Where the cells, the table and the report are.
+        command: The command that gives it again.
+    """
 
     task: str
     rules: Rules
@@ -67,19 +84,23 @@ class Sweep(Shown):
     def points(self) -> list[Point]:
         points, count = [], len(self.seeds)
         for start in range(0, len(self.cells), count):
-            done = [cell.figures for cell in self.cells[start : start + count] if cell.error is None]
+            cells = self.cells[start : start + count]
+            done = [cell.figures for cell in cells if cell.error is None]
+            notes = list(dict.fromkeys(note for cell in cells for note in cell.notes))
             figures = done[0] if count == 1 and done else across_seeds(done)
-            points.append(Point(self.cells[start].settings, len(done), figures))
+            points.append(Point(cells[0].settings, len(done), figures, done, cells[0].agent, notes))
         return points
 
     @property
     def figure_names(self) -> list[str]:
-        return list(dict.fromkeys(name for point in self.points for name in point.figures))
+        """Regret comes first."""
+        names = dict.fromkeys(name for point in self.points for name in point.figures)
+        return sorted(names, key=lambda name: not name.startswith(REGRET))
 
     @property
     def sample(self) -> str:
         kind = "over its games" if len(self.seeds) == 1 else "across seeds"
-        seeds = f"seed{'s' * (len(self.seeds) > 1)} {', '.join(map(str, self.seeds))}"
+        seeds = f"{'seed' if len(self.seeds) == 1 else 'seeds'} {', '.join(map(str, self.seeds))}"
         return f"{len(self.cells):,} cells of {self.task}, with {seeds}; each interval is {kind}"
 
     @property
@@ -89,24 +110,65 @@ class Sweep(Shown):
         if not (names := self.figure_names):
             return f"There are no figures to compare.{failed}"
         name = "score vs heuristic" if "score vs heuristic" in names else names[0]
+        if names[0].startswith(REGRET) and all(names[0] in point.figures for point in self.points if point.seeds):
+            name = names[0]
         ranked = sorted((point for point in self.points if name in point.figures), key=lambda p: p.figures[name].mean)
-        low, high = (point.figures[name] for point in (ranked[0], ranked[-1]))
+        digits = 4 if name.startswith(REGRET) else 3
+        low, high = (point.figures[name].text(digits) for point in (ranked[0], ranked[-1]))
         if len(ranked) == 1:
-            return f"The {name} is {low.text()}.{failed}"
+            return f"The {name} is {low}.{failed}"
         lowest, highest = (settings_text(point.settings) for point in (ranked[0], ranked[-1]))
-        noise = ", and those intervals overlap" * (low.high >= high.low)
-        return f"The {name} runs from {low.text()} with {lowest} to {high.text()} with {highest}{noise}.{failed}"
+        span = f"The {name} runs from {low} with {lowest} to {high} with {highest}."
+        return f"{span} {self._verdict(name, ranked)}{failed}"
+
+    def _verdict(self, name: str, ranked: Sequence[Point]) -> str:
+        """Whether the lowest and the highest differ, allowing for their having been picked from all the points."""
+        pairs = len(ranked) * (len(ranked) - 1) / 2
+        if len(self.seeds) > 1:
+            low, high = (mean_of([seed[name] for seed in it.by_seed if name in seed]) for it in (ranked[0], ranked[-1]))
+            differ = (high - low).estimate().one_of(pairs).low > 0
+        elif self.task == "train":
+            return "One seed cannot tell a setting from the luck of a run, so add --seeds 0-4."
+        else:
+            differ = ranked[0].figures[name].one_of(pairs).high < ranked[-1].figures[name].one_of(pairs).low
+        return "That difference is beyond noise." if differ else "That difference is within noise."
 
     def table(self) -> Table:
-        """A row for each point."""
-        names = self.figure_names
+        """The figures, with their notes.
+
+        Returns:
+            A row for each point. In a sweep of eval or balance, its `agent` says who really played.
+        """
+        names, points = self.figure_names, self.points
+        words: dict[str, list[Cell]] = {axis: [value_text(it.settings[axis]) for it in points] for axis in self.axes}
+        if self.task != "train":
+            words["agent"] = [point.agent for point in points]
         rows: list[list[Cell]] = [
-            [*map(value_text, point.settings.values()), point.seeds, *(point.figures.get(name) for name in names)]
-            for point in self.points
+            [*(column[row] for column in words.values()), point.seeds, *(point.figures.get(name) for name in names)]
+            for row, point in enumerate(points)
         ]
-        return Table([*self.axes, "seeds", *names], rows, left=len(self.axes))
+        notes = dict.fromkeys(note for point in points for note in point.notes)
+        shared = [note for note in notes if all(note in point.notes for point in points if point.seeds)]
+        own = [[note for note in point.notes if note not in shared] for point in points]
+        digits = 4 if names and names[0].startswith(REGRET) else 3
+        return Table([*words, "seeds", *names], rows, len(words), digits, shared, own)
+
+    def blocks(self) -> list[str | Table]:
+        """All of it for a reader.
+
+        Returns:
+            Paragraphs and tables, in order.
+        """
+        table = self.table()
+        notes = [f"Note: {note}" for note in table.all_notes]
+        return [f"{self.rules.summary()}: {self.sample}.", replace(table, notes=(), row_notes=()), self.finding, *notes]
 
     def to_json(self) -> dict[str, Any]:
+        """As `sweep --json` prints it.
+
+        Returns:
+            Plain values.
+        """
         return {
             **self.rules.to_dict(changed_only=True),
             "task": self.task,
@@ -114,7 +176,13 @@ class Sweep(Shown):
             "seeds": list(self.seeds),
             "finding": self.finding,
             "points": [
-                {"settings": point.settings, "seeds": point.seeds, "figures": figures_json(point.figures)}
+                {
+                    "settings": point.settings,
+                    "agent": point.agent,
+                    "seeds": point.seeds,
+                    "figures": figures_json(point.figures),
+                    "notes": list(point.notes),
+                }
                 for point in self.points
             ],
             "cells": [
@@ -142,7 +210,7 @@ def sweep_page(swept: Sweep) -> Page:
     if swept.failures:
         sections.append(Section("Failed cells", points=[f"{cell.name}: {cell.error}" for cell in swept.failures]))
     title = f"Sweep of {swept.task}: {swept.rules.summary()}"
-    return Page(title, swept.finding, sections, [swept.rules], swept.sample, [swept.command])
+    return Page(title, swept.finding, sections, [swept.rules], swept.sample, [swept.command], swept.table().all_notes)
 
 
 def _chart(swept: Sweep, name: str) -> Chart | None:

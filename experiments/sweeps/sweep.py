@@ -9,15 +9,18 @@ from typing import Any
 from ballyhoo.configs.config_file import Source, flag_words, option_words
 from ballyhoo.configs.settings import resolve_rules
 from ballyhoo.core import progress
-from ballyhoo.core.errors import InputError
+from ballyhoo.core.errors import InputError, MissingExtraError
 from ballyhoo.core.files import locked, user_path, write_atomically
 from ballyhoo.core.interruption import resumable
 from ballyhoo.core.options import toml_value
 from ballyhoo.core.wording import command_line
+from ballyhoo.envs.catalog import rules_from_dict
 from ballyhoo.envs.rules import Rules
+from ballyhoo.evaluation.regret import regret_note
+from ballyhoo.evaluation.stats.seeds import evaluation_figures
 from ballyhoo.experiments.execution.workers import Workers
-from ballyhoo.experiments.runs import RUNS
-from ballyhoo.experiments.sweeps.cells import Work, key_of, load_cell, save_cell
+from ballyhoo.experiments.planning import RUNS
+from ballyhoo.experiments.sweeps.cells import Found, Work, key_of, load_cell, save_cell
 from ballyhoo.experiments.sweeps.grids import Axes, Seeds, grid_points, point_sources
 from ballyhoo.experiments.sweeps.jobs import Job
 from ballyhoo.experiments.sweeps.results import CellResult, Sweep, sweep_page
@@ -26,7 +29,7 @@ TABLE, REPORT = "table.csv", "report.html"
 
 
 def run_sweep(
-    job: Job, base: Sequence[Source], axes: Axes, seeds: Seeds, out: str | Path | None, workers: Workers
+    job: Job[Any], base: Sequence[Source], axes: Axes, seeds: Seeds, out: str | Path | None, workers: Workers
 ) -> Sweep:
     """Run the cells that the folder lacks, and write its table and, with the `plots` extra, its report."""
     points, seeds = grid_points(job.game, axes, seeds)
@@ -38,27 +41,40 @@ def run_sweep(
     # Settings that are spelt differently can come to the same cell, which then runs once.
     wanted: dict[str, tuple[Work, list[int]]] = {}
     own = [Source("", job.rules.changed())]
+    checked = {}
     for place, point in enumerate(points):
-        numbers = range(place * len(seeds), (place + 1) * len(seeds))
         try:
-            works = job.work([*own, *point_sources(job.game, base, point)], seeds, folder, workers)
+            checked[place] = job.checked([*own, *point_sources(job.game, base, point)], folder)
+        except MissingExtraError:
+            raise
         except InputError as error:
+            numbers = range(place * len(seeds), (place + 1) * len(seeds))
             results |= {number: CellResult(*cells[number], error=str(error)) for number in numbers}
-            continue
-        for number, work in zip(numbers, works, strict=True):
-            wanted.setdefault(key_of(work.identity), (work, []))[1].append(number)
-    if not wanted:
+    if not checked:
         raise InputError(f"No cell of the grid can be run. {results[0].error}")
+    for place, works in zip(checked, job.cells(list(checked.values()), seeds, workers), strict=True):
+        for number, work in enumerate(works, place * len(seeds)):
+            wanted.setdefault(key_of(work.identity), (work, []))[1].append(number)
 
-    def settle(key: str, *found: Any, **more: Any) -> None:
-        results.update({number: CellResult(*cells[number], *found, **more) for number in wanted[key][1]})
+    def settle(key: str, found: Found = ({}, {}), kept: bool = False, error: str | None = None) -> None:
+        (work, numbers), (figures, result) = wanted[key], found
+        notes = [*work.notes, *result.get("notes", ())]
+        if result.get("matches"):
+            # From the result, since a cell from an earlier version has its regret only there.
+            figures = evaluation_figures(result)
+            notes.append(regret_note(rules_from_dict(result), result))
+        for number in numbers:
+            results[number] = CellResult(
+                *cells[number], figures, result, error, kept, work.agent, [*filter(None, notes)]
+            )
         update(completed=len(results), status=f"{len(results):,} of {len(cells):,} cells")
 
     stopped = f"Stopped. Finished cells are kept in {folder}: run the same command again to go on."
     with resumable(stopped), workers, _claimed(folder), progress.task("Sweeping", len(cells)) as update:
         kept = {key: load_cell(folder / "cells" / f"{key}.json") for key in wanted}
-        for key in filter(kept.get, kept):
-            settle(key, *kept[key] or (), kept=True)
+        for key, found in kept.items():
+            if found:
+                settle(key, found, kept=True)
         missing = [key for key in wanted if not kept[key]]
         for number, returned in workers.as_done(wanted[key][0].task() for key in missing):
             key, work = missing[number], wanted[missing[number]][0]
@@ -67,7 +83,7 @@ def run_sweep(
                 continue
             found = work.receive(returned)
             save_cell(folder / "cells" / f"{key}.json", work.identity, found)
-            settle(key, *found)
+            settle(key, found)
         command = _command(job, base, points, seeds, folder)
         ordered = [results[number] for number in range(len(cells))]
         swept = Sweep(job.task, _shared_rules(job.game, [*own, *base]), seeds, ordered, folder, command)
@@ -99,10 +115,10 @@ def _claimed(folder: Path) -> AbstractContextManager[None]:
     return locked(folder / "cells", f"Another sweep is running in {folder}")
 
 
-def _command(job: Job, base: Sequence[Source], points: list[dict[str, Any]], seeds: list[int], folder: Path) -> str:
+def _command(
+    job: Job[Any], base: Sequence[Source], points: list[dict[str, Any]], seeds: list[int], folder: Path
+) -> str:
     words = ["ballyhoo", "sweep", job.game, job.task, *flag_words(base)]
     for name in points[0]:
         words += ["--grid", f"{name}={','.join(dict.fromkeys(toml_value(point[name]) for point in points))}"]
-    vs = job.vs if job.vs is None or isinstance(job.vs, str) else ",".join(map(str, job.vs))
-    options = option_words(agent=job.agent, vs=vs, games=job.games, deals=job.deals)
-    return command_line([*words, *options, *option_words(seeds=",".join(map(str, seeds)), out=folder)])
+    return command_line([*words, *job.flags, *option_words(seeds=",".join(map(str, seeds)), out=folder)])

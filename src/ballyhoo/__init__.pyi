@@ -2,12 +2,15 @@ from . import circus_divas_v0 as circus_divas_v0
 from . import step_right_up_v0 as step_right_up_v0
 from .agents.agent import Agent as Agent
 from .agents.policy import Policy as Policy
+from .api.benchmarking import benchmark as benchmark
+from .api.benchmarking import compare as compare
 from .api.evaluation import action_values as action_values
 from .api.evaluation import balance as balance
 from .api.evaluation import evaluate as evaluate
 from .api.evaluation import solve as solve
 from .api.evaluation import solver as solver
 from .api.evaluation import tournament as tournament
+from .api.exploit import exploit as exploit
 from .api.positions import copy_for as copy_for
 from .api.positions import restore as restore
 from .api.positions import save as save
@@ -18,7 +21,6 @@ from .api.tabletop import describe_rules as describe_rules
 from .api.tabletop import play as play
 from .api.tabletop import replay as replay
 from .api.tabletop import watch as watch
-from .api.training import exploit as exploit
 from .api.training import sweep as sweep
 from .api.training import train as train
 from .api.training import train_seeds as train_seeds

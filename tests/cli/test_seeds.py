@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from ballyhoo.evaluation.stats.tally import across
-from ballyhoo.training.run_folder import Run
+from ballyhoo.training.run.folder import Run
 
 TINY = (
     "--steps 3072 --set train.num_games=64 --set train.rollout_steps=16 --set train.layers=8 --set train.eval_games=60"

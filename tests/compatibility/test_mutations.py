@@ -10,7 +10,7 @@ import pytest
 import ballyhoo
 from ballyhoo.configs.settings import resolve, sources_of
 from ballyhoo.core.options import toml_value
-from ballyhoo.training.run_folder import Run
+from ballyhoo.training.run.folder import Run
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 ODDITIES = [

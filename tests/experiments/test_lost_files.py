@@ -10,7 +10,8 @@ import pytest
 
 import ballyhoo
 from ballyhoo.core.interruption import Interrupted
-from ballyhoo.training.run_folder import Run, how_to_resume
+from ballyhoo.solvers.weights_file import how_to_resume
+from ballyhoo.training.run.folder import Run
 
 GAME = "circus-divas"
 RECIPE = {"steps": 1024, "num_games": 64, "rollout_steps": 8, "layers": [8], "eval_games": 10}
@@ -26,7 +27,7 @@ each_harm = pytest.mark.parametrize("harm", HARMS.values(), ids=HARMS)
 @pytest.fixture(scope="module", autouse=True)
 def quickly():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("ballyhoo.training.monitor.GAMES", 10)
+        patch.setattr("ballyhoo.training.learners.interface.Learner.curve_games", 10)
         yield
 
 

@@ -105,7 +105,8 @@ for coins in 3, 4, 5:
     "work",
     [
         "ballyhoo.solve('step-right-up', deals=4, rounds=5)",
-        "ballyhoo.solve('step-right-up', deals=2, rounds=5, payouts=[10, 20, 40, 80, 160, 200], hire_prices=[9, 20, 90])",
+        "ballyhoo.solve('step-right-up', deals=2, rounds=5, payouts=[10, 20, 40, 80, 160, 200], "
+        "hire_prices=[9, 20, 90])",
         "ballyhoo.solve('circus-divas', target=200)",
         "SellingExpert(ballyhoo.make_rules('step-right-up', rounds=5, players=4), None).self_play(10_000, 0)",
     ],

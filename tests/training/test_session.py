@@ -114,7 +114,7 @@ def test_the_curve_and_the_closing_table_show_the_distance_from_the_expert(tmp_p
 
 
 def test_solving_circus_divas_adds_the_regret_to_a_run_and_changes_nothing_else(tmp_path, monkeypatch):
-    monkeypatch.setattr("ballyhoo.training.monitor.GAMES", 10)
+    monkeypatch.setattr("ballyhoo.training.learners.interface.Learner.curve_games", 10)
     # No other test solves this target.
     settings = {"recipe": RECIPE | {"steps": 1024, "head_start": 0, "eval_games": 10}, "target": 11}
     before = ballyhoo.train("circus-divas", tmp_path / "before", **settings)

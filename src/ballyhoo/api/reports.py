@@ -14,13 +14,15 @@ from ballyhoo.evaluation.reports.learning import Learning
 from ballyhoo.evaluation.reports.page import Page, check_destination
 from ballyhoo.evaluation.results import Evaluation
 from ballyhoo.evaluation.standings import Tournament
+from ballyhoo.experiments.benchmark.comparison import Comparison
+from ballyhoo.experiments.benchmark.summary import Benchmark
 from ballyhoo.experiments.curves import learning
 from ballyhoo.experiments.runs import Trained
 from ballyhoo.experiments.seeds import TrainedSeeds, runs_in
 from ballyhoo.experiments.sweeps.results import Sweep, sweep_page
 from ballyhoo.solvers.yardsticks import Yardsticks
 
-Result = Evaluation | Tournament | Balance | Sweep | Learning
+Result = Evaluation | Tournament | Balance | Sweep | Learning | Benchmark | Comparison
 
 
 def report(
@@ -33,8 +35,8 @@ def report(
     """Write a result as one offline page, or its charts as files. Needs the `plots` extra.
 
     Args:
-        subject: The result of `evaluate`, `tournament`, `balance`, `sweep`, `train` or `train_seeds`; or run folders,
-            for their learning curves.
+        subject: The result of `evaluate`, `tournament`, `balance`, `sweep`, `benchmark`, `compare`, `train` or
+            `train_seeds`; or run folders, for their learning curves.
         out: The page, whose name ends in `.html`.
         charts: A folder for each chart as SVG and PNG.
         regret: In the report of an evaluation or a tournament, also show where each agent goes wrong. That takes a
@@ -93,7 +95,7 @@ def _valuing_words(yardsticks: Yardsticks, objectives: Sequence[str], luck_adjus
 
 
 def _page(result: Result, regret: bool) -> Page:
-    if isinstance(result, Learning):
+    if isinstance(result, Learning | Benchmark | Comparison):
         return result.page()
     if isinstance(result, Sweep):
         return sweep_page(result)

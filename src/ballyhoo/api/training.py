@@ -1,6 +1,5 @@
-"""Training by name: one run, several seeds, a best response or a sweep."""
+"""Training by name: one run, several seeds or a sweep."""
 
-import tempfile
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -9,24 +8,20 @@ from typing import Any
 from ballyhoo.agents.factory import AgentSpec
 from ballyhoo.agents.own_network import NetworkClass
 from ballyhoo.agents.pools import PoolSpec
-from ballyhoo.api.specs import agent_factory, own_rules, start_of
-from ballyhoo.configs.config_file import Source
-from ballyhoo.configs.settings import keyword_source, resolve, sources_of
-from ballyhoo.core.errors import InputError, choose, whole_number
-from ballyhoo.envs.catalog import game_id
+from ballyhoo.api.specs import own_rules
+from ballyhoo.configs.settings import keyword_source, sources_of
+from ballyhoo.core.errors import InputError, choose
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.match import MAX_GAMES
-from ballyhoo.experiments.best_response import GAMES, RECIPE, Exploit, respond
+from ballyhoo.experiments import seeds as many_seeds
 from ballyhoo.experiments.execution.workers import Workers
-from ballyhoo.experiments.run_inputs import Given
-from ballyhoo.experiments.runs import RunPlan, Trained, open_run, run_folder
-from ballyhoo.experiments.seeds import TrainedSeeds, plan_seeds
+from ballyhoo.experiments.planning import plan_run, run_folder
+from ballyhoo.experiments.runs import Trained
+from ballyhoo.experiments.seeds import TrainedSeeds
 from ballyhoo.experiments.sweeps.grids import Axes, Seeds
-from ballyhoo.experiments.sweeps.jobs import TASKS, Job
+from ballyhoo.experiments.sweeps.jobs import JOBS
 from ballyhoo.experiments.sweeps.results import Sweep
 from ballyhoo.experiments.sweeps.sweep import run_sweep
-
-_given = partial(Given, agent_factory, start_of)
+from ballyhoo.training.learners.given import Given, LearnerFunction
 
 
 def train(
@@ -35,32 +30,50 @@ def train(
     *,
     seed: int | None = None,
     steps: int | str | None = None,
+    learner: LearnerFunction | str | None = None,
     opponent: PoolSpec | None = None,
     network: NetworkClass | str | None = None,
     init: AgentSpec | None = None,
     expert: bool = False,
     resume: bool = False,
     device: str = "cpu",
-    recipe: Mapping[str, Any] | None = None,
     callbacks: Sequence[Any] = (),
+    recipe: Mapping[str, Any] | None = None,
     preset: str | None = None,
     config: str | Path | None = None,
     **options: Any,
 ) -> Trained:
-    """Train with masked PPO, or fit an `expert`, and write a run folder. Needs the `train` extra.
-
-    `recipe` holds `[train]` settings, `options` the game's, and `callbacks` Stable-Baselines3 callbacks.
+    """Train an agent, write a run folder, and play the baselines. All but your own learner need the `train` extra.
 
     Args:
-        steps: With `resume`, a larger total makes the run longer.
-        opponent: An agent, or a list or a dict of weights, in which `self` and `past` can be.
-        network: A torch module's class. It is built as `Net(rules)`, and returns (N, actions) logits and (N,) values.
-        init: `pretrained`, a run folder or a policy to start from.
+        game: A game's name, or its rules.
+        out: The run folder. By default it is a new one in `runs/`.
+        seed: The same seed gives the same agent. By default it is 0.
+        steps: Decisions to learn from, such as `"2M"`. With `resume` it is the run's new total.
+        learner: `ppo`, a reference learner's name, or a function that takes a task and yields its agent.
+        opponent: For PPO: an agent, or a list or a dict of weights, in which `self` and `past` can be.
+        network: For PPO: a torch module's class. It is built as `Net(rules)`, and returns logits and values.
+        init: For PPO: a policy to start from, as `pretrained`, a run folder, a file or an object.
+        expert: Fit an expert for these rules, and not a policy.
+        resume: Go on from the folder's last checkpoint, with the settings that it has.
+        device: For PPO: the torch device.
+        callbacks: For PPO: Stable-Baselines3 callbacks.
+        recipe: Settings of the `[train]` table. For a function, they are its own keyword arguments.
+        preset: One of the game's presets, for the rules and PPO's recipe.
+        config: A TOML file with `[rules]` and `[train]`.
+        **options: The game's own options.
+
+    Returns:
+        The run, its `policy` and its `evaluation`.
+
+    Raises:
+        InputError: If a setting is not valid, the folder is in use, or the learner fails. A refusal changes no file.
     """
     sources = [*sources_of(game, preset, config), keyword_source(options, recipe, steps)]
-    return _plan(game, sources, out, seed, _given(opponent, network, init), resume, device, expert).execute(
-        callbacks=callbacks
-    )
+    given = Given(opponent, network, init, _learner(learner, expert))
+    plan = plan_run(game, sources, given, run_folder(game, out, resume), seed, resume, device)
+    plan.check()
+    return plan.execute(callbacks)
 
 
 def train_seeds(
@@ -69,6 +82,7 @@ def train_seeds(
     out: str | Path | None = None,
     *,
     steps: int | str | None = None,
+    learner: LearnerFunction | str | None = None,
     opponent: PoolSpec | None = None,
     network: NetworkClass | str | None = None,
     init: AgentSpec | None = None,
@@ -82,47 +96,37 @@ def train_seeds(
     config: str | Path | None = None,
     **options: Any,
 ) -> TrainedSeeds:
-    """As `train`, once for each of `seeds` such as `"0-4"` or `range(5)`, in `out/seed-N`.
+    """As `train`, once for each of several seeds.
 
-    `jobs` is the number of local processes, or None for one a core; `scheduler` is the address of a Dask cluster.
+    Args:
+        game: A game's name, or its rules.
+        seeds: Such as `"0-4"` or `range(5)`. With `resume` they are by default those in the folder.
+        out: The folder, which gets a run `seed-N` for each. By default it is a new one in `runs/`.
+        steps: Decisions to learn from, such as `"2M"`. With `resume` it is the run's new total.
+        learner: `ppo`, a reference learner's name, or a function that takes a task and yields its agent.
+        opponent: For PPO: an agent, or a list or a dict of weights, in which `self` and `past` can be.
+        network: For PPO: a torch module's class. It is built as `Net(rules)`, and returns logits and values.
+        init: For PPO: a policy to start from, as `pretrained`, a run folder, a file or an object.
+        expert: Fit an expert for these rules, and not a policy.
+        resume: Go on from the folder's last checkpoint, with the settings that it has.
+        device: For PPO: the torch device.
+        jobs: The number of local processes, or None for one a core. The results are the same for any.
+        scheduler: The address of a Dask cluster to run on.
+        recipe: Settings of the `[train]` table. For a function, they are its own keyword arguments.
+        preset: One of the game's presets, for the rules and PPO's recipe.
+        config: A TOML file with `[rules]` and `[train]`.
+        **options: The game's own options.
+
+    Returns:
+        The runs, and each figure's mean across them with its interval.
+
+    Raises:
+        InputError: If a setting is not valid or the folder is in use; or, once the other seeds are done, if any failed.
     """
     sources = [*sources_of(game, preset, config), keyword_source(options, recipe, steps)]
-    given = _given(opponent, network, init)
-    plan_in = partial(_plan, game, sources, seed=None, given=given, resume=resume, device=device, expert=expert)
-    return plan_seeds(run_folder(game, out, resume), seeds, resume, plan_in).execute(Workers(jobs, scheduler))
-
-
-def exploit(
-    game: str | Rules,
-    agent: AgentSpec,
-    *,
-    steps: int | str | None = None,
-    games: int = GAMES,
-    seed: int = 0,
-    out: str | Path | None = None,
-    device: str = "cpu",
-    recipe: Mapping[str, Any] | None = None,
-    preset: str | None = None,
-    config: str | Path | None = None,
-    **options: Any,
-) -> Exploit:
-    """Train a best response to `agent`, which takes all the other seats, and score it. Needs the `train` extra.
-
-    The response's run folder is kept only if `out` names one.
-    """
-    base, (agent,) = own_rules(game, agent)
-    whole_number("games", games, 1, MAX_GAMES)
-    sources = [*sources_of(base, preset), Source("", train=RECIPE), *sources_of(game_id(base), None, config)]
-    sources += [keyword_source(options, recipe, steps), Source("", train={"eval_games": 0})]
-    rules, _ = resolve(game_id(base), sources)
-    if rules.players == 1:
-        raise InputError("Solitaire has no opponent to exploit. `ballyhoo eval --regret` measures a solitaire agent.")
-    if rules.pays_money:
-        raise InputError("A best response plays to win, so it needs the `win` reward. Add --set reward=win.")
-    with tempfile.TemporaryDirectory() as scratch:
-        return respond(
-            _plan(base, sources, scratch if out is None else out, seed, _given([agent]), False, device), games
-        )
+    given = Given(opponent, network, init, _learner(learner, expert))
+    plan_in = partial(plan_run, game, sources, given, resume=resume, device=device)
+    return many_seeds.train_seeds(run_folder(game, out, resume), seeds, resume, plan_in, Workers(jobs, scheduler))
 
 
 def sweep(
@@ -136,6 +140,7 @@ def sweep(
     vs: Sequence[AgentSpec] | str | None = None,
     games: int | None = None,
     deals: int | None = None,
+    learner: LearnerFunction | str | None = None,
     network: NetworkClass | str | None = None,
     init: AgentSpec | None = None,
     jobs: int | None = 1,
@@ -145,35 +150,43 @@ def sweep(
     config: str | Path | None = None,
     **options: Any,
 ) -> Sweep:
-    """Run `train`, `eval` or `balance` at every point of `grid`, with each seed. Cells already in `out` are kept.
+    """Run a task at every point of a grid, with each seed. Cells that the folder already has are kept.
 
-    `grid` maps rule options, `train.KEY` settings or `preset` to their values. `recipe` and `options` hold throughout.
+    Args:
+        game: A game's name, or its rules.
+        task: `train`, `eval` or `balance`.
+        grid: Rule options, `train.KEY` settings or `preset`, each with its values.
+        out: The sweep's folder. By default it is `runs/sweep-GAME-TASK`.
+        seeds: The seeds of every point, such as `"0-4"`.
+        agent: Who plays, in a sweep of `eval` or `balance`.
+        vs: The opponents in a sweep of `eval`. By default they are the baselines.
+        games: Games in each match of `eval` or `balance`.
+        deals: The size of a fixed set of deals for those.
+        learner: `ppo`, a reference learner's name, or a function that takes a task and yields its agent.
+        network: For PPO: a torch module's class.
+        init: For PPO: a policy to start from.
+        jobs: The number of local processes, or None for one a core. The results are the same for any.
+        scheduler: The address of a Dask cluster to run on.
+        recipe: Settings of the `[train]` table. For a function, they are its own keyword arguments.
+        preset: One of the game's presets, for the rules and PPO's recipe.
+        config: A TOML file with `[rules]` and `[train]`.
+        **options: The game's own options.
+
+    Returns:
+        Every cell, and each point's figures across its seeds. A cell that failed is among its `failures`.
+
+    Raises:
+        InputError: If the grid is not valid or has over 10,000 cells, no cell can be run, or the folder is in use.
     """
-    given = _given(network=network, init=init)
-    job = Job(own_rules(game, agent)[0], choose("task", task, TASKS), agent, vs, games, deals, given)
+    given = Given(network=network, init=init, learner=learner)
+    job = JOBS[choose("task", task, JOBS)](own_rules(game, agent)[0], agent, vs, games, deals, given)
     sources = [*sources_of(job.game, preset, config), keyword_source(options, recipe), *given.sources()]
     if fixed := [key for source in given.sources() for key in source.train if f"train.{key}" in grid]:
         raise InputError(f"The grid varies train.{fixed[0]}, so leave out --{fixed[0]}.")
     return run_sweep(job, sources, grid, seeds, out, Workers(jobs, scheduler))
 
 
-def _plan(
-    game: str | Rules,
-    sources: Sequence[Source],
-    out: str | Path | None,
-    seed: int | None,
-    given: Given,
-    resume: bool,
-    device: str,
-    expert: bool = False,
-) -> RunPlan:
-    """Check everything about a run, before any work starts."""
-    if expert and (flags := given.sources()):
-        raise InputError(
-            f"An expert is fitted by self-play, from nothing, with its own networks. Leave out {flags[0].name}."
-        )
-    sources = [*sources, *given.sources()]
-    run = open_run(game, sources, run_folder(game, out, resume), seed, resume, expert)
-    if run.fits_expert and device != "cpu":
-        raise InputError("An expert is fitted on the processor. Leave out --device.")
-    return RunPlan(*given.inputs(run, sources), resume, device)
+def _learner(learner: LearnerFunction | str | None, expert: bool) -> LearnerFunction | str | None:
+    if expert and learner is not None:
+        raise InputError("An expert has its own learner. Give --expert or --learner, not both.")
+    return "expert" if expert else learner

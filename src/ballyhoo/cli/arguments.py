@@ -35,6 +35,8 @@ Network = Annotated[
 Init = Annotated[
     str | None, typer.Option(metavar="AGENT", help="Start from pretrained, a run folder, a policy file or an SB3 zip.")
 ]
+LEARNER_HELP = "ppo, maskable-ppo, mmd, pqn, gumbel, or your own as module:function."
+Learner = Annotated[str | None, typer.Option(metavar="NAME", help=f"{LEARNER_HELP} [default: ppo]")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else, on stdout.")]
 Format = Annotated[
     str | None, typer.Option("--format", metavar="KIND", help="table, json, csv or markdown. [default: table]")

@@ -9,6 +9,8 @@ import typer
 
 from ballyhoo.cli import (
     balance,
+    benchmark,
+    compare,
     config,
     evaluate,
     exploit,
@@ -40,6 +42,8 @@ app = typer.Typer(
 COMMANDS = {
     "train": train.command,
     "eval": evaluate.command,
+    "benchmark": benchmark.command,
+    "compare": compare.command,
     "solve": solve.command,
     "exploit": exploit.command,
     "tournament": tournament.command,

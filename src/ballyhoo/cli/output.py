@@ -39,13 +39,13 @@ def only_json(as_json: bool) -> AbstractContextManager[Any]:
 
 
 def print_result(result: Any, blocks: "Sequence[str | Table]", kind: str) -> None:
-    """Print a result as `json`, its paragraphs and tables as a `table` or `markdown`, or its first table as `csv`."""
+    """Print a result as `json`, its paragraphs and tables as a `table` or `markdown`, or its main table as `csv`."""
     from ballyhoo.evaluation.stats.tables import markdown_text
 
     if kind == "json":
         print(json.dumps(result.to_json(), indent=1, allow_nan=False))
     elif kind == "csv":
-        sys.stdout.write(next(block for block in blocks if not isinstance(block, str)).csv())
+        sys.stdout.write(result.table().csv())
     elif kind == "markdown":
         print(*(markdown_text(block) if isinstance(block, str) else block.markdown() for block in blocks), sep="\n\n")
     else:

@@ -27,6 +27,7 @@ def command(
     vs: Annotated[str | None, typer.Option(metavar="A,B,...", help="For eval. [default: the baselines]")] = None,
     games: Annotated[str | None, typer.Option(metavar="N", help="For eval and balance. [default: 20000]")] = None,
     deals: shared.Deals = None,
+    learner: shared.Learner = None,
     network: shared.Network = None,
     init: shared.Init = None,
     jobs: shared.Jobs = None,
@@ -45,11 +46,11 @@ def command(
     from ballyhoo.experiments.sweeps.sweep import REPORT, TABLE
 
     kind, reporter = shared.format_from(kind, as_json), output.Reporter(report, charts)
-    settings |= {"jobs": jobs, "scheduler": scheduler, "network": network, "init": init}
+    settings |= {"jobs": jobs, "scheduler": scheduler, "learner": learner, "network": network, "init": init}
     settings |= {"agent": agent, "vs": shared.names_from("--vs", vs), "games": shared.count_from(games), "deals": deals}
     with output.only_json(kind != "table"):
         swept = ballyhoo.sweep(game, task, axes_from(grid or ()), out, seeds=seeds, **settings)
-    output.print_result(swept, [f"{swept.rules.summary()}: {swept.sample}.", swept.table(), swept.finding], kind)
+    output.print_result(swept, swept.blocks(), kind)
     for cell in swept.failures[:_FAILURES_SHOWN]:
         output.remark(f"Failed: {cell.name}: {cell.error}")
     if len(swept.failures) > _FAILURES_SHOWN:

@@ -27,11 +27,12 @@ def command(
         str | None,
         typer.Option(metavar="A,B=2,...", help="Train against this agent or pool, which can have self and past."),
     ] = None,
+    learner: shared.Learner = None,
     network: shared.Network = None,
     init: shared.Init = None,
     expert: Annotated[bool, typer.Option("--expert", help="Fit an expert for these rules, not a policy.")] = False,
     resume: Annotated[
-        bool, typer.Option("--resume", help="Go on from the run folder's last checkpoint, to any larger --steps.")
+        bool, typer.Option("--resume", help="Go on from the run folder's last checkpoint, to any new total of --steps.")
     ] = False,
     device: shared.Device = "cpu",
     jobs: shared.Jobs = None,
@@ -39,12 +40,12 @@ def command(
     as_json: shared.Json = False,
     **settings: Any,
 ) -> None:
-    """Train an agent with masked PPO, then play it against the baselines."""
-    from ballyhoo.experiments.runs import run_folder
+    """Train an agent, with masked PPO or any learner, and then play it against the baselines."""
+    from ballyhoo.experiments.planning import run_folder
     from ballyhoo.experiments.seeds import seed_runs
 
     settings |= {"out": out, "opponent": opponent, "resume": resume, "device": device, "expert": expert}
-    settings |= {"network": network, "init": init}
+    settings |= {"learner": learner, "network": network, "init": init}
     several = seeds is not None or (resume and seed_runs(run_folder(game, out, resume)))
     if several and seed is not None:
         raise InputError("--seed is for a single run. For a folder of seeds, give only --seeds, as in --seeds 0-4.")

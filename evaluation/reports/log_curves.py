@@ -1,0 +1,116 @@
+"""Charts of regret against a cost, on log axes: one panel, or several that share a legend."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ballyhoo.evaluation.reports.charts import COLOURS, Chart
+from ballyhoo.evaluation.stats.tables import Cell, Table, Worded
+from ballyhoo.evaluation.stats.tally import Estimate
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import SubFigure
+
+# Each series has a marker of its own, so that a print in grey can be read.
+_MARKERS = "os^Dv<>"
+
+
+@dataclass(frozen=True)
+class LogCurves(Chart):
+    """A line for each series, in the band of its intervals. A dashed line marks `level`, under `level_name`."""
+
+    scale: str
+    series: Mapping[str, Sequence[tuple[float, Estimate]]]
+    level: float
+    level_name: str
+
+    def draw(self, axes: Axes) -> dict[str, object]:
+        legend = self.draw_lines(axes)
+        axes.set(xlabel=self.scale, ylabel=self.axis)
+        return legend
+
+    def draw_lines(self, axes: Axes) -> dict[str, object]:
+        """All but the names of the axes."""
+        from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+        axes.set(xscale="log", yscale="log")
+        # A log axis has no 0, so perfect play is drawn at a thousandth of the level.
+        floor, legend, bands = self.level / 1000, dict[str, object](), []
+        for place, (name, points) in enumerate(self.series.items()):
+            colour, marker = COLOURS[place % len(COLOURS)], _MARKERS[place % len(_MARKERS)]
+            costs = [max(cost, 1e-3) for cost, _ in points]
+            means = np.maximum([figure.mean for _, figure in points], floor)
+            style = {"color": colour, "marker": marker, "markersize": 3, "linewidth": 1.2, "zorder": 9 - place / 10}
+            (legend[name],) = axes.plot(costs, means, **style)  # type: ignore[arg-type]
+            ends = [figure.ci95 or [figure.mean] * 2 for _, figure in points]
+            bands.append((costs, *np.maximum(np.reshape(ends, (-1, 2)), floor).T, colour))
+        legend[self.level_name] = axes.axhline(self.level, color="black", linestyle="--", linewidth=0.9)
+        # With few seeds an interval can reach 0, so the means set the range.
+        bottom, top = axes.get_ylim()
+        axes.set_ylim(bottom / 1.15, top * 1.15)
+        for costs, low, high, colour in bands:
+            axes.fill_between(costs, low, high, color=colour, alpha=0.15, linewidth=0)
+        for axis, (low, high) in (axes.xaxis, axes.get_xlim()), (axes.yaxis, axes.get_ylim()):
+            span = high / low
+            axis.set_major_locator(LogLocator(subs=(1,) if span > 150 else (1, 3) if span > 12 else (1, 2, 5)))
+            axis.set_major_formatter(FuncFormatter(lambda value, _: _short(value)))
+            axis.set_minor_formatter(NullFormatter())
+        axes.grid(alpha=0.25)
+        return legend
+
+    def table(self) -> Table:
+        rows: list[list[Cell]] = [
+            [name, Worded.of(cost, ",.0f" if cost >= 100 else ".1f"), figure]
+            for name, points in self.series.items()
+            for cost, figure in points
+        ]
+        return Table(["learner", self.scale, self.axis], rows, digits=4)
+
+
+@dataclass(frozen=True)
+class Panels(Chart):
+    """Small charts of the same series against the same cost, each under its own title."""
+
+    panels: Sequence[LogCurves]
+
+    def _shape(self, narrow: bool) -> tuple[int, int]:
+        columns = min(len(self.panels), 2 if narrow or len(self.panels) == 4 else 3)
+        return -(-len(self.panels) // columns), columns
+
+    def height_if(self, narrow: bool) -> float:
+        return 0.8 + 1.9 * self._shape(narrow)[0]
+
+    def draw(self, axes: Axes) -> dict[str, object]:
+        return self.panels[0].draw(axes)
+
+    def draw_in(self, figure: SubFigure, narrow: bool) -> dict[str, object]:
+        legend: dict[str, object] = {}
+        rows, columns = self._shape(narrow)
+        for place, panel in enumerate(self.panels):
+            axes = figure.add_subplot(rows, columns, place + 1)
+            legend = panel.draw_lines(axes)
+            axes.set_title(panel.title, fontsize=9.5)
+            axes.tick_params(labelsize=8)
+            if place % columns == 0:
+                axes.set_ylabel(self.axis)
+            if place + columns >= len(self.panels):
+                axes.set_xlabel(panel.scale)
+        return legend
+
+    def table(self) -> Table:
+        first = self.panels[0].table()
+        rows = [[panel.title, *row] for panel in self.panels for row in panel.table().rows]
+        return Table(["task", *first.headings], rows, left=2, digits=first.digits)
+
+
+def _short(value: float) -> str:
+    """As in `300k` and `0.03`."""
+    for unit, letter in (1e9, "B"), (1e6, "M"), (1e3, "k"):
+        if value >= unit:
+            return f"{value / unit:g}{letter}"
+    return f"{value:g}"

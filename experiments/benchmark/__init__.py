@@ -1,0 +1,1 @@
+"""The Ballyhoo benchmark: its protocol, its results, and the comparison of two learners."""

@@ -1,0 +1,260 @@
+"""What a learner achieved on some tasks, and the file that keeps it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ballyhoo.core.errors import InputError, brief
+from ballyhoo.core.files import check_format, parse_json, read_text
+from ballyhoo.envs.catalog import rules_from_dict
+from ballyhoo.envs.rules import Rules
+from ballyhoo.evaluation.stats.differences import Uncertain, average, log_mean_of, mean_of
+from ballyhoo.evaluation.stats.seeds import estimate_from_json
+from ballyhoo.evaluation.stats.tally import Estimate
+from ballyhoo.experiments.benchmark import protocol
+from ballyhoo.training.learners.function import REFERENCE_LEARNERS
+
+FORMAT = 1
+RESULTS_FILE = "benchmark.json"
+PUBLISHED = Path(__file__).parent / "published"
+_MAX_BYTES = 64 * 2**20
+
+
+@dataclass(frozen=True)
+class Point:
+    """One measure of one run.
+
+    Attributes:
+        mark: The number of decisions at which it was due.
+        decisions: Those that the learner had really made.
+        imagined: Those that it had made in imagined games.
+        cpu_seconds: Its processor time, without the measuring.
+        regret: With its interval over the games.
+    """
+
+    mark: int
+    decisions: float
+    imagined: float
+    cpu_seconds: float
+    regret: Estimate
+
+
+@dataclass(frozen=True)
+class TaskResults:
+    """A learner's runs on one task.
+
+    Attributes:
+        conditions: The rules, and whatever else must be the same for two results to be compared.
+        baselines: The regret of `heuristic` and of `greedy`.
+        curves: Each seed's points, of which the last is at its end.
+    """
+
+    conditions: dict[str, Any]
+    baselines: Mapping[str, Estimate]
+    curves: Mapping[int, Sequence[Point]]
+
+    @property
+    def rules(self) -> Rules:
+        return rules_from_dict(self.conditions)
+
+    @property
+    def unit(self) -> str:
+        """What the regret is in."""
+        return self.rules.money_name if self.rules.pays_money else "wins"
+
+    @property
+    def level(self) -> float:
+        """The regret that counts as 1."""
+        return self.baselines[protocol.LEVEL].mean
+
+    @property
+    def finals(self) -> list[Estimate]:
+        """Each seed's last regret."""
+        return [curve[-1].regret for curve in self.curves.values()]
+
+    @property
+    def regret(self) -> Estimate:
+        """The mean of those, with its interval across the seeds."""
+        return mean_of(self.finals).estimate().within(0)
+
+    @property
+    def marks(self) -> list[int]:
+        """Those that every seed has a point for."""
+        return sorted(set.intersection(*({point.mark for point in curve} for curve in self.curves.values())))
+
+    def at(self, mark: int) -> list[Point]:
+        """Each seed's point."""
+        return [next(point for point in curve if point.mark == mark) for curve in self.curves.values()]
+
+    def mean_curve(self) -> list[Point]:
+        """Means across the seeds."""
+        return [
+            _mean_point(points, mean_of([it.regret for it in points]).estimate().within(0))
+            for points in map(self.at, self.marks)
+        ]
+
+    def log_relative_regret(self, mark: int) -> Uncertain:
+        """The logarithm of the mean regret over `level`."""
+        level = max(self.level, 1e-12)
+        regrets = log_mean_of([point.regret for point in self.at(mark)], protocol.LEAST_RELATIVE_REGRET * level)
+        return regrets - Uncertain(float(np.log(level)), ())
+
+    @property
+    def decisions_to_pass(self) -> int | None:
+        """Those at the first point from which the mean regret stays below `level`, if there is one."""
+        return _passing(self.mean_curve(), self.level)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "regret": self.regret.mean,
+            "ci95": self.regret.ci95,
+            "unit": self.unit,
+            "seeds": list(self.curves),
+            "by_seed": [final.mean for final in self.finals],
+            "decisions_to_pass_heuristic": self.decisions_to_pass,
+            "imagined_decisions": self.mean_curve()[-1].imagined,
+            "baselines": {name: {"regret": it.mean, "ci95": it.ci95} for name, it in self.baselines.items()},
+            "conditions": self.conditions,
+            "curves": [
+                [vars(point) | {"regret": point.regret.mean, "ci95": point.regret.ci95} for point in curve]
+                for curve in self.curves.values()
+            ],
+        }
+
+    @classmethod
+    def from_json(cls, document: dict[str, Any]) -> "TaskResults":
+        def point(it: dict[str, Any]) -> Point:
+            costs = (float(it[key]) for key in ("decisions", "imagined", "cpu_seconds"))
+            return Point(int(it["mark"]), next(costs), next(costs), next(costs), _regret_in(it))
+
+        seeds_and_curves = zip(document["seeds"], document["curves"], strict=True)
+        curves = {int(seed): [point(it) for it in curve] for seed, curve in seeds_and_curves}
+        baselines = {str(name): _regret_in(it) for name, it in document["baselines"].items()}
+        return cls(dict(document["conditions"]), baselines, curves)
+
+
+@dataclass(frozen=True)
+class Results:
+    """A learner's runs on some tasks, all with one budget.
+
+    Attributes:
+        learner: Its name, with any settings that it was given.
+        steps: The budget, in decisions.
+        version: That of the benchmark, or None for a folder of seeds.
+        made_with: The software, and the command.
+    """
+
+    learner: str
+    steps: int
+    version: int | None
+    tasks: Mapping[str, TaskResults]
+    made_with: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def departures(self) -> list[str]:
+        """How it differs from the protocol. An official result has none."""
+        found = []
+        if self.version != protocol.VERSION:
+            return [f"it is not of version {protocol.VERSION} of the benchmark"]
+        if self.tasks.keys() != protocol.TASKS.keys():
+            found.append(f"it has {len(self.tasks)} of the {len(protocol.TASKS)} tasks")
+        if any(tuple(sorted(task.curves)) != protocol.SEEDS for task in self.tasks.values()):
+            found.append(f"its seeds are not {protocol.SEEDS[0]} to {protocol.SEEDS[-1]}")
+        if self.steps != protocol.STEPS:
+            found.append(f"its budget is {self.steps:,} decisions, not {protocol.STEPS:,}")
+        most = max(curve[-1].decisions for task in self.tasks.values() for curve in task.curves.values())
+        if most > self.steps * (1 + protocol.OVERRUN):
+            found.append(f"a run made {most:,.0f} decisions, well past its budget")
+        for name, task in self.tasks.items():
+            if name not in protocol.TASKS or task.conditions != protocol.TASKS[name].frozen_conditions():
+                found.append(f"the rules or the yardstick of {name} are not the version's")
+        return found
+
+    def only(self, names: Sequence[str]) -> "Results":
+        """These tasks alone."""
+        return Results(self.learner, self.steps, self.version, {it: self.tasks[it] for it in names}, self.made_with)
+
+    def log_relative_regret(self, mark: int | None = None) -> Uncertain:
+        """The logarithm of the geometric mean over the tasks, at a mark or at the end."""
+        return average([task.log_relative_regret(mark or self.steps) for task in self.tasks.values()])
+
+    @property
+    def relative_regret(self) -> Estimate:
+        """The geometric mean over the tasks of its regret over `heuristic`'s."""
+        return self.log_relative_regret().exponential()
+
+    def mean_curve(self) -> list[Point]:
+        """The relative regret at each mark that every run has a point for, with the mean costs of a run."""
+        tasks = self.tasks.values()
+        return [
+            _mean_point(
+                [point for task in tasks for point in task.at(mark)], self.log_relative_regret(mark).exponential()
+            )
+            for mark in sorted(set.intersection(*(set(task.marks) for task in tasks)))
+        ]
+
+    @property
+    def decisions_to_pass(self) -> int | None:
+        """Those at the first point from which the relative regret stays below 1, if there is one."""
+        return _passing(self.mean_curve(), 1)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "benchmark_version": self.version,
+            "learner": self.learner,
+            "official": not self.departures,
+            "unofficial_because": self.departures,
+            "steps": self.steps,
+            **self.relative_regret.to_json("relative_regret"),
+            "decisions_to_pass_heuristic": self.decisions_to_pass,
+            "tasks": {name: task.to_json() for name, task in self.tasks.items()},
+            "made_with": dict(self.made_with),
+        }
+
+    @classmethod
+    def load(cls, path: Path) -> "Results":
+        """Read a results file. Every summary is worked out again from its curves."""
+        source = f"The benchmark file {path}"
+        document = parse_json(read_text(path, "benchmark file", _MAX_BYTES), source)
+        check_format(document.get("format"), FORMAT, source)
+        try:
+            tasks = {str(name): TaskResults.from_json(task) for name, task in document["tasks"].items()}
+            made_with = {str(key): str(text) for key, text in document["made_with"].items()}
+            found = cls(
+                str(document["learner"]), int(document["steps"]), document["benchmark_version"], tasks, made_with
+            )
+            found.to_json()
+        except (KeyError, TypeError, ValueError, AttributeError, IndexError, StopIteration) as error:
+            raise InputError(f"{source} is damaged ({brief(error)}). Run its benchmark again to rewrite it.") from None
+        return found
+
+
+@cache
+def published() -> dict[str, Results]:
+    """The reference learners' results on this version, by name."""
+    paths = {name: PUBLISHED / f"{name}.json" for name in REFERENCE_LEARNERS}
+    return {name: Results.load(path) for name, path in paths.items() if path.exists()}
+
+
+def _regret_in(document: dict[str, Any]) -> Estimate:
+    return estimate_from_json(document["regret"], document["ci95"])
+
+
+def _mean_point(points: Sequence[Point], regret: Estimate) -> Point:
+    costs = np.mean([(point.decisions, point.imagined, point.cpu_seconds) for point in points], axis=0).tolist()
+    return Point(points[0].mark, costs[0], costs[1], costs[2], regret)
+
+
+def _passing(curve: Sequence[Point], level: float) -> int | None:
+    passed_at = None
+    for point in reversed(curve):
+        # An agent that is level with it has not passed it, whatever the last digit says.
+        if point.regret.mean >= level * (1 - 1e-9):
+            break
+        passed_at = round(point.decisions)
+    return passed_at

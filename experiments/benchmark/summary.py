@@ -1,0 +1,214 @@
+"""A learner's benchmark for a reader, beside the baselines and the reference learners."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import exp, log
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ballyhoo.core.wording import counted, listed
+from ballyhoo.evaluation.reports.page import Page, Section
+from ballyhoo.evaluation.stats.display import Shown
+from ballyhoo.evaluation.stats.tables import Cell, Table, Worded
+from ballyhoo.evaluation.stats.tally import Estimate
+from ballyhoo.experiments.benchmark import protocol
+from ballyhoo.experiments.benchmark.charts import curve_sections
+from ballyhoo.experiments.benchmark.results import Results, TaskResults, published
+
+RELATIVE_REGRET = (
+    f"Relative regret is the geometric mean over the tasks of a learner's regret over {protocol.LEVEL}'s, so 1 is "
+    f"level with {protocol.LEVEL} and 0 is perfect."
+)
+_PRESETS = "ppo uses each task's preset. Each other reference learner has one setting for all tasks."
+
+
+@dataclass(frozen=True, repr=False)
+class Benchmark(Shown):
+    """A learner's results on the benchmark.
+
+    Attributes:
+        results: Every seed's curve on every task.
+        folder: Where its runs, its report and its tables are.
+    """
+
+    results: Results
+    folder: Path
+
+    @property
+    def official(self) -> bool:
+        """Whether it followed the protocol in everything."""
+        return not self.results.departures
+
+    @property
+    def relative_regret(self) -> Estimate:
+        """The geometric mean over the tasks of its regret over `heuristic`'s, with an interval across seeds."""
+        return self.results.relative_regret
+
+    @property
+    def tasks(self) -> dict[str, TaskResults]:
+        """By name: each one's `regret`, with an interval across seeds, and its `finals`, which are each seed's."""
+        return dict(self.results.tasks)
+
+    @property
+    def finding(self) -> str:
+        """The figure across tasks, in a sentence or two."""
+        results, figure = self.results, self.relative_regret
+        verdict = {-1: "better than", 0: "within noise of", 1: "worse than"}[figure.side_of(1)]
+        verdict = f", which is {verdict} {protocol.LEVEL}" if figure.ci95 else ""
+        official = f"This is an official result of version {protocol.VERSION}."
+        status = official if self.official else f"This is unofficial, since {listed(results.departures)}."
+        return f"{results.learner} has a relative regret of {figure.text()}{verdict}. {status}"
+
+    @property
+    def learners(self) -> list[Results]:
+        """Its own results, and those of the reference learners that were measured in the same way."""
+        own = self.results
+        others = [
+            other.only(list(own.tasks))
+            for other in published().values()
+            if other.learner != own.learner and not mismatch(own, other)
+        ]
+        return [own, *others]
+
+    @property
+    def sample(self) -> str:
+        """The budget and the seeds, in words."""
+        seeds = list(next(iter(self.results.tasks.values())).curves)
+        which = f"seeds {', '.join(map(str, seeds))}" if len(seeds) > 1 else f"seed {seeds[0]}"
+        return f"{counted(len(self.results.tasks), 'task')}, {self.results.steps:,} decisions a run, {which}"
+
+    def table(self) -> Table:
+        """The figures, with their notes.
+
+        Returns:
+            A row for each task and one for the relative regret, with a column for each learner and baseline.
+        """
+        table, notes = regret_table(self.learners), []
+        if len(self.learners) == 1 and self.results.steps != protocol.STEPS:
+            notes.append("The reference learners are left out, since they had another budget.")
+        if not self.official:
+            notes.append(f"{self.results.learner} is unofficial, since {listed(self.results.departures)}.")
+        return replace(table, notes=[*table.notes, *notes])
+
+    def curves(self) -> Table:
+        """The raw curves.
+
+        Returns:
+            A row for each point of each run. Its interval is over that point's games.
+        """
+        rows: list[list[Cell]] = [
+            [self.results.learner, name, task.unit, seed, it.mark, round(it.decisions), round(it.imagined)]
+            + [it.cpu_seconds, it.regret, it.regret.mean / task.level]
+            for name, task in self.results.tasks.items()
+            for seed, curve in task.curves.items()
+            for it in curve
+        ]
+        costs = ["mark", "decisions", "imagined", "cpu_seconds"]
+        return Table(["learner", "task", "unit", "seed", *costs, "regret", "relative_regret"], rows, left=3, digits=4)
+
+    def rliable(self) -> dict[str, np.ndarray]:
+        """The last points in rliable's format, which takes a higher score to be better.
+
+        Returns:
+            For each learner, (seeds, tasks) scores: 1 less the relative regret, so 0 is `heuristic` and 1 is perfect.
+        """
+        return {
+            it.learner: np.array([[1 - seed.mean / task.level for seed in task.finals] for task in it.tasks.values()]).T
+            for it in self.learners
+        }
+
+    def blocks(self) -> list[str | Table]:
+        """All of it for a reader.
+
+        Returns:
+            Paragraphs and tables, in order.
+        """
+        head, table = f"The Ballyhoo benchmark, version {protocol.VERSION}: {self.sample}.", self.table()
+        notes = [f"Note: {note}" for note in table.notes[: None if self.official else -1]]
+        return [head, replace(table, notes=()), *notes, self.finding]
+
+    def page(self) -> Page:
+        """What `ballyhoo.report` writes.
+
+        Returns:
+            The table, and the curves against decisions and against processor time.
+        """
+        learners, results = self.learners, self.results
+        of_times = "The reference learners' times were taken on another machine." if len(learners) > 1 else ""
+        sections = [Section("Regret at the end", table=self.table()), *curve_sections(learners, of_times)]
+        sections.append(Section("What a run costs", table=cost_table(learners)))
+        return Page(
+            f"{results.learner} on the Ballyhoo benchmark",
+            self.finding,
+            sections,
+            [task.rules for task in results.tasks.values()],
+            self.sample,
+            [results.made_with["command"]],
+            regret_table(learners).notes,
+            [results.made_with["software"]],
+            for_print=True,
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        """As `benchmark --json` prints it, and `benchmark.json` holds it.
+
+        Returns:
+            Plain values.
+        """
+        return self.results.to_json()
+
+
+def mismatch(one: Results, other: Results) -> str:
+    """How the protocols of two results differ on the first one's tasks, or nothing if they do not."""
+    if one.version != other.version:
+        kinds = (
+            "a folder of seeds" if it.version is None else f"benchmark version {it.version}" for it in (one, other)
+        )
+        return f"one is {next(kinds)}, and the other {next(kinds)}"
+    if one.steps != other.steps:
+        return f"their budgets are {one.steps:,} and {other.steps:,} decisions"
+    for name, task in one.tasks.items():
+        if name not in other.tasks:
+            return f"their tasks differ: {listed(one.tasks)} against {listed(other.tasks)}"
+        theirs = other.tasks[name]
+        if task.rules != theirs.rules:
+            return f"one is of {task.rules.summary()}, and the other of {theirs.rules.summary()}"
+        if task.conditions != theirs.conditions:
+            return f"{name} was measured by other games or another yardstick"
+    return ""
+
+
+def regret_table(learners: Sequence[Results]) -> Table:
+    """Each learner's regret at the end, and that of the baselines on the same games."""
+    tasks, names = learners[0].tasks, (protocol.LEVEL, protocol.WEAK)
+    rows: list[list[Cell]] = [
+        [f"{name} ({task.unit})", *(it.tasks[name].regret for it in learners), *(task.baselines[it] for it in names)]
+        for name, task in tasks.items()
+    ]
+    weak = exp(np.mean([log(task.baselines[protocol.WEAK].mean / task.level) for task in tasks.values()]))
+    rows.append(["relative regret", *(it.relative_regret for it in learners), 1.0, weak])
+    notes = [
+        f"Regret is what an agent's moves give away in a game, so lower is better. {RELATIVE_REGRET}",
+        "Brackets are 95% intervals: a learner's across its seeds, and a baseline's over the games.",
+    ]
+    if estimated := [name for name, task in tasks.items() if task.conditions["yardstick"] != "exact"]:
+        notes.append(f"Moves are valued by an expert's estimate in {listed(estimated)}, and elsewhere exactly.")
+    if any(it.learner.split(" ")[0] == "ppo" for it in learners):
+        notes.append(_PRESETS)
+    for it in learners:
+        if imagined := it.mean_curve()[-1].imagined:
+            notes.append(f"{it.learner} also made {imagined:,.0f} decisions a run in imagined games.")
+    return Table(["task", *(it.learner for it in learners), *names], rows, digits=4, notes=notes)
+
+
+def cost_table(learners: Sequence[Results]) -> Table:
+    """Means over each learner's runs."""
+    rows: list[list[Cell]] = []
+    for it in learners:
+        last = it.mean_curve()[-1]
+        costs = [round(last.decisions), round(last.imagined), Worded.of(last.cpu_seconds, ".1f")]
+        rows.append([it.learner, *costs, it.decisions_to_pass or "not reached"])
+    headings = ["learner", "decisions", "imagined", "processor seconds", f"decisions to pass {protocol.LEVEL}"]
+    return Table(headings, rows)

@@ -1,0 +1,118 @@
+"""The benchmark, and the comparison of two learners, by name."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ballyhoo.agents.own_network import NetworkClass
+from ballyhoo.configs.config_file import Source
+from ballyhoo.core.errors import InputError, brief, fold
+from ballyhoo.core.files import File, user_path
+from ballyhoo.experiments.benchmark.comparison import Comparison
+from ballyhoo.experiments.benchmark.from_runs import results_of_seeds
+from ballyhoo.experiments.benchmark.results import RESULTS_FILE, Results, published
+from ballyhoo.experiments.benchmark.running import run_benchmark
+from ballyhoo.experiments.benchmark.summary import Benchmark
+from ballyhoo.experiments.execution.workers import Workers
+from ballyhoo.experiments.seeds import TrainedSeeds, seed_runs
+from ballyhoo.experiments.sweeps.grids import Seeds
+from ballyhoo.training.learners.given import Given, LearnerFunction
+from ballyhoo.training.run.folder import Run
+
+Compared = File | Benchmark | TrainedSeeds
+
+
+def benchmark(
+    learner: LearnerFunction | str,
+    out: File | None = None,
+    tasks: Sequence[str] | str | None = None,
+    seeds: Seeds | None = None,
+    steps: int | str | None = None,
+    jobs: int | None = 1,
+    *,
+    scheduler: str | None = None,
+    recipe: Mapping[str, Any] | None = None,
+    network: NetworkClass | str | None = None,
+) -> Benchmark:
+    """Run a learner on the benchmark. Runs that the folder already has are kept.
+
+    A result with other `tasks`, `seeds` or `steps` than the defaults is marked unofficial.
+
+    Args:
+        learner: A function that takes a task and yields its agent, its name as `module:function`, or a reference
+            learner: `ppo`, `maskable-ppo`, `mmd`, `pqn` or `gumbel`.
+        out: The folder for the runs, the report and the tables. By default it is `runs/benchmark-LEARNER`.
+        tasks: Only these of the six.
+        seeds: Other seeds than 0 to 4, as in `"100-102"`.
+        steps: Another budget than 4M decisions a run.
+        jobs: The number of local processes, or None for one a core. The figures are the same for any.
+        scheduler: The address of a Dask cluster to run on.
+        recipe: The learner's own settings: a function's keyword arguments, or keys of PPO's recipe.
+        network: For `ppo`, a torch module's class.
+
+    Returns:
+        Each task's regret, and the relative regret across them, with intervals across seeds.
+
+    Raises:
+        InputError: If an argument is not valid or the folder holds something else; or, once the other runs are done,
+            if the learner failed in any.
+    """
+    if learner is None:
+        raise InputError("Name a learner to benchmark, such as ppo, or give a function.")
+    given, sources = Given(network=network, learner=learner), [Source("", train=dict(recipe or {}))]
+    return run_benchmark(given, sources, out, tasks, seeds, steps, Workers(jobs, scheduler))
+
+
+def compare(first: Compared, second: Compared) -> Comparison:
+    """Say whether one learner is better than another, from their results.
+
+    Args:
+        first: A benchmark's folder or its `benchmark.json`, a folder of seeds, or a reference learner's name; or what
+            `benchmark` or `train_seeds` returned.
+        second: Another, of the same kind.
+
+    Returns:
+        For each task and overall: the first's regret less the second's, the probability of improvement, and the
+        decisions that each needed to pass `heuristic`. Its `finding` is the answer.
+
+    Raises:
+        InputError: If either is not a finished result, or they were made under different protocols.
+    """
+    one, other = _results(first), _results(second)
+    if one.learner == other.learner:
+        one, other = replace(one, learner=_place(first)), replace(other, learner=_place(second))
+    if one.learner == other.learner:
+        other = replace(other, learner=f"{other.learner} again")
+    return Comparison.of(one, other)
+
+
+def _results(given: Compared) -> Results:
+    if isinstance(given, Benchmark):
+        return given.results
+    if isinstance(given, TrainedSeeds):
+        return results_of_seeds(given.folder, given.runs)
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f"A result to compare is a folder or a reference learner's name, not {brief(given)}.")
+    path = user_path(given)
+    if os.path.isfile(path) or os.path.isfile(path / RESULTS_FILE):  # noqa: PTH113 (Path's raises for too long a name)
+        return Results.load(path if path.is_file() else path / RESULTS_FILE)
+    if os.path.isdir(path):  # noqa: PTH112
+        if runs := seed_runs(path):
+            return results_of_seeds(path, runs)
+        if Run.exists(path):
+            raise InputError(f"{path} is one run, which cannot tell a learner from its luck. Train with --seeds 0-4.")
+        if any(path.glob("runs/*/seed-*")):
+            raise InputError(f"The benchmark in {path} is not finished. Run its command again to go on.")
+    for name, results in published().items():
+        if isinstance(given, str) and fold(given) == fold(name):
+            return results
+    raise InputError(
+        f"There is no benchmark or folder of seeds at {brief(str(given))}, and it is not a reference learner: "
+        f"{', '.join(published())}."
+    )
+
+
+def _place(given: Compared) -> str:
+    """What tells two results of one learner apart."""
+    return str(getattr(given, "folder", given))

@@ -1,0 +1,118 @@
+"""Masked PPO as a learner: its opponents, a user's own network, and the policy that it starts from."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.identity import identity_of
+from ballyhoo.agents.names import start_of
+from ballyhoo.agents.own_network import NetworkClass, network_class, network_identity
+from ballyhoo.agents.policy import POLICY_FILE, Policy
+from ballyhoo.agents.pools import AgentPool
+from ballyhoo.configs.config_file import Source
+from ballyhoo.configs.recipe import Recipe
+from ballyhoo.configs.settings import PPO, resolve
+from ballyhoo.core.errors import InputError, brief, fold
+from ballyhoo.core.importing import import_name
+from ballyhoo.envs.rules import Rules
+from ballyhoo.training.learners.given import Given
+from ballyhoo.training.learners.interface import Learner, Setting, Trainer, require_training
+
+INIT_FILE = "init.safetensors"
+
+
+@dataclass(frozen=True)
+class Ppo(Learner):
+    kind = PPO
+    recipe_class = Recipe
+    weights_file = POLICY_FILE
+    takes_device = takes_callbacks = True
+
+    recipe: Recipe
+    pool: AgentPool
+    network: NetworkClass | None = None
+    init: Policy | None = None
+
+    @classmethod
+    def resolve(cls, game: str, sources: Sequence[Source]) -> tuple[Rules, Recipe]:
+        return resolve(game, sources)
+
+    @classmethod
+    def checked(cls, rules: Rules, recipe: Recipe, given: Given, sources: Sequence[Source], folder: Path) -> Self:
+        pool = AgentPool.of(recipe.opponent if given.opponent is None else given.opponent, rules)
+        if rules.players == 1 and not pool.is_self_play:
+            raise InputError("Solitaire has no opponent. Leave out --opponent.")
+        require_training()
+        network = network_class(given.network or recipe.network) if recipe.network else None
+        init = _starting_policy(rules, recipe, given, network, folder) if recipe.init else None
+        if init and init.own and not network:
+            network = init.own.network
+            recipe = recipe.changed_to(network=import_name(network))
+        if network:
+            _try_network(network, rules, recipe)
+        widths = tuple(len(bias) for _, bias in init.layers[:-1]) if init and not network else recipe.layers
+        # A config file that sets every option is not asking for its layers.
+        asks_for_layers = any("layers" in map(fold, source.train) for source in sources if not source.from_file)
+        if asks_for_layers and (network or widths != recipe.layers):
+            cause = "your own network" if network else f"{recipe.init}, whose layers are {list(widths)}"
+            raise InputError(f"train.layers cannot change {cause}. Leave it out.")
+        return cls(rules, recipe.changed_to(layers=widths), pool, network, init)
+
+    @contextmanager
+    def start(self, setting: Setting) -> Iterator[Trainer]:
+        from ballyhoo.agents.modules import torch_threads
+        from ballyhoo.training.ppo_trainer import PpoTrainer
+
+        with torch_threads(self.recipe.threads):
+            yield PpoTrainer(self.rules, self.recipe, setting, self.pool, self.network, self.init)
+
+    @property
+    def opponents(self) -> Sequence[AgentFactory]:
+        return self.pool.agents
+
+    @property
+    def scored_against(self) -> AgentFactory | None:
+        return self.pool.only
+
+    def fingerprints(self) -> dict[str, str | None]:
+        found = {
+            "opponent" if self.pool.only else f"opponent {agent.name}": identity_of(agent, self.rules)
+            for agent in self.pool.agents
+        }
+        if self.network:
+            found["network"] = network_identity(self.network) or None
+        return found
+
+    def keep_inputs(self, folder: Path) -> None:
+        if self.init:
+            self.init.save(folder / INIT_FILE)
+
+    def agent_of(self, weights: Policy) -> Policy:
+        return weights.with_network(self.network) if self.network else weights
+
+
+def _starting_policy(rules: Rules, recipe: Recipe, given: Given, network: NetworkClass | None, folder: Path) -> Policy:
+    policy = None
+    if (folder / INIT_FILE).is_file():
+        # The run's own copy, since what it was copied from may have changed.
+        with suppress(InputError):
+            policy = Policy.load(folder / INIT_FILE)
+    policy = policy or start_of(given.init or recipe.init, rules)
+    if network:
+        return policy.with_network(network, recipe.init)
+    if policy.own and not policy.own.network:
+        raise InputError(f"{recipe.init} has the network {brief(policy.own.name)}. Name it again, with --network.")
+    return policy
+
+
+def _try_network(network: NetworkClass, rules: Rules, recipe: Recipe) -> None:
+    """Building it, and its optimiser, raises whatever is wrong with it."""
+    from ballyhoo.agents.modules import seeded
+    from ballyhoo.training.module_policy import ModulePolicy
+    from ballyhoo.training.soap import OPTIMIZERS
+
+    with seeded(0):
+        OPTIMIZERS[recipe.optimizer](ModulePolicy(network, rules).parameters(), recipe.learning_rate)

@@ -1,0 +1,62 @@
+"""A TensorBoard log that is written by its caller's own thread.
+
+torch's writer has a thread of its own, which on a full disk dies with a traceback. To do without it, this uses two
+private names: torch's `SummaryWriter._get_file_writer`, and `_is_closed` of SB3's `TensorBoardOutputFormat`.
+tests/training/test_private_names.py checks each by name.
+"""
+
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
+from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.summary.writer.record_writer import RecordWriter
+from torch.utils.tensorboard import FileWriter, SummaryWriter
+
+
+def tensorboard_logger(folder: Path) -> Logger:
+    """A Stable-Baselines3 logger into that folder, which it makes when it first has something to write."""
+    return Logger(str(folder), [_Output(folder)])
+
+
+class _EventFile:
+    """What a `FileWriter` gives its events to."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / f"events.out.tfevents.{time.time():.6f}.{os.getpid()}"
+        self._waiting = [Event(wall_time=time.time(), file_version="brain.Event:2")]
+
+    def get_logdir(self) -> str:
+        return str(self._path.parent)
+
+    def add_event(self, event: Event) -> None:
+        self._waiting.append(event)
+
+    def flush(self) -> None:
+        self._path.parent.mkdir(exist_ok=True)
+        with self._path.open("ab") as file:
+            for event in self._waiting:
+                RecordWriter(file).write(event.SerializeToString())
+        self._waiting = []
+
+    close = flush
+
+
+class _FileWriter(FileWriter):
+    def __init__(self, folder: Path) -> None:
+        self.event_writer = _EventFile(folder)
+
+
+class _SummaryWriter(SummaryWriter):
+    def _get_file_writer(self) -> Any:
+        if self.file_writer is None:
+            self.file_writer: Any = _FileWriter(Path(self.log_dir))
+            self.all_writers: Any = {self.log_dir: self.file_writer}
+        return self.file_writer
+
+
+class _Output(TensorBoardOutputFormat):
+    def __init__(self, folder: Path) -> None:
+        self.writer, self._is_closed = _SummaryWriter(str(folder)), False
