@@ -10,8 +10,8 @@ import ballyhoo
 import ballyhoo.authoring
 
 SOURCE = Path(__file__).parents[1] / "src"
-# What the manual reads from a result, where that is a class of its own.
-PARTS_OF_RESULTS = ("Estimate", "MatchResult", "Regret", "Table")
+# What the manual reads from a result or gives to a learner, where that is a class of its own.
+PARTS_OF_RESULTS = ("Difference", "Estimate", "Regret", "Result", "Table", "Task", "TaskResults")
 
 
 @cache
@@ -31,7 +31,8 @@ def sections() -> dict[str, dict[str, griffe.Object]]:
     }
     named = {it.canonical_path for it in classes.values()}
     returned = [it for function in functions.values() for it in _classes_in(function.returns)]
-    returned += [it for it in _classes_under(package()["evaluation"]) if it.name in PARTS_OF_RESULTS]
+    for layer in "evaluation", "experiments", "training":
+        returned += [it for it in _classes_under(package()[layer]) if it.name in PARTS_OF_RESULTS]
     results = {it.path: it for it in sorted(returned, key=lambda it: it.name) if it.path not in named}
     return {"functions": functions, "classes": classes, "results": results, "authoring": authoring}
 

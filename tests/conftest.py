@@ -7,6 +7,7 @@ from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
 from ballyhoo.core.files import cache_folder
+from ballyhoo.envs import catalog
 
 # Every run draws the same examples, and none is timed, since a first call may have to compile a kernel.
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
@@ -48,3 +49,9 @@ def browser():
     flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=flags)
+
+
+@pytest.fixture
+def own_catalog(monkeypatch):
+    """Games that a test registers are forgotten afterwards. Nothing public forgets one."""
+    monkeypatch.setattr(catalog, "_loaded", dict(catalog._loaded))

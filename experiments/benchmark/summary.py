@@ -15,7 +15,7 @@ from ballyhoo.evaluation.stats.tables import Cell, Table, Worded
 from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.experiments.benchmark import protocol
 from ballyhoo.experiments.benchmark.charts import curve_sections
-from ballyhoo.experiments.benchmark.results import Results, TaskResults, published
+from ballyhoo.experiments.benchmark.results import Point, Results, TaskResults, published
 
 RELATIVE_REGRET = (
     f"Relative regret is the geometric mean over the tasks of a learner's regret over {protocol.LEVEL}'s, so 1 is "
@@ -99,8 +99,7 @@ class Benchmark(Shown):
             A row for each point of each run. Its interval is over that point's games.
         """
         rows: list[list[Cell]] = [
-            [self.results.learner, name, task.unit, seed, it.mark, round(it.decisions), round(it.imagined)]
-            + [it.cpu_seconds, it.regret, it.regret.mean / task.level]
+            [self.results.learner, name, task.unit, seed, *_costs(it), it.regret, it.regret.mean / task.level]
             for name, task in self.results.tasks.items()
             for seed, curve in task.curves.items()
             for it in curve
@@ -158,6 +157,10 @@ class Benchmark(Shown):
             Plain values.
         """
         return self.results.to_json()
+
+
+def _costs(point: Point) -> list[Cell]:
+    return [point.mark, round(point.decisions), round(point.imagined), point.cpu_seconds]
 
 
 def mismatch(one: Results, other: Results) -> str:

@@ -91,10 +91,13 @@ def test_a_zip_from_the_learner_loads_repeats_its_moves_and_learns_on():
     assert (model.recipe.layers, model.learn(256, reset_num_timesteps=False).num_timesteps) == ((8,), 768)
 
 
-def test_expert_format_1_repeats_its_recorded_values():
+def test_expert_format_1_repeats_its_recorded_values(tmp_path):
     rules = ballyhoo.make_rules("step-right-up", **json.loads((EXPERT_RUN / "run.json").read_text())["rules"])
     games = ballyhoo.batch(rules, 10, seed=0)
-    solver = ballyhoo.solver(games, judge=EXPERT_RUN / "expert.safetensors")
+    # Its fit was cut off. Only its folder says so, and there it is refused as a judge.
+    with pytest.raises(ballyhoo.InputError, match="--resume"):
+        ballyhoo.solver(games, judge=EXPERT_RUN)
+    solver = ballyhoo.solver(games, judge=shutil.copy(EXPERT_RUN / "expert.safetensors", tmp_path))
     for recorded in json.loads((SAMPLES / "expert-format1-values.json").read_text()):
         assert np.nanmax(solver.batch_values(games.observations, games.masks), axis=1) == pytest.approx(
             recorded, abs=1e-5

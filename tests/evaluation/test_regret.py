@@ -76,7 +76,7 @@ def test_in_a_game_played_to_win_the_regret_in_wins_comes_first_and_the_coins_st
     assert 0 < wins["last_turn"] < wins["per_game"]
     assert sum(kind["per_game"] for kind in wins["by_kind"].values()) == pytest.approx(wins["per_game"])
     text = " ".join(block for block in found.blocks() if isinstance(block, str))
-    assert text.index("The expert's estimate") < text.index("share of optimal profit")
+    assert text.index("the expert's estimate") < text.index("share of optimal profit")
 
 
 def test_an_objective_picks_one_regret_and_the_expert_has_none_in_wins():

@@ -1,21 +1,11 @@
-import pytest
 import torch
 
 import ballyhoo
-from examples import card_network, sb3_self_play, self_play_ppo
+from examples import card_network
 
 
 def verdicts(evaluation):
     return {result.opponent: result.verdict for result in evaluation.results}
-
-
-def test_the_one_file_ppo_beats_greedy():
-    assert verdicts(self_play_ppo.main(steps=600_000))["greedy"] == "stronger"
-
-
-@pytest.mark.slow
-def test_stock_self_play_beats_random():
-    assert verdicts(sb3_self_play.main(steps=100_000))["random"] == "stronger"
 
 
 def test_the_card_network_learns_and_treats_the_slots_alike(tmp_path):

@@ -11,7 +11,6 @@ import pytest
 import ballyhoo
 from ballyhoo.core.interruption import Interrupted
 from ballyhoo.solvers.weights_file import how_to_resume
-from ballyhoo.training.run.folder import Run
 
 GAME = "circus-divas"
 RECIPE = {"steps": 1024, "num_games": 64, "rollout_steps": 8, "layers": [8], "eval_games": 10}
@@ -80,9 +79,9 @@ def test_a_run_that_nothing_describes_is_refused_with_a_remedy_and_left_alone(se
 
 
 def test_ctrl_c_while_the_folders_are_made_forgets_no_seed(tmp_path, monkeypatch):
-    describe = Run._describe
+    sync = os.fsync
     with monkeypatch.context() as patch:
-        patch.setattr(Run, "_describe", lambda run: (signal.raise_signal(signal.SIGINT), describe(run)))
+        patch.setattr(os, "fsync", lambda file: (signal.raise_signal(signal.SIGINT), sync(file)))
         with pytest.raises(Interrupted):
             ballyhoo.train_seeds(GAME, "3,5,8", tmp_path, recipe=RECIPE | {"eval_games": 0}, target=20)
     assert [run.seed for run in ballyhoo.train_seeds(GAME, out=tmp_path, resume=True).runs] == [3, 5, 8]

@@ -1,5 +1,7 @@
 """Users' networks, good and bad. Commands and workers import them from here."""
 
+import random
+
 import torch
 from torch import nn
 
@@ -39,3 +41,28 @@ class Noisy(Plain):
 def changed(change):
     """A network whose logits and values go through `change`."""
     return type("Faulty", (Plain,), {"forward": lambda self, seen: change(*Plain.forward(self, seen))})
+
+
+class Loose(Plain):
+    """Its `state_dict` lacks a random buffer, a random tensor, a random list, and a count that training changes."""
+
+    def __init__(self, rules):
+        super().__init__(rules)
+        size = rules.layout.size
+        self.register_buffer("scale", torch.rand(size), persistent=False)
+        self.shift, self.order, self.updates = torch.rand(size), random.sample(range(size), size), 0
+
+    def forward(self, observations):
+        self.updates += self.training
+        return super().forward(observations[:, self.order] * self.scale + self.shift / (1 + self.updates))
+
+
+def with_trunk(trunk, dtype=torch.float32):
+    """A network whose hidden layer of 16 is `trunk(size)`."""
+
+    def build(self, rules):
+        Plain.__init__(self, rules)
+        self.trunk = trunk(rules.layout.size)
+        self.to(dtype)
+
+    return type("Net", (Plain,), {"__init__": build})

@@ -6,13 +6,15 @@ import signal
 
 import numpy as np
 import pytest
+from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 
 import ballyhoo
 from ballyhoo.core.interruption import Interrupted
+from ballyhoo.training.run.state import Kept, State, state_of
 from tests.compatibility.test_stored_formats import RUN
 from tests.training.test_own_network import GAME, OWN
-from tests.training.test_session import RECIPE, resume, stop_with, train, weights
+from tests.training.test_session import RECIPE, RULES, resume, stop_with, train, weights
 
 
 class StopAt(BaseCallback):
@@ -79,7 +81,7 @@ def test_a_finished_run_goes_on_and_keeps_its_policy_until_the_new_end(tmp_path)
     assert np.array_equal(weights(longer), weights(whole))
     # The schedule is that of a run planned for the new total.
     assert longer.run.read_metrics()[7]["learning_rate"] == pytest.approx(longer.run.recipe.learning_rate / 2)
-    with pytest.raises(ballyhoo.InputError, match="can only be made longer"):
+    with pytest.raises(ballyhoo.InputError, match="has trained for 12,288 steps, so it cannot end at 1,024"):
         ballyhoo.train(GAME, tmp_path / "run", resume=True, steps=1024)
 
 
@@ -94,6 +96,85 @@ def test_a_run_of_format_1_is_made_longer(tmp_path, finished):
 
 
 def test_a_folder_of_seeds_is_made_longer(tmp_path):
-    ballyhoo.train_seeds(GAME, "0-1", tmp_path, recipe=RECIPE | {"steps": 1024})
+    ballyhoo.train_seeds(GAME, "0-1", tmp_path, recipe=RECIPE | {"steps": 1024}, **RULES)
     longer = ballyhoo.train_seeds(GAME, out=tmp_path, resume=True, steps=2048)
     assert [run.last_step() for run in longer.runs] == [2048, 2048]
+    assert longer.runs[1].command.endswith("--seed 1 && ballyhoo train step-right-up --resume --steps 2048")
+
+
+def files_of(folder):
+    return {path: path.read_bytes() for path in folder.rglob("[!.]*") if path.is_file()}
+
+
+def mistype(folder):
+    with pytest.raises(Interrupted):
+        ballyhoo.train(GAME, folder, resume=True, steps="1000M", callbacks=StopAt(8 * 1024))
+
+
+def test_a_mistyped_total_is_taken_back_to_any_end_that_is_not_passed(tmp_path):
+    first = train(tmp_path)
+    stored, curve = first.run.policy_path.read_bytes(), first.run.read_metrics()
+    mistype(tmp_path)
+    with pytest.raises(ballyhoo.InputError, match="give 8,192 or more, or 6,144 to go back to its finished policy"):
+        ballyhoo.train(GAME, tmp_path, resume=True, steps=7 * 1024)
+    back = ballyhoo.train(GAME, tmp_path, resume=True, steps=6 * 1024).run
+    assert (back.finished, back.policy_path.read_bytes(), back.read_metrics()) == (True, stored, curve)
+    on = ballyhoo.train(GAME, tmp_path, resume=True, steps=10 * 1024)
+    assert (on.steps, on.run.finished, on.run.kept().steps) == (10 * 1024, True, 10 * 1024)
+
+
+@pytest.mark.filterwarnings("ignore:.* began with ")
+def test_an_older_finished_policy_is_still_known_to_be_finished_once_its_run_is_longer(tmp_path):
+    shutil.copytree(RUN, tmp_path / "run")
+    (tmp_path / "run/evaluation.json").write_text('{"matches": []}')
+    with pytest.raises(Interrupted):
+        ballyhoo.train(GAME, tmp_path / "run", resume=True, steps="1M", callbacks=StopAt(4096 + 8))
+    kept = ballyhoo.train(GAME, tmp_path / "run", resume=True, steps=3072)
+    assert np.array_equal(kept.policy.layers[0][0], ballyhoo.Policy.load(RUN).layers[0][0])
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [{"device": "nowhere"}, {"callbacks": [3]}, {"seed": 9}, {"opponent": "greedy"}, {"expert": True}, {"steps": 1}],
+    ids=lambda arguments: next(iter(arguments)),
+)
+def test_a_refused_command_changes_no_file(tmp_path, arguments):
+    shutil.copytree(RUN, tmp_path / "run")
+    before = files_of(tmp_path)
+    with pytest.raises(ballyhoo.InputError):
+        ballyhoo.train(GAME, tmp_path / "run", resume=True, **({"steps": "1M"} | arguments))
+    assert files_of(tmp_path) == before
+
+
+def test_a_changed_opponent_is_refused_before_the_total_changes(tmp_path):
+    train(tmp_path / "rival", steps=1024)
+    train(tmp_path / "run", steps=1024, opponent=tmp_path / "rival")
+    ballyhoo.train(GAME, tmp_path / "rival", resume=True, steps=2048)
+    before = files_of(tmp_path)
+    with pytest.raises(ballyhoo.InputError, match="another version of its opponent"):
+        ballyhoo.train(GAME, tmp_path / "run", resume=True, steps=4096)
+    assert files_of(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("kept", "steps", "state"),
+    [
+        (None, 0, State.TRAINING),
+        (Kept(None, 4, final=False), 4, State.TRAINING),
+        (Kept(None, 4, final=False), 2, State.CATCHING_UP),
+        (Kept(None, 4, final=True), 6, State.EXTENDING),
+        (Kept(None, 4, final=True), 10, State.TRAINING),
+        (Kept(None, 10, final=True), 0, State.TRAINED),
+        (Kept(None, 10, final=True), 12, State.TRAINED),
+    ],
+)
+def test_the_states_of_a_run_of_ten_steps(kept, steps, state):
+    assert state_of(kept, steps, 10) is state
+
+
+@pytest.mark.parametrize("net_arch", [[8, 8], []])
+def test_a_stock_sb3_model_is_a_warm_start_and_resumes_as_one(tmp_path, net_arch):
+    model = MaskablePPO("MlpPolicy", ballyhoo.sb3_env(GAME, 2, **RULES), policy_kwargs={"net_arch": net_arch}, seed=0)
+    start, seen = ballyhoo.from_sb3(model), ballyhoo.batch(GAME, 20, seed=0).observations
+    stop_with(tmp_path, signal.SIGINT, init=model, recipe=OWN | {"learning_rate": 1e-9})
+    assert resume(tmp_path).policy.logits(seen) == pytest.approx(start.logits(seen), abs=1e-4)

@@ -11,7 +11,11 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 
 import ballyhoo
 from ballyhoo.core.interruption import Interrupted
+from ballyhoo.training.learners.ppo import Ppo
+from ballyhoo.training.run.curve import Schedule
 
+# Rules with no expert, so that no time goes on measuring regret.
+RULES = {"start_coins": 4}
 RECIPE = {"num_games": 64, "rollout_steps": 16, "minibatch": 256, "layers": [16], "eval_games": 0}
 RECIPE |= {"steps": 6 * 1024, "head_start": 0.5, "checkpoint_seconds": 0}
 
@@ -30,7 +34,7 @@ class At(BaseCallback):
 
 
 def train(folder, **arguments):
-    return ballyhoo.train("step-right-up", folder, **({"recipe": RECIPE} | arguments))
+    return ballyhoo.train("step-right-up", folder, **({"recipe": RECIPE, **RULES} | arguments))
 
 
 def resume(folder):
@@ -103,10 +107,12 @@ def test_a_live_run_is_locked_and_a_killed_one_resumes(tmp_path, unbroken):
 def test_the_curve_and_the_closing_table_show_the_distance_from_the_expert(tmp_path):
     recipe = {"steps": 2048, "num_games": 64, "rollout_steps": 16, "eval_games": 60}
     trained = ballyhoo.train("step-right-up", tmp_path / "two", recipe=recipe)
-    assert all(row["regret"] > 0 for row in trained.run.read_metrics())
-    asked = ballyhoo.evaluate("step-right-up", tmp_path / "two", regret=True, objective="win", games=60)
-    assert trained.evaluation.win_regret.per_game.mean == pytest.approx(asked.win_regret.per_game.mean, rel=0.5)
-    assert "against the expert" in trained.evaluation.win_regret.blocks()[0]
+    last, final = trained.run.read_metrics()[-1], trained.evaluation.win_regret
+    assert [last["regret_low"], last["regret"], last["regret_high"]] == pytest.approx(
+        [final.per_game.low, final.per_game.mean, final.per_game.high]
+    )
+    assert last["regret_high"] - last["regret_low"] < 0.2 * last["regret"]
+    assert "against the expert" in final.blocks()[0]
     # These rules would first need an expert to be fitted.
     trained = ballyhoo.train("step-right-up", tmp_path / "other", recipe=recipe, rounds=2)
     assert trained.evaluation.win_regret is None
@@ -114,7 +120,7 @@ def test_the_curve_and_the_closing_table_show_the_distance_from_the_expert(tmp_p
 
 
 def test_solving_circus_divas_adds_the_regret_to_a_run_and_changes_nothing_else(tmp_path, monkeypatch):
-    monkeypatch.setattr("ballyhoo.training.learners.interface.Learner.curve_games", 10)
+    monkeypatch.setattr(Ppo, "curve_games", 10)
     # No other test solves this target.
     settings = {"recipe": RECIPE | {"steps": 1024, "head_start": 0, "eval_games": 10}, "target": 11}
     before = ballyhoo.train("circus-divas", tmp_path / "before", **settings)
@@ -123,5 +129,44 @@ def test_solving_circus_divas_adds_the_regret_to_a_run_and_changes_nothing_else(
     assert np.array_equal(weights(before), weights(after))
     assert ["regret" in it.run.read_metrics()[-1] for it in (before, after)] == [False, True]
     again = ballyhoo.train("circus-divas", tmp_path / "before", resume=True).evaluation.to_json()
-    assert again.pop("win_regret") == after.evaluation.win_regret.to_json()
+    assert again.pop("win_regret") == again.pop("regret") == after.evaluation.win_regret.to_json()
     assert again == before.evaluation.to_json()
+
+
+@pytest.mark.parametrize(("total", "points"), [(2048, 1), (300_000, 1), (2_000_000, 3), (32_000_000, 8)])
+def test_a_shorter_run_has_fewer_points_of_regret_and_always_its_last(total, points):
+    schedule = Schedule.even(total, None)
+    assert (len(schedule.regret_marks), schedule.regret_marks[-1]) == (points, total)
+    assert set(schedule.regret_marks) <= set(schedule.score_marks)
+
+
+class Meddles(BaseCallback):
+    def __init__(self, deed):
+        super().__init__()
+        self.deed = deed
+
+    def _on_rollout_start(self):
+        self.deed(self.model.policy)
+
+    def _on_step(self):
+        return True
+
+
+@pytest.mark.parametrize(
+    "deed",
+    [
+        lambda policy: policy.optimizer.zero_grad(),
+        lambda policy: policy.load_from_vector(policy.parameters_to_vector()),
+    ],
+    ids=["zero_grad", "new tensors"],
+)
+def test_a_callback_that_clears_or_replaces_the_tensors_changes_nothing(tmp_path, unbroken, deed):
+    assert np.array_equal(weights(train(tmp_path, callbacks=Meddles(deed))), weights(unbroken))
+
+
+def test_a_layer_that_a_callback_freezes_stays_as_it_was(tmp_path):
+    frozen = train(tmp_path / "frozen", callbacks=Meddles(lambda policy: policy.linears[0].requires_grad_(False)))
+    first, last = (layer[0] for layer in frozen.policy.layers)
+    start = train(tmp_path / "start", recipe=RECIPE | {"learning_rate": 0}).policy
+    assert np.array_equal(first, start.layers[0][0])
+    assert not np.array_equal(last, start.layers[1][0])

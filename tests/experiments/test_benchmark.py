@@ -1,0 +1,136 @@
+import csv
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+import ballyhoo
+from ballyhoo.experiments.benchmark import protocol
+from ballyhoo.experiments.benchmark.results import published
+from ballyhoo.training.learners.function import REFERENCE_LEARNERS
+from tests.training.learners import fixed, improves, linear
+
+TASK = "step-right-up"
+SMALL = {"tasks": [TASK], "seeds": "0-1", "steps": 1000}
+
+
+@pytest.fixture(scope="module")
+def improving(tmp_path_factory):
+    return ballyhoo.benchmark(improves, tmp_path_factory.mktemp("improving"), [TASK], 0, "300k")
+
+
+def test_the_tasks_are_as_the_version_froze_them():
+    assert [name for name, task in protocol.TASKS.items() if task.conditions() != task.frozen_conditions()] == []
+    assert protocol.marks(protocol.STEPS) == [125_000, 250_000, 500_000, 1_000_000, 2_000_000, 4_000_000]
+
+
+def test_every_reference_learner_ships_with_an_official_result():
+    assert {name: it.departures for name, it in published().items()} == {name: [] for name in REFERENCE_LEARNERS}
+    assert ballyhoo.compare("PPO", "maskable_ppo").better == "first"
+
+
+def test_a_run_is_measured_at_each_doubling_on_the_baselines_games(improving):
+    task = improving.tasks[TASK]
+    assert [(point.decisions, point.regret.mean) for point in task.curves[0]] == [
+        (125_000, pytest.approx(task.baselines["greedy"].mean)),
+        (250_000, 0),
+        (300_000, 0),
+    ]
+    assert task.baselines == published()["ppo"].tasks[TASK].baselines
+    assert (task.decisions_to_pass, improving.relative_regret.mean) == (250_000, pytest.approx(0.001))
+    assert not improving.official
+    assert "it has 1 of the 6 tasks, its seeds are not 0 to 4 and its budget is 300,000" in improving.finding
+
+
+def test_its_folder_has_the_results_in_every_form(improving):
+    folder = improving.folder
+    assert json.loads((folder / "benchmark.json").read_text()) == improving.to_json()
+    rows = list(csv.DictReader((folder / "curves.csv").read_text().splitlines()))
+    assert [(row["task"], row["decisions"]) for row in rows] == [(TASK, it) for it in ("125000", "250000", "300000")]
+    assert {name: it.tolist() for name, it in np.load(folder / "rliable.npz").items()} == {
+        improving.results.learner: [[1]]
+    }
+    assert "unofficial" in (folder / "table.md").read_text()
+    assert "\\toprule" in (folder / "table.tex").read_text()
+    assert {path.suffix for path in (folder / "charts").iterdir()} == {".svg", ".png", ".pdf"}
+
+
+def test_its_page_works_offline(improving, browser):
+    page, requests = browser.new_page(), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((improving.folder / "report.html").as_uri())
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True, True]
+    assert [url for url in requests if not url.startswith(("file:", "data:"))] == []
+
+
+def test_it_is_never_mixed_with_another_learner_or_budget(improving):
+    for learner, steps in (fixed, "300k"), (improves, "400k"):
+        with pytest.raises(ballyhoo.InputError, match="another learner, budget or settings"):
+            ballyhoo.benchmark(learner, improving.folder, ["boomtown"], 0, steps)
+
+
+def test_any_number_of_processes_gives_the_same_figures_and_a_rerun_trains_nothing(tmp_path, monkeypatch):
+    here, apart = (ballyhoo.benchmark(linear, tmp_path / str(jobs), jobs=jobs, **SMALL) for jobs in (1, 2))
+    assert here.tasks[TASK].finals == apart.tasks[TASK].finals
+    monkeypatch.setenv("FAIL_SEED", "0")
+    assert ballyhoo.benchmark(linear, tmp_path / "1", **SMALL).to_json() == here.to_json()
+    same = ballyhoo.compare(tmp_path / "1", apart)
+    assert (same.better, same.tasks[TASK].difference.mean) == (None, 0)
+    with pytest.raises(ballyhoo.InputError, match="budgets are 1,000 and 4,000,000"):
+        ballyhoo.compare(here, "ppo")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "fault"),
+    [
+        ({"tasks": "boomtwon"}, "Did you mean 'boomtown'"),
+        ({"tasks": []}, "at least one task"),
+        ({"steps": 0}, "steps must be"),
+        ({"learner": "expert"}, "not an entry"),
+        ({"recipe": {"init": "pretrained"}}, "without a warm start"),
+        ({"learner": lambda task: iter(()), "jobs": 2}, "cannot be sent"),
+    ],
+)
+def test_bad_input_is_refused_and_leaves_no_run(tmp_path, arguments, fault):
+    with pytest.raises(ballyhoo.InputError, match=fault):
+        ballyhoo.benchmark(**({"learner": "ppo", "out": tmp_path} | SMALL | arguments))
+    assert not list(tmp_path.rglob("*.json"))
+
+
+def test_a_folder_of_other_things_is_left_alone(tmp_path):
+    (tmp_path / "table.md").write_text("mine")
+    with pytest.raises(ballyhoo.InputError, match="neither empty nor a benchmark's"):
+        ballyhoo.benchmark(fixed, tmp_path, **SMALL)
+
+
+def test_folders_of_seeds_are_compared(tmp_path):
+    def seeds(name, agent, **more):
+        settings = {"steps": 500, "recipe": {"agent": agent, "eval_games": 10}, "target": 20} | more
+        return ballyhoo.train_seeds("circus-divas", "0-1", tmp_path / name, learner=fixed, **settings).folder
+
+    good, bad = seeds("good", "heuristic"), seeds("bad", "random")
+    found = ballyhoo.compare(good, bad)
+    assert found.to_json()["tasks"]["circus-divas"]["ci95"][1] < 0
+    assert found.finding.startswith(f"{good} is better than {bad}")
+    with pytest.raises(ballyhoo.InputError, match=r"different protocols.*target = 15"):
+        ballyhoo.compare(good, seeds("other", "random", target=15))
+    with pytest.raises(ballyhoo.InputError, match="is one run"):
+        ballyhoo.compare(good / "seed-0", bad)
+    (bad / "seed-1/evaluation.json").unlink()
+    with pytest.raises(ballyhoo.InputError, match="seed-1 is not finished"):
+        ballyhoo.compare(good, bad)
+
+
+def test_a_damaged_results_file_is_named(improving, tmp_path):
+    path = tmp_path / "benchmark.json"
+    shutil.copy(improving.folder / "benchmark.json", path)
+    path.write_text(path.read_text().replace('"curves"', '"curve"'))
+    with pytest.raises(ballyhoo.InputError, match="is damaged"):
+        ballyhoo.compare(tmp_path, improving)
+
+
+def test_a_learners_name_stays_text_in_latex(improving):
+    table = improving.table()
+    hostile = type(table)([r"\input{x} 5% a_b", *table.headings[1:]], table.rows)
+    assert r"\textbackslash{}input\{x\} 5\% a\_b &" in hostile.latex()
