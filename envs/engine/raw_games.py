@@ -24,6 +24,7 @@ from ballyhoo.envs.rules import Rules
 # Handing fewer games than this to a thread costs more than it saves.
 _GAMES_A_THREAD = 1024
 _EVENTS_A_STEP = 256
+_typed_steps: dict[tuple[Any, ...], Callable[..., None]] = {}
 
 
 class RawGames:
@@ -90,7 +91,9 @@ class RawGames:
 
     def put(self, rows: np.ndarray, records: np.ndarray) -> None:
         """Replace these games with these records."""
-        self.records[rows] = records
+        # As bytes, since NumPy copies records a field at a time.
+        as_bytes = np.dtype((np.void, self.records.itemsize))
+        self.records.view(as_bytes)[rows] = np.asarray(records).view(as_bytes)
         self.ends[rows] = records["status"]
         self.final_money[rows] = records["money"][..., : self.rules.players]
         self.show(rows)
@@ -130,8 +133,12 @@ class RawGames:
     def plain_step(self) -> Callable[[np.ndarray, np.ndarray], None]:
         """The compiled step, bound to these arrays, for int64 rows and actions of games with no tape or meter."""
         arrays = self._arrays(self.rolls[:0], self.events[:0])
-        with self.compiling():
-            return partial(typed_for(self.loops.step, *arrays, self.all_rows, self.all_rows), *arrays)
+        # Finding it takes a millisecond, and a planner makes a new batch for every move.
+        key = self.loops.step, self.packed_rules.dtype, self.offsets.dtype
+        if key not in _typed_steps:
+            with self.compiling():
+                _typed_steps[key] = typed_for(self.loops.step, *arrays, self.all_rows, self.all_rows)
+        return partial(_typed_steps[key], *arrays)
 
     def _arrays(self, rolls: np.ndarray, events: np.ndarray) -> tuple[np.ndarray, ...]:
         inputs = self.records, self.packed_rules, self.setup, self.offsets, rolls, events

@@ -32,13 +32,18 @@ def curve_sections(learners: Sequence[Results], of_times: str) -> list[Section]:
     ]
 
 
-def _charts(learners: Sequence[Results], cost: str) -> list[Chart]:
+def task_charts(learners: Sequence[Results], cost: str = "decisions") -> Panels:
+    """Each task's regret against a cost."""
     (scale, words), panels = _COSTS[cost], []
     for name, task in learners[0].tasks.items():
         series = {it.learner: _against(cost, it.tasks[name].mean_curve()) for it in learners}
         panels.append(LogCurves(f"{name} ({task.unit})", "Regret", scale, series, max(task.level, 1e-9), LEVEL))
-    by_task = Panels(f"Regret on each task against {words}", "Regret", panels)
-    return [overall_chart(learners, cost), by_task] if len(panels) > 1 else [by_task]
+    return Panels(f"Regret on each task against {words}", "Regret", panels)
+
+
+def _charts(learners: Sequence[Results], cost: str) -> list[Chart]:
+    by_task = task_charts(learners, cost)
+    return [overall_chart(learners, cost), by_task] if len(by_task.panels) > 1 else [by_task]
 
 
 def _against(cost: str, curve: Sequence[Point]) -> list[tuple[float, Estimate]]:

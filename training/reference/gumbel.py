@@ -1,9 +1,11 @@
-"""Gumbel AlphaZero (Danihelka and others, 2022) for games of chance, with at most six simulations a move.
+"""Gumbel AlphaZero (Danihelka and others, 2022) for games of chance, with a few simulations a move.
 
-The search draws four candidate moves without replacement, tries each, and tries the better two again. A simulation
-imagines the unseen cards and the dice afresh, makes the move, and asks the network for the value of what follows. With
-so few simulations a chance node never repeats, so the tree is one move deep. The policy learns to match its own logits
-plus the values found, and the value learns from lambda-returns.
+The search draws some candidate moves without replacement, tries each, and goes on with the better half until one is
+left. A simulation imagines the unseen cards and the dice afresh, makes the move, and asks the network for the value of
+what follows. With so few simulations a chance node never repeats, so the tree is one move deep. The policy learns to
+match its own logits plus the values found, and the value learns from lambda-returns.
+
+Two candidates take two simulations a move, which is the paper's smallest search. Four take six, and eight fourteen.
 
 The paper rescales the values found to span 0 to 1. Here they keep their own scale, since the dice make most small gaps
 noise. The agent that is measured is the policy alone, with no search.
@@ -20,9 +22,7 @@ from torch import nn
 
 import ballyhoo
 
-GAMES, ROLLOUT, MINIBATCH, EPOCHS, WIDTH = 1024, 16, 1024, 1, 64
-# The candidates in each phase of sequential halving.
-HALVING = (4, 2)
+GAMES, ROLLOUT, MINIBATCH, EPOCHS, WIDTH = 2048, 8, 1024, 1, 64
 TD_LAMBDA, VALUE_WEIGHT = 0.7, 1.0
 ILLEGAL = np.float32(-1e4)
 
@@ -46,9 +46,9 @@ class Network(nn.Module):
 class Search(ballyhoo.Agent):
     """`scale` turns a difference in value into one in logits."""
 
-    def __init__(self, rules: ballyhoo.Rules, seed: int, network: Network, scale: float) -> None:
+    def __init__(self, rules: ballyhoo.Rules, seed: int, network: Network, scale: float, candidates: int) -> None:
         super().__init__(rules, seed)
-        self.network, self.scale = network, scale
+        self.network, self.scale, self.candidates = network, scale, candidates
 
     def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         return self.search(observations, masks)[0]
@@ -58,10 +58,12 @@ class Search(ballyhoo.Agent):
         """The moves to make, the logits of the improved policy, and the network's values."""
         logits, values = (output.numpy() for output in self.network(torch.tensor(observations)))
         logits, rows = np.where(masks != 0, logits, ILLEGAL), np.arange(len(masks))[:, None]
-        drawn = logits + self.rng.gumbel(size=logits.shape).astype(np.float32)
-        candidates = np.argsort(-drawn, axis=1)[:, : HALVING[0]]
+        # Less the logarithm of an exponential number is plus a Gumbel one.
+        drawn = logits - np.log(self.rng.standard_exponential(logits.shape, np.float32) + np.float32(1e-30))
+        candidates = np.argsort(-drawn, axis=1)[:, : self.candidates]
         totals, visits = np.zeros(candidates.shape, np.float32), np.zeros(candidates.shape, np.float32)
-        for count in HALVING:
+        count = candidates.shape[1]
+        while count > 1:
             is_legal = masks[rows, candidates[:, :count]] != 0
             totals[:, :count] += self.simulate(observations, candidates[:, :count], is_legal)
             visits[:, :count] += is_legal
@@ -70,6 +72,7 @@ class Search(ballyhoo.Agent):
             scores[:, count:] = -np.inf
             order = np.argsort(-scores, axis=1, kind="stable")
             candidates, totals, visits = (array[rows, order] for array in (candidates, totals, visits))
+            count = (count + 1) // 2
         # A move that was not tried is taken to be worth the mean of those that were, by the policy's own weights.
         found = totals / np.maximum(visits, 1)
         weights = np.exp(logits[rows, candidates] - logits.max(axis=1, keepdims=True)) * (visits > 0) + 1e-30
@@ -79,23 +82,27 @@ class Search(ballyhoo.Agent):
 
     def simulate(self, observations: np.ndarray, moves: np.ndarray, is_legal: np.ndarray) -> np.ndarray:
         """The searcher's return after each legal one of these moves. The moves of a position meet the same luck."""
-        games = self.imagine(observations, moves.shape[1])
-        tried = np.flatnonzero(is_legal)
-        games.put(tried, games.records[tried - tried % moves.shape[1]])
-        games.step(moves[is_legal], tried)
-        values = self.network.critic(self.network.hidden(torch.from_numpy(games.observations[tried]))).numpy()
-        # The searcher is player 0 of an imagined game, and the values start from whoever is now to move.
-        ahead = values[np.arange(len(tried)), -games.players[tried]] * ~games.done[tried]
-        returns = np.zeros(moves.shape, np.float32)
-        returns[is_legal] = games.rewards[tried, 0] / self.rules.reward_unit + ahead
+        games, returns = self.imagine(observations), np.zeros(moves.shape, np.float32)
+        start = games.records.copy()
+        for place in range(moves.shape[1]):
+            rows = np.flatnonzero(is_legal[:, place])
+            if place > 0:
+                games.put(rows, start.take(rows))
+            games.step(moves[rows, place], rows)
+            values = self.network.critic(self.network.hidden(torch.from_numpy(games.observations[rows]))).numpy()
+            # The searcher is player 0 of an imagined game, and the values start from whoever is now to move.
+            ahead = values[np.arange(len(rows)), -games.players[rows]] * ~games.done[rows]
+            returns[rows, place] = games.rewards[rows, 0] / self.rules.reward_unit + ahead
         return returns
 
 
-def gumbel(task: Any, learning_rate: float = 3e-3, scale: float = 5.0) -> Iterator[ballyhoo.Policy]:
+def gumbel(
+    task: Any, learning_rate: float = 3e-3, scale: float = 5.0, candidates: int = 2
+) -> Iterator[ballyhoo.Policy]:
     rules, games = task.rules, task.batch(GAMES)
     torch.manual_seed(task.seed)
     network = Network(rules)
-    search = Search(rules, task.seed, network, scale)
+    search = Search(rules, task.seed, network, scale, candidates)
     optimizer = torch.optim.Adam(network.parameters(), learning_rate, fused=True)
 
     # By (step, game). Those with one more step also hold the position after the last move.

@@ -14,7 +14,7 @@ from stable_baselines3.common.logger import Logger
 
 import ballyhoo
 
-GAMES, ROLLOUT, MINIBATCH, EPOCHS, COPIES = 512, 32, 1024, 2, 2
+GAMES, ROLLOUT, MINIBATCH, EPOCHS, COPIES = 2048, 8, 1024, 1, 2
 
 
 def maskable_ppo(task: Any, learning_rate: float = 3e-3, entropy_bonus: float = 0.01) -> Iterator[ballyhoo.Policy]:

@@ -15,7 +15,7 @@ from torch import nn
 
 import ballyhoo
 
-GAMES, ROLLOUT, MINIBATCH, EPOCHS, WIDTH = 1024, 32, 1024, 2, 64
+GAMES, ROLLOUT, MINIBATCH, EPOCHS, WIDTH = 1024, 16, 1024, 1, 64
 STAY_NEAR, CLIP, GAE_LAMBDA, VALUE_WEIGHT = 0.05, 0.2, 0.6, 1.0
 
 
@@ -48,7 +48,7 @@ def mmd(task: Any, learning_rate: float = 3e-3, magnet: float = 0.1) -> Iterator
                 movers[step] = games.players
                 old_log_probs[step], values[step] = log_probs_and_values(observations[step], legal[step])
                 if step < ROLLOUT:
-                    below = old_log_probs[step].exp().cumsum(dim=1)
+                    below = old_log_probs[step].softmax(dim=1).cumsum(dim=1)
                     draws = torch.from_numpy(rng.random((GAMES, 1), np.float32)) * below[:, -1:]
                     actions[step] = (below < draws.clamp(min=1e-30)).sum(dim=1, keepdim=True)
                     games.step(actions[step, :, 0].numpy())
@@ -69,7 +69,7 @@ def mmd(task: Any, learning_rate: float = 3e-3, magnet: float = 0.1) -> Iterator
                 ratio = change.gather(1, taken[rows])[:, 0].exp()
                 gain = torch.min(ratio * advantages[rows], ratio.clamp(1 - CLIP, 1 + CLIP) * advantages[rows])
                 # The divergence from the policy that played, and, but for a constant, that from the magnet.
-                divergences = (log_probs.exp() * (STAY_NEAR * change + magnet * left * log_probs)).sum(dim=1)
+                divergences = (log_probs.softmax(dim=1) * (STAY_NEAR * change + magnet * left * log_probs)).sum(dim=1)
                 loss = divergences - gain + VALUE_WEIGHT * (value - returns[rows]) ** 2
                 optimizer.zero_grad()
                 # A decision whose player has not moved again by the end of the rollout has no advantage yet.

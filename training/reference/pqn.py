@@ -15,7 +15,7 @@ from torch import nn
 
 import ballyhoo
 
-GAMES, ROLLOUT, MINIBATCH, EPOCHS, WIDTH = 1024, 32, 1024, 2, 64
+GAMES, ROLLOUT, MINIBATCH, EPOCHS, WIDTH = 1024, 16, 1024, 1, 64
 # The chance of a random move falls from 1 to its last value over the first part of the run.
 LAST_EPSILON, EXPLORING_SHARE = 0.05, 0.2
 
