@@ -12,6 +12,7 @@ nav:
       - Use the environments: docs/python-api.md
       - Train: docs/training.md
       - Bring your own network or learner: docs/your-own-learner.md
+      - Run the benchmark: docs/benchmark.md
       - Compare agents: docs/evaluation.md
       - Run seeds and sweeps: docs/sweeps.md
       - Use other trainers: docs/integrations.md

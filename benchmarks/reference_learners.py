@@ -10,7 +10,6 @@ from itertools import product
 from pathlib import Path
 
 import ballyhoo
-from ballyhoo.core.files import write_json
 from ballyhoo.core.options import settings_text
 from ballyhoo.evaluation.reports.pictures import pictures
 from ballyhoo.evaluation.stats.tables import Table
@@ -70,6 +69,22 @@ def publish(learners, jobs):
         shutil.copy(RUNS / results.learner / RESULTS_FILE, PUBLISHED / f"{results.learner}.json")
     for name, chart in ("benchmark", overall_chart(found)), ("benchmark-tasks", task_charts(found)):
         (pages.RESULTS / f"{name}.png").write_bytes(*pictures([chart], ["png"]))
+    pages.publish(
+        "benchmark",
+        "The reference learners",
+        "python -m benchmarks.reference_learners",
+        f"Version {protocol.VERSION} of [the benchmark](../docs/benchmark.md): {protocol.STEPS:,} decisions a run, with "
+        f"seeds {protocol.SEEDS[0]} to {protocol.SEEDS[-1]}. Each learner's column is `ballyhoo benchmark NAME`.",
+        regret_table(found).markdown(),
+        "![Each task's regret against decisions](benchmark-tasks.png)",
+        "## What a run costs",
+        "Means over each learner's 30 runs, without the measuring. The machine was shared, so the times are rough.",
+        cost_table(found).markdown(),
+        "## Tuning",
+        f"Each setting had one run of {TUNING['steps']:,} decisions, with seed {TUNING['seeds']}, on each of "
+        f"{' and '.join(TUNING['tasks'])}. The best is the learner's default. One seed gives no interval.",
+        tuning_table().markdown(),
+    )
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ def test_regret_in_words_and_json(cli):
     assert regret["score_against_perfect"] == pytest.approx(0.5 - regret["per_game"])
     out = cli("eval step-right-up cautious --regret --games 60 --deals 3").out
     assert "share of optimal profit" in out
-    assert "pool of 3 deals" in out
+    assert "set of 3 deals" in out
 
 
 @pytest.mark.parametrize(

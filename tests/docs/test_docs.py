@@ -1,4 +1,7 @@
+import json
 import re
+import subprocess
+import sys
 
 import pytest
 import yaml
@@ -55,3 +58,15 @@ def test_no_install_line_replaces_the_readers_torch(page):
 def test_the_changelog_and_the_citation_have_this_version():
     assert f"\n## {ballyhoo.__version__}\n" in (DOCS.parent / "CHANGELOG.md").read_text(encoding="utf-8")
     assert yaml.safe_load((DOCS.parent / "CITATION.cff").read_text(encoding="utf-8"))["version"] == ballyhoo.__version__
+
+
+def test_the_manuals_learner_is_short_and_gets_a_report_in_one_command(tmp_path):
+    page = (DOCS / "your-own-learner.md").read_text(encoding="utf-8")
+    code = re.search(r"<!-- learner -->\n```python\n(.*?)```", page, re.DOTALL)[1]
+    assert len(code.splitlines()) <= 40
+    (tmp_path / "mine.py").write_text(code)
+    command = "benchmark mine:linear --tasks step-right-up --seeds 0 --steps 200k --jobs 1 --json".split()  # noqa: SIM905
+    found = json.loads(subprocess.check_output([sys.executable, "-m", "ballyhoo", *command], cwd=tmp_path))
+    task = found["tasks"]["step-right-up"]
+    assert task["regret"] < task["baselines"]["greedy"]["regret"]
+    assert "mine:linear" in (tmp_path / "runs/benchmark-mine-linear/report.html").read_text(encoding="utf-8")

@@ -93,7 +93,7 @@ def test_stepping_or_resetting_some_rows_leaves_the_others(game):
     assert_same(outputs(some, others), before)
 
 
-def test_a_pool_repeats_its_deals_but_not_its_dice():
+def test_a_fixed_set_repeats_its_deals_but_not_its_dice():
     batch = ballyhoo.batch("step-right-up", 12, seed=0, deals=4)
     first = hands(batch)
     assert len(set(first)) == 4
