@@ -73,8 +73,8 @@ def publish(learners, jobs):
         "benchmark",
         "The reference learners",
         "python -m benchmarks.reference_learners",
-        f"Version {protocol.VERSION} of [the benchmark](../docs/benchmark.md): {protocol.STEPS:,} decisions a run, with "
-        f"seeds {protocol.SEEDS[0]} to {protocol.SEEDS[-1]}. Each learner's column is `ballyhoo benchmark NAME`.",
+        f"Version {protocol.VERSION} of [the benchmark](../docs/benchmark.md): {protocol.STEPS:,} decisions a run, "
+        f"with seeds {protocol.SEEDS[0]} to {protocol.SEEDS[-1]}. Each learner's column is `ballyhoo benchmark NAME`.",
         regret_table(found).markdown(),
         "![Each task's regret against decisions](benchmark-tasks.png)",
         "## What a run costs",

@@ -145,7 +145,7 @@ class RunPlan:
             opponents += [it for it in self.learner.opponents if it.name not in baselines(run.rules)]
             # Each seed plays games of its own, so that an interval across seeds also takes in the luck of the dice.
             evaluation = evaluate(run.rules, agent, opponents, run.recipe.eval_games, run.seed)
-            evaluation = evaluation.with_regret(schedule.sample and schedule.sample.measure(agent))
+            evaluation = evaluation.with_regret(schedule.sample.measure(agent) if schedule.sample else None)
         document = evaluation.to_json() if evaluation else {"matches": []}
         write_json(run.folder / EVALUATION, document if agent.stored else document | {NOT_STORED: True})
         return Trained(run, agent, evaluation, steps)
@@ -158,7 +158,8 @@ class RunPlan:
         if lacks_curve(run.folder):
             draw_curve([run], run.folder)
         kept = run.kept()
-        return Trained(run, kept and stored_agent(str(run.folder), kept.weights), None, run.recipe.total_steps)
+        agent = stored_agent(str(run.folder), kept.weights) if kept else None
+        return Trained(run, agent, None, run.recipe.total_steps)
 
     def task(self, workers: Workers) -> Task[Files]:
         """What one of the workers must run. Give its result to `fetch`."""

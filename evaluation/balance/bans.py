@@ -65,7 +65,7 @@ class _Uses(Watcher):
     def measures(self) -> Mapping[str, Measure]:
         rules = self.batch.rules
         return {
-            f"used.{name}": self._taken[:, np.isin(rules.action_names, actions)].any(axis=1)
+            f"used.{name}": np.asarray(self._taken[:, np.isin(rules.action_names, actions)].any(axis=1))
             for name, actions in choices_of(rules).actions(rules).items()
         }
 

@@ -48,13 +48,13 @@ class LogCurves(Chart):
             style = {"color": colour, "marker": marker, "markersize": 3, "linewidth": 1.2, "zorder": 9 - place / 10}
             (legend[name],) = axes.plot(costs, means, **style)  # type: ignore[arg-type]
             ends = [figure.ci95 or [figure.mean] * 2 for _, figure in points]
-            bands.append((costs, *np.maximum(np.reshape(ends, (-1, 2)), floor).T, colour))
+            bands.append((costs, np.maximum(ends, floor).T, colour))
         legend[self.level_name] = axes.axhline(self.level, color="black", linestyle="--", linewidth=0.9)
         # With few seeds an interval can reach 0, so the means set the range.
         bottom, top = axes.get_ylim()
         axes.set_ylim(bottom / 1.15, top * 1.15)
-        for costs, low, high, colour in bands:
-            axes.fill_between(costs, low, high, color=colour, alpha=0.15, linewidth=0)
+        for costs, (lows, highs), colour in bands:
+            axes.fill_between(costs, lows, highs, color=colour, alpha=0.15, linewidth=0)
         for axis, (low, high) in (axes.xaxis, axes.get_xlim()), (axes.yaxis, axes.get_ylim()):
             span = high / low
             axis.set_major_locator(LogLocator(subs=(1,) if span > 150 else (1, 3) if span > 12 else (1, 2, 5)))

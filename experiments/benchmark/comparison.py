@@ -50,6 +50,10 @@ class Difference:
         }
 
 
+def _passing(difference: Difference) -> list[Cell]:
+    return [decisions or "not reached" for decisions in difference.decisions_to_pass]
+
+
 @dataclass(frozen=True, repr=False)
 class Comparison(Shown):
     """Two learners' results on the same tasks, under one protocol. Every interval is across their seeds.
@@ -160,8 +164,7 @@ class Comparison(Shown):
         """
         labelled = {f"{name} ({self.first.tasks[name].unit})": it for name, it in self.tasks.items()}
         rows: list[list[Cell]] = [
-            [label, it.first, it.second, it.difference, it.probability_of_improvement]
-            + [decisions or "not reached" for decisions in it.decisions_to_pass]
+            [label, it.first, it.second, it.difference, it.probability_of_improvement, *_passing(it)]
             for label, it in (labelled | {"relative regret": self.overall}).items()
         ]
         passing = [f"{side} passes {LEVEL} at" for side in "AB"]

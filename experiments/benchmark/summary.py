@@ -211,7 +211,7 @@ def cost_table(learners: Sequence[Results]) -> Table:
     rows: list[list[Cell]] = []
     for it in learners:
         last = it.mean_curve()[-1]
-        costs = [round(last.decisions), round(last.imagined), Worded.of(last.cpu_seconds, ".1f")]
+        costs: list[Cell] = [round(last.decisions), round(last.imagined), Worded.of(last.cpu_seconds, ".1f")]
         rows.append([it.learner, *costs, it.decisions_to_pass or "not reached"])
     headings = ["learner", "decisions", "imagined", "processor seconds", f"decisions to pass {protocol.LEVEL}"]
     return Table(headings, rows)

@@ -175,7 +175,7 @@ def _evaluated(
     seed: int,
 ) -> Found:
     played = evaluate(rules, agent, opponents, games, seed, deals)
-    document = played.with_regret(sample and replace(sample, seed=seed).measure(agent)).to_json()
+    document = played.with_regret(replace(sample, seed=seed).measure(agent) if sample else None).to_json()
     return evaluation_figures(document), document
 
 

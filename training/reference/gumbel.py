@@ -71,7 +71,7 @@ class Search(ballyhoo.Agent):
             # Those that were dropped stay behind those that were tried again.
             scores[:, count:] = -np.inf
             order = np.argsort(-scores, axis=1, kind="stable")
-            candidates, totals, visits = (array[rows, order] for array in (candidates, totals, visits))
+            candidates, totals, visits = candidates[rows, order], totals[rows, order], visits[rows, order]
             count = (count + 1) // 2
         # A move that was not tried is taken to be worth the mean of those that were, by the policy's own weights.
         found = totals / np.maximum(visits, 1)

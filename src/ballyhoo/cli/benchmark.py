@@ -1,7 +1,7 @@
 """`ballyhoo benchmark`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -38,7 +38,8 @@ def command(
     from ballyhoo.configs.config_file import assignment_source
     from ballyhoo.experiments.benchmark.running import REPORT
 
-    kind, reporter, recipe = shared.format_from(kind, as_json), output.Reporter(report, charts), {}
+    kind, reporter = shared.format_from(kind, as_json), output.Reporter(report, charts)
+    recipe: dict[str, Any] = {}
     for source in map(assignment_source, assignments or ()):
         if source.rules:
             raise InputError("The benchmark's tasks fix their rules. A learner's own setting is --set train.KEY=VALUE.")

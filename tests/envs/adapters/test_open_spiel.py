@@ -5,13 +5,16 @@ import pickle
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.stats import chisquare
 
 import ballyhoo
+from ballyhoo.authoring import jit_inline
 from tests.agents.test_memory import RULES, Log, check_each_id_is_one_seat_of_one_game
+from tests.training import nim
 
 pytestmark = pytest.mark.integration
 DECK = [[f"odd, (word); {number}=%", [number % 5 + 1]] for number in range(6)]
@@ -170,3 +173,34 @@ def test_our_agents_are_its_bots():
     bot.restart()
     check_each_id_is_one_seat_of_one_game(log)
     assert len(log.ended) == 9
+
+
+def test_a_shrunken_circus_divas_has_a_tree_that_can_be_walked_whole():
+    def chance_of_ending(state):
+        if state.is_terminal():
+            return 1
+        if state.is_chance_node():
+            return sum(chance * chance_of_ending(state.child(outcome)) for outcome, chance in state.chance_outcomes())
+        return min(chance_of_ending(state.child(action)) for action in state.legal_actions())
+
+    game = ballyhoo.open_spiel_game("circus-divas", max_rounds=1, start_money=4)
+    assert chance_of_ending(game.new_initial_state()) == pytest.approx(1)
+
+
+def test_open_spiel_writes_a_playthrough():
+    from open_spiel.python.algorithms.generate_playthrough import playthrough
+
+    ballyhoo.open_spiel_game("step-right-up")
+    assert "IsTerminal() = True" in playthrough("ballyhoo_step_right_up(rounds=2)", None, seed=0)
+
+
+def test_a_game_that_is_registered_again_is_played_as_it_now_is(own_catalog):
+    @jit_inline
+    def one_at_a_time(game, rules):
+        return 0b01
+
+    for kernel, moves in (nim.GAME.kernel, [0, 1]), (replace(nim.GAME.kernel, legal=one_at_a_time), [0]):
+        ballyhoo.register_game(replace(nim.GAME, kernel=kernel))
+        state = ballyhoo.open_spiel_game("nim").new_initial_state()
+        state.apply_action(0)
+        assert state.legal_actions() == moves
