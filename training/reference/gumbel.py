@@ -97,7 +97,7 @@ class Search(ballyhoo.Agent):
 
 
 def gumbel(
-    task: Any, learning_rate: float = 3e-3, scale: float = 5.0, candidates: int = 2
+    task: Any, learning_rate: float = 1e-2, scale: float = 4.0, candidates: int = 2
 ) -> Iterator[ballyhoo.Policy]:
     rules, games = task.rules, task.batch(GAMES)
     torch.manual_seed(task.seed)

@@ -19,7 +19,7 @@ GAMES, ROLLOUT, MINIBATCH, EPOCHS, WIDTH = 1024, 16, 1024, 1, 64
 STAY_NEAR, CLIP, GAE_LAMBDA, VALUE_WEIGHT = 0.05, 0.2, 0.6, 1.0
 
 
-def mmd(task: Any, learning_rate: float = 3e-3, magnet: float = 0.1) -> Iterator[ballyhoo.Policy]:
+def mmd(task: Any, learning_rate: float = 3e-3, magnet: float = 0.15) -> Iterator[ballyhoo.Policy]:
     rules, games, rng = task.rules, task.batch(GAMES), np.random.default_rng(task.seed)
     torch.manual_seed(task.seed)
     # The last layer gives a logit for each action, and then the mover's value.
