@@ -74,11 +74,16 @@ def table_html(game: np.void, rules: Rules, viewer: int | None) -> str:
 _WIDTH = 78
 
 
+def _docstring_sections(rules: Rules) -> dict[str, list[str]]:
+    # A class, unlike its instance, inherits a docstring, as a game's later version may.
+    return {"Rules": str(inspect.getdoc(type(rules))).split("\n\n")}
+
+
 @dataclass(frozen=True)
 class Rulebook(Part):
     """The rules in words: paragraphs by heading, as a set of options makes them. By default, the class's docstring."""
 
-    sections: Callable[[Any], dict[str, list[str]]] = lambda rules: {"Rules": str(inspect.getdoc(rules)).split("\n\n")}
+    sections: Callable[[Any], dict[str, list[str]]] = _docstring_sections
     credit: str = ""
 
 

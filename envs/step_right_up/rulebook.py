@@ -1,9 +1,10 @@
 """The rules of Step Right Up in words, as a set of options makes them."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from ballyhoo.core.wording import counted, listed
-from ballyhoo.envs.step_right_up.cards import Card
+from ballyhoo.envs.step_right_up.cards import Card, face_bits, faces_text
 from ballyhoo.envs.step_right_up.rules import DICE, DICE_A_PITCH, POLICE_FOR_JAIL, StepRightUpRules
 
 CREDIT = "Step Right Up is a design sketch by Daniel Solis (danielsolisblog.blogspot.com, July 2012)."
@@ -25,8 +26,12 @@ def _aim(rules: StepRightUpRules) -> list[str]:
 
 
 def _deck(kind: str, cards: Sequence[Card]) -> str:
-    singles = sum(len(card.faces) == 1 for card in cards)
-    return f"{len(cards)} {kind} ({singles} with one face, {len(cards) - singles} with two)"
+    copies = Counter(sorted((card.faces for card in cards), key=lambda faces: (len(faces), faces)))
+    by_count: dict[int, list[str]] = {}
+    for faces, count in copies.items():
+        by_count.setdefault(count, []).append(faces_text(face_bits(faces)))
+    groups = listed(f"{count} each of {' '.join(kinds)}" for count, kinds in by_count.items())
+    return f"The deck of {len(cards)} {kind} has {groups}."
 
 
 def _setup(rules: StepRightUpRules) -> list[str]:
@@ -34,8 +39,8 @@ def _setup(rules: StepRightUpRules) -> list[str]:
     return [
         f"You begin with {counted(rules.start_coins, 'coin')}, {rules.rounds} Nouns and {rules.rounds} Descriptors. "
         f"{hands} Each card is played once.",
-        "A card has a word and the die faces that match it, as in Chair {1,2}. The decks hold "
-        f"{_deck('Nouns', rules.noun_deck)} and {_deck('Descriptors', rules.descriptor_deck)}.",
+        "A card shows the die faces that match it, as in {1,2}. "
+        f"{_deck('Nouns', rules.noun_deck)} {_deck('Descriptors', rules.descriptor_deck)}",
     ]
 
 
