@@ -13,6 +13,8 @@ from ballyhoo.envs.engine.batch import MAX_GAMES, Batch
 from ballyhoo.envs.engine.loops import find_faults
 from ballyhoo.envs.engine.numba_internals import typed_for
 from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.text.prompts import Prompter
+from ballyhoo.envs.text.questions import Question, ask, forfeiting_action, open_groups, speaks
 
 # The size of the fixed set of deals for an agent that must solve each hand, wherever it plays many games.
 DEFAULT_DEALS = 300
@@ -23,7 +25,16 @@ _BLOCKS = itertools.count(1)
 class Actor(Protocol):
     """Whatever chooses moves from observations and masks."""
 
-    def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray: ...
+    def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        """Choose a move in each of many games.
+
+        Args:
+            observations: (N, size) float32, each from its mover's point of view.
+            masks: (N, actions), nonzero for each legal action.
+
+        Returns:
+            (N,) legal actions.
+        """
 
 
 class FastPath(Enum):
@@ -41,22 +52,49 @@ ActorMaker = Callable[[Rules, int], Actor]
 
 
 def default_deals(*actors: Actor) -> int | None:
-    """The size of the fixed set of deals for many games among these actors, or None for fresh deals."""
+    """How to deal many games among some actors.
+
+    Args:
+        *actors: All who play.
+
+    Returns:
+        The size of the fixed set of deals if any of them must solve each hand, or else None for fresh deals.
+    """
     return DEFAULT_DEALS if any(getattr(actor, "solves_deals", False) for actor in actors) else None
 
 
 def remembers(actor: object) -> bool:
-    """Whether it asks for the id of each row's game and seat."""
+    """Whether an actor has a memory.
+
+    Args:
+        actor: Any actor.
+
+    Returns:
+        True if it asks for the id of each row's game and seat.
+    """
     return getattr(actor, "has_memory", False)
 
 
 def fresh_ids(count: int) -> np.ndarray:
-    """Ids for that many seats, which nothing in this process has had."""
+    """Ids for seats, which nothing in this process has had.
+
+    Args:
+        count: How many.
+
+    Returns:
+        (count,) int64.
+    """
     return next(_BLOCKS) * MAX_GAMES + np.arange(count)
 
 
 class Seated:
-    """An actor at the games of a batch. `name` starts the sentence of an error."""
+    """An actor at the games of a batch.
+
+    Args:
+        actor: Who chooses the moves.
+        batch: The games.
+        name: What starts the sentence of an error about it.
+    """
 
     def __init__(self, actor: Actor, batch: Batch, name: str = "The opponent") -> None:
         self.batch, self.name = batch, name
@@ -65,9 +103,16 @@ class Seated:
         self._ids = np.zeros((batch.num_games, batch.rules.players), np.int64) if remembers(actor) else None
 
     def seat(self, actor: Actor) -> None:
-        """Put this actor, which is of the same kind, in the place of the last."""
+        """Put another actor in the place of the last.
+
+        Args:
+            actor: One of the same kind.
+        """
         self.actor: Any = actor
         self.fast_path: FastPath | None = getattr(actor, "fast_path", None)
+        self._prompter = Prompter(self.batch.rules) if speaks(actor) else None
+        #: If the actor replies in words: the decisions of the last call of `moves`, with its replies.
+        self.questions: list[Question] = []
         # What was bound to the last actor goes with it.
         self.__dict__ = self.__getstate__()
 
@@ -96,7 +141,17 @@ class Seated:
         return move
 
     def moves(self, rows: np.ndarray) -> np.ndarray:
-        """Its moves in these games, which are in rising order, as int64, after checking that each is legal."""
+        """Ask the actor for its moves.
+
+        Args:
+            rows: The games in which it is to move, in rising order.
+
+        Returns:
+            An int64 action for each. All are legal, except where an actor that replies in words forfeits.
+
+        Raises:
+            InputError: If the actor does not give a legal action, or else a string, for each game.
+        """
         batch = self.batch
         if self.fast_path is FastPath.KERNEL:
             actions = np.empty(len(rows), np.int64)
@@ -104,6 +159,8 @@ class Seated:
             return actions
         if self.fast_path is FastPath.DRAWS:
             return self.actor.act_on_draws(batch.raw.masks.take(rows, 0), self.actor.rng.random(len(rows)))
+        if self._prompter:
+            return self._spoken_moves(self._prompter, rows)
         seen = batch.observations.take(rows, 0), batch.masks.take(rows, 0)
         actions = np.asarray(
             self.actor.act_batch(*seen)
@@ -125,8 +182,28 @@ class Seated:
             )
         return actions
 
+    def _spoken_moves(self, prompter: Prompter, rows: np.ndarray) -> np.ndarray:
+        batch = self.batch
+        self.questions = [Question(prompter, batch.observations[row], batch.masks[row]) for row in rows]
+        self.settle(rows)
+        asked = zip(rows, self.questions, strict=True)
+        return np.array([forfeiting_action(batch, row) if it.action is None else it.action for row, it in asked], int)
+
+    def settle(self, rows: np.ndarray) -> None:
+        """Get replies until none of `questions` is open.
+
+        Args:
+            rows: The game of each question.
+        """
+        for group in open_groups(self.actor, self.questions):
+            ask(self.actor, group)
+
     def ended(self, rows: np.ndarray) -> None:
-        """These games are over, or abandoned. The actor hears once of each id that it was given."""
+        """Tell the actor that some games are over, or abandoned. It hears once of each id that it was given.
+
+        Args:
+            rows: Those games.
+        """
         if self._ids is not None and (ids := self._ids[rows]).any():
             self._ids[rows] = 0
             self.actor.end_games(ids[ids != 0])

@@ -23,9 +23,18 @@ class GameEnv(AECEnv):
     """One game, a decision at a time. A copy or a pickle continues the same game, independently.
 
     Args:
+        rules: The rules of the game.
+        render_mode: `ansi`, `human` or `rgb_array`.
         on_illegal: A masked-out action forfeits the game, or raises and leaves it as it was.
         max_cycles: Truncate after this many decisions for each player, counted over all players.
         record_events: Keep what happened in each step, in `batch.events`.
+
+    Attributes:
+        action_names: The actions, by index.
+        observation_names: The entries of an observation, by index.
+
+    Raises:
+        InputError: If an argument is not valid.
     """
 
     agent_selection: str = SetByReset()  # type: ignore[assignment]
@@ -54,7 +63,9 @@ class GameEnv(AECEnv):
         self.action_names = rules.action_names
         self.observation_names = rules.observation_names
         self.possible_agents = player_names(rules)
-        self.action_spaces = {agent: action_choice(rules) for agent in self.possible_agents}
+        self.action_spaces: dict[str, spaces.Space[Any]] = {
+            agent: action_choice(rules) for agent in self.possible_agents
+        }
         self.observation_spaces: dict[str, spaces.Space[Any]] = {
             agent: spaces.Dict(
                 observation=observation_box(rules), action_mask=spaces.Box(0, 1, (len(self.action_names),), np.int8)
@@ -67,28 +78,62 @@ class GameEnv(AECEnv):
         self.agents: list[str] = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._players, self._unpaid = list(enumerate(self.possible_agents)), dict.fromkeys(self.possible_agents, 0.0)
-        self._row, self._actions = np.zeros(1, np.int64), len(self.action_names)
+        self._row = np.zeros(1, np.int64)
+        # The ints below this go straight to the engine.
+        self._plain_actions = len(self.action_names)
         self._decisions, self._dealt = 0, False
         self._all_seeing: Batch | None = None
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
+        """An agent's space of observations.
+
+        Args:
+            agent: One of `possible_agents`.
+
+        Returns:
+            The same object at every call.
+        """
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> spaces.Discrete:
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        """An agent's space of actions, legal or not.
+
+        Args:
+            agent: One of `possible_agents`.
+
+        Returns:
+            The same object at every call.
+        """
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Deal a new game. `options` can script it with `first`, `rolls` and `hands`; others are ignored."""
+        """Deal a new game.
+
+        Args:
+            seed: Fixes the deal and the dice. Without one, the environment goes on to its next game.
+            options: `first`, `rolls` and `hands` script the game. Any other key is ignored.
+
+        Raises:
+            InputError: If the seed or the script is not valid.
+        """
         self.batch.reset(seed, options)
         self.take_over()
 
     def unclaimed(self) -> list[float]:
-        """The reward that `last()` has yet to report to each player."""
+        """For Ballyhoo's own use: the rewards that `last()` has yet to report.
+
+        Returns:
+            One for each of `possible_agents`.
+        """
         owed = self._cumulative_rewards if self.agents else {}
         return [owed.get(agent, 0.0) for agent in self.possible_agents]
 
     def take_over(self, unclaimed: Sequence[float] | None = None) -> None:
-        """Start an episode from whatever game `batch` now holds."""
+        """For Ballyhoo's own use: start an episode from whatever game `batch` now holds.
+
+        Args:
+            unclaimed: The reward that `last()` has yet to report to each player. By default there is none.
+        """
         self.agents = list(self.possible_agents)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
@@ -98,7 +143,15 @@ class GameEnv(AECEnv):
         self._publish()
 
     def step(self, action: Any) -> None:
-        """Take the action of `agent_selection`, which is None once the game is over."""
+        """Take the action of `agent_selection`.
+
+        Args:
+            action: An index into `action_names`, or None once the game is over.
+
+        Raises:
+            InputError: If no game is under way, or the action is outside the space or, with `on_illegal="raise"`,
+                masked out. The game is left as it was.
+        """
         if not self.agents:
             self._require_reset("step")
             raise InputError("step() called after all agents are terminated or truncated. Call reset() first.")
@@ -106,13 +159,20 @@ class GameEnv(AECEnv):
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
-        in_space = type(action) is int and 0 <= action < self._actions
-        self.batch.lone.move(action if in_space else action_index(action, self._actions))
-        self._decisions += 1
+        if type(action) is int and 0 <= action < self._plain_actions:
+            self.batch.lone.move(action)
+            self._decisions += 1
+        elif self._take(action):
+            self._decisions += 1
         if self.max_cycles and self._decisions >= self.max_cycles * len(self.agents):
             self.batch.truncate(self._row)
         self._cumulative_rewards[agent] = 0.0
         self._publish()
+
+    def _take(self, action: Any) -> bool:
+        """Play an action that is not a plain int in the space. Returns whether it settled the decision."""
+        self.batch.lone.move(action_index(action, len(self.action_names)))
+        return True
 
     def _publish(self) -> None:
         """Copy the engine's position into PettingZoo's attributes."""
@@ -134,7 +194,18 @@ class GameEnv(AECEnv):
             self.render()
 
     def observe(self, agent: str) -> Any:
-        """The game from that agent's seat. Its mask is all zeros unless the move is its own."""
+        """The game from an agent's seat.
+
+        Args:
+            agent: One of `possible_agents`.
+
+        Returns:
+            `{"observation": (size,) float32, "action_mask": (actions,) int8}`, in new arrays. The mask is all zeros
+            unless the move is that agent's.
+
+        Raises:
+            InputError: If it has not been reset.
+        """
         if not self._dealt:
             raise ResetFirstError("observe")
         if (seat := self._seats[agent]) == (game := self.batch.lone).mover[0]:
@@ -143,7 +214,14 @@ class GameEnv(AECEnv):
         return {"observation": observation, "action_mask": mask}
 
     def state(self) -> np.ndarray:
-        """The global state: what `player_0` would observe if nothing were hidden."""
+        """The global state.
+
+        Returns:
+            (size,) float32: what `player_0` would observe if nothing were hidden.
+
+        Raises:
+            InputError: If it has not been reset.
+        """
         self._require_reset("state")
         if self._all_seeing is None:
             self._all_seeing = Batch(self.rules.revealed(), 1, seed=0)
@@ -151,7 +229,14 @@ class GameEnv(AECEnv):
         return self._all_seeing.view(0, 0)[0]
 
     def render(self) -> Any:
-        """The table as the player to move sees it."""
+        """Show the table as the player to move sees it.
+
+        Returns:
+            Text for `ansi`, (height, width, 3) uint8 for `rgb_array`, and otherwise None. `human` prints it.
+
+        Raises:
+            InputError: If it has not been reset.
+        """
         self._require_reset("render")
         game = self.batch.records[0]
         return render(game, self.rules, int(game["player"]), self.render_mode)
@@ -160,6 +245,17 @@ class GameEnv(AECEnv):
         return table_html(self.batch.records[0], self.rules, int(self.batch.players[0])) if self._dealt else None
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
+        """The agents in the order in which they must act.
+
+        Args:
+            max_iter: The most to give.
+
+        Returns:
+            An iterable of `agent_selection`, which ends when every agent has left the game.
+
+        Raises:
+            InputError: If it has not been reset.
+        """
         self._require_reset("agent_iter")
         return _Movers(self, max_iter)
 
@@ -182,7 +278,12 @@ class _Movers(AECIterable):
 
 
 class VectorGameEnv(GameEnv):
-    """Each observation is a flat vector, and its mask is in `info["action_mask"]`, as SuperSuit's wrappers need."""
+    """Each observation is a flat vector, and its mask is in `info["action_mask"]`, as SuperSuit's wrappers need.
+
+    Args:
+        rules: The rules of the game.
+        *settings: The other arguments of `GameEnv`.
+    """
 
     def __init__(self, rules: Rules, *settings: Any) -> None:
         super().__init__(rules, *settings)
@@ -194,4 +295,15 @@ class VectorGameEnv(GameEnv):
             info["action_mask"] = self.batch.masks[0] * (agent == self.agent_selection)
 
     def observe(self, agent: str) -> Any:
+        """The game from an agent's seat.
+
+        Args:
+            agent: One of `possible_agents`.
+
+        Returns:
+            (size,) float32, in a new array.
+
+        Raises:
+            InputError: If it has not been reset.
+        """
         return super().observe(agent)["observation"]

@@ -22,13 +22,15 @@ from ballyhoo.envs.adapters.gym_env import SeatEnv
 from ballyhoo.envs.adapters.gym_vector import SeatVectorEnv
 from ballyhoo.envs.adapters.parallel import ParallelGameEnv
 from ballyhoo.envs.adapters.rivals import Pool
-from ballyhoo.envs.catalog import gym_id
+from ballyhoo.envs.adapters.text import TextGameEnv, TextSeatEnv
+from ballyhoo.envs.catalog import game_ids, gym_id, load_game
 from ballyhoo.envs.engine.batch import Batch, OnIllegal
 from ballyhoo.envs.engine.chance import seed_or_fresh
 from ballyhoo.envs.rules import Rules
 
 if TYPE_CHECKING:
     from ballyhoo.envs.adapters.open_spiel.game import SpielGame
+    from ballyhoo.envs.adapters.text_arena import ArenaGame
     from ballyhoo.training.arena import SelfPlay
     from ballyhoo.training.sb3.vec_env import SeatVecEnv
 
@@ -39,7 +41,7 @@ def env(
     render_mode: str | None = None,
     on_illegal: OnIllegal = "forfeit",
     max_cycles: int | None = None,
-    observation: Literal["dict", "vector"] = "dict",
+    observation: Literal["dict", "vector", "text"] = "dict",
     **options: Any,
 ) -> GameEnv:
     """A PettingZoo AEC environment.
@@ -49,7 +51,8 @@ def env(
         render_mode: `ansi`, `human` or `rgb_array`.
         on_illegal: A masked-out action `forfeit`s the game with a warning, or `raise`s and changes nothing.
         max_cycles: Truncate the game after this many moves by each player.
-        observation: With `vector` an observation is a flat `Box`, and its mask is in `info["action_mask"]`.
+        observation: With `vector` an observation is a flat `Box`, and its mask is in `info["action_mask"]`. With
+            `text` it is a prompt, and `step` takes a reply such as `"[roll]"`.
         **options: The game's options, and `preset` or `config`.
 
     Returns:
@@ -58,7 +61,8 @@ def env(
     Raises:
         InputError: If the game, an option or an argument is not valid.
     """
-    kind = VectorGameEnv if choose("observation", observation, ("dict", "vector")) == "vector" else GameEnv
+    kinds: dict[str, type[GameEnv]] = {"dict": GameEnv, "vector": VectorGameEnv, "text": TextGameEnv}
+    kind = kinds[choose("observation", observation, kinds)]
     return kind(make_rules(game, **options), render_mode, on_illegal, max_cycles)
 
 
@@ -84,6 +88,7 @@ def gym_env(
     opponent: PoolSpec = "heuristic",
     render_mode: str | None = None,
     on_illegal: OnIllegal = "forfeit",
+    observation: Literal["vector", "text"] = "vector",
     **options: Any,
 ) -> SeatEnv:
     """A Gymnasium environment for `player_0`.
@@ -93,6 +98,7 @@ def gym_env(
         opponent: Who takes the other seats: an agent, or a list or a dict of weights from which each seat is drawn.
         render_mode: `ansi`, `human` or `rgb_array`.
         on_illegal: A masked-out action `forfeit`s the game with a warning, or `raise`s and changes nothing.
+        observation: With `text` an observation is a prompt, and `step` takes a reply such as `"[roll]"`.
         **options: The game's options, and `preset` or `config`.
 
     Returns:
@@ -102,9 +108,12 @@ def gym_env(
         InputError: If the game, an option or an argument is not valid, or the opponent cannot play these rules.
     """
     rules = _gym_rules(game, options)
-    made = SeatEnv(rules, _pool(rules, opponent), render_mode, on_illegal)
+    is_text = choose("observation", observation, ("vector", "text")) == "text"
+    made = (TextSeatEnv if is_text else SeatEnv)(rules, _pool(rules, opponent), render_mode, on_illegal)
     made.seat.load, made.seat.opponent = partial(_pool, rules), opponent
-    made.spec = _spec(rules, opponent=opponent, render_mode=render_mode, on_illegal=on_illegal)
+    # `make_vec` takes this spec too, and the native vector environment has no `observation`.
+    form = "text" if is_text else None
+    made.spec = _spec(rules, opponent=opponent, render_mode=render_mode, on_illegal=on_illegal, observation=form)
     return made
 
 
@@ -251,6 +260,32 @@ def open_spiel_game(game: str | Rules, **options: Any) -> "SpielGame":
     from ballyhoo.envs.adapters.open_spiel.game import load
 
     return load(make_rules(game, **options), agent)
+
+
+def register_textarena() -> list[str]:
+    """Make every game known to `textarena.make`, which takes a game's options too. Needs the `textarena` extra.
+
+    Returns:
+        The ids, such as `Ballyhoo-CircusDivas-v0`. Each also has a form with no wrapper, which ends in `-raw`.
+
+    Raises:
+        InputError: If TextArena is not installed.
+    """
+    require_extra("textarena", "A TextArena game", "textarena")
+    from ballyhoo.envs.adapters.text_arena import register
+
+    names = []
+    for game in game_ids():
+        loaded = load_game(game)
+        names.append(gym_id(loaded.name, loaded.version).replace("ballyhoo/", "Ballyhoo-"))
+        register(names[-1], partial(_arena_game, game))
+    return names
+
+
+def _arena_game(game: str, **options: Any) -> "ArenaGame":
+    from ballyhoo.envs.adapters.text_arena import ArenaGame
+
+    return ArenaGame(make_rules(game, **options))
 
 
 def batch(
