@@ -1,21 +1,40 @@
 """The conditions of some matches: where their deals come from, and what a reader should know of the agents."""
 
 from collections.abc import Sequence
+from dataclasses import fields
+from typing import NamedTuple
 
+from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.adapters.actors import DEFAULT_DEALS, default_deals
 from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.text.questions import speaks
+from ballyhoo.evaluation.text_matches import TextEntrant
 from ballyhoo.solvers.yardstick import Yardstick
 
 
-def conditions(
+class Survey(NamedTuple):
+    """What building each entrant once has shown.
+
+    Attributes:
+        deals: The size of the fixed set of deals, or None for fresh deals.
+        notes: What a reader should know.
+        entrants: The same entrants, of which each that replies in words is now a `TextEntrant`.
+    """
+
+    deals: int | None
+    notes: list[str]
+    entrants: list[AgentFactory]
+
+
+def survey(
     rules: Rules, entrants: Sequence[AgentFactory], deals: int | None, yardstick: Yardstick | None = None
-) -> tuple[int | None, list[str]]:
-    """The size of the fixed set of deals, or None for fresh deals; and the notes for a reader.
+) -> Survey:
+    """Build each agent once, so that one that cannot play these rules is refused before any game.
 
     Unless `deals` says otherwise, deals are fixed if an entrant must solve each hand, or if the `yardstick` that
-    watches the matches must. Each agent is built once, so one that cannot play these rules is refused before any game.
+    watches the matches must.
     """
     if deals is not None and not rules.has_deal:
         raise InputError(f"{rules.title} has no deal, so a fixed set of deals does not apply.")
@@ -25,4 +44,19 @@ def conditions(
     notes = [note for entrant, agent in zip(entrants, agents, strict=True) for note in entrant.notes_on(agent)]
     if deals is not None:
         notes.append(f"Hands come from a fixed, seeded set of {deals:,} deals, and intervals are by deal.")
-    return deals, list(dict.fromkeys(notes))
+    return Survey(deals, list(dict.fromkeys(notes)), list(map(_marked, entrants, agents)))
+
+
+def conditions(
+    rules: Rules, entrants: Sequence[AgentFactory], deals: int | None, yardstick: Yardstick | None = None
+) -> tuple[int | None, list[str]]:
+    """The deals and the notes of a `survey`."""
+    found = survey(rules, entrants, deals, yardstick)
+    return found.deals, found.notes
+
+
+def _marked(entrant: AgentFactory, agent: Agent) -> AgentFactory:
+    if not speaks(agent):
+        return entrant
+    known = {field.name: getattr(entrant, field.name) for field in fields(AgentFactory)}
+    return TextEntrant(**known, identity=str(agent.identity) if agent.identity else None)

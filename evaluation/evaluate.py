@@ -8,16 +8,16 @@ from ballyhoo.agents.factory import AgentFactory, AgentSpec
 from ballyhoo.agents.optimal import player_of, plays_by
 from ballyhoo.core import progress
 from ballyhoo.core.errors import whole_number
+from ballyhoo.core.files import File
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.conditions import conditions
+from ballyhoo.evaluation.conditions import survey
 from ballyhoo.evaluation.luck import LUCK_NOTE, luck_watcher, luck_yardstick
-from ballyhoo.evaluation.match import MAX_GAMES, Match, Outcome, WatcherMaker, versus
+from ballyhoo.evaluation.match import DEFAULT_GAMES, MAX_GAMES, Match, Outcome, WatcherMaker, versus
 from ballyhoo.evaluation.regret import Regret, RegretWatcher
 from ballyhoo.evaluation.results import Evaluation, Result
+from ballyhoo.evaluation.text_matches import TextMatches
 from ballyhoo.solvers.yardstick import Objective, Yardstick
 from ballyhoo.solvers.yardsticks import Yardsticks
-
-DEFAULT_GAMES = 20_000
 
 
 def opponents_of(rules: Rules, vs: Sequence[AgentSpec] | AgentSpec | None) -> list[AgentSpec]:
@@ -39,6 +39,7 @@ def evaluate(
     yardsticks: Yardsticks | None = None,
     regret_by: Sequence[Yardstick] = (),
     luck_adjusted: bool = False,
+    replies: File | None = None,
     advance: Callable[[int], object] = lambda games: None,
 ) -> Evaluation:
     """Play a match against each opponent, who takes all the other seats.
@@ -54,6 +55,7 @@ def evaluate(
         yardsticks: Those of the rules, if the user named a judge.
         regret_by: Yardsticks by which to value its moves, each in a match against that yardstick's agent.
         luck_adjusted: Also measure the luck of each match.
+        replies: A file in which to keep the replies of text agents.
         advance: Hears how many more games are done.
     """
     whole_number("games", games, 1, MAX_GAMES)
@@ -64,7 +66,7 @@ def evaluate(
         if is_missing and (yardstick.exact or not opponents):
             opponents.append(player_of(yardsticks, yardstick))
     luck_by = luck_yardstick(yardsticks) if luck_adjusted else None
-    fixed_deals, notes = conditions(rules, [agent, *opponents], deals, luck_by)
+    fixed_deals, notes, (agent, *opponents) = survey(rules, [agent, *opponents], deals, luck_by)
     luck = [luck_watcher(luck_by)] if luck_by else []
     solitaire = rules.players == 1
 
@@ -81,7 +83,8 @@ def evaluate(
 
     regrets: dict[Objective, Regret] = {}
     matches = len(opponents) + len(apart) + (1 if solitaire else 0)
-    with progress.task("Playing", games * matches) as update:
+    spoken = TextMatches(rules, [agent, *opponents], seed, replies)
+    with spoken, progress.task("Playing", games * matches) as update:
 
         def report(more_games: int) -> None:
             update(more_games)
@@ -92,7 +95,8 @@ def evaluate(
         ) -> Outcome:
             if valued_by:
                 watchers = [*watchers, partial(RegretWatcher, valued_by)]
-            outcome = Match(rules, lineup, games, seed, deals, watchers).play(report)
+            match = Match(rules, lineup, games, seed, deals, watchers)
+            outcome = spoken.play(match, report) if spoken.takes(match) else match.play(report)
             if valued_by:
                 regrets[valued_by.objective] = Regret.of(valued_by, outcome)
             return outcome
@@ -109,4 +113,5 @@ def evaluate(
             play(versus(rules, agent, player_of(yardsticks, yardstick)), deals, [], yardstick)
     if luck_adjusted:
         notes.append(LUCK_NOTE)
-    return Evaluation(yardsticks, [agent, *opponents], games, seed, deals, fixed_deals, results, notes, regrets)
+    entrants, notes = [agent, *opponents], notes + spoken.notes
+    return Evaluation(yardsticks, entrants, games, seed, deals, fixed_deals, results, notes, regrets, spoken.counts)

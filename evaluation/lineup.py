@@ -16,6 +16,16 @@ from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.engine.compiling import jit_cached
 from ballyhoo.envs.engine.record import Status
 
+# A seating, and a place in the lineup.
+Chair = tuple[int, int]
+# Given an entrant, the games, a seed and a chair, it puts an agent in that chair.
+Seater = Callable[[AgentFactory, Batch, int, Chair], Seated]
+
+
+def seated(entrant: AgentFactory, batch: Batch, seed: int, chair: Chair) -> Seated:
+    """The usual `Seater`, which builds a new agent."""
+    return Seated(entrant.make(batch.rules, seed), batch, f"The agent {entrant.name}")
+
 
 def play_out(
     batch: Batch,
@@ -24,6 +34,7 @@ def play_out(
     seatings: np.ndarray,
     seed_of: Callable[[int], int],
     before_step: Callable[[np.ndarray, np.ndarray], object] | None = None,
+    seat: Seater = seated,
 ) -> None:
     """Play every game of a batch that has no autoreset.
 
@@ -33,9 +44,11 @@ def play_out(
         places: (N, players) the place in `lineup` of each player of each game.
         seatings: (N,) numbers from 0, which differ among the games of one deal.
         seed_of: Gives the seed of the agent at a place.
-        before_step: Hears `(rows, actions)`: the games that are about to move, and their moves.
+        before_step: Hears `(rows, actions)`: the games that are about to move, and their moves. A masked-out one is
+            a text agent's forfeit.
+        seat: Puts each agent in its chair.
     """
-    agents, holder_of = _build_agents(batch, lineup, int(seatings.max()) + 1, seed_of)
+    agents, holder_of = _build_agents(batch, lineup, int(seatings.max()) + 1, seed_of, seat)
     holders = holder_of[seatings[:, None], places]
     remembering = [agent for agent in agents if remembers(agent.actor)]
     # For each agent, the games in which it is to move, and how many they are.
@@ -54,23 +67,24 @@ def play_out(
 
 
 def _build_agents(
-    batch: Batch, lineup: Sequence[AgentFactory], seatings: int, seed_of: Callable[[int], int]
+    batch: Batch, lineup: Sequence[AgentFactory], seatings: int, seed_of: Callable[[int], int], seat: Seater
 ) -> tuple[list[Seated], np.ndarray]:
     """The agents, and (seatings, places) the index of the one that holds each place."""
     agents: list[Seated] = []
     holder_of = np.empty((seatings, len(lineup)), np.int64)
 
-    def add(entrant: AgentFactory, seed: int) -> int:
-        agents.append(Seated(entrant.make(batch.rules, seed), batch, f"The agent {entrant.name}"))
+    def add(seating: int, place: int, seed: int) -> int:
+        agents.append(seat(lineup[place], batch, seed, (seating, place)))
         return len(agents) - 1
 
     for place, entrant in enumerate(lineup):
         if not entrant.memoryless:
-            holder_of[:, place] = [add(entrant, derive_seed(seed_of(place), seating)) for seating in range(seatings)]
+            for seating in range(seatings):
+                holder_of[seating, place] = add(seating, place, derive_seed(seed_of(place), seating))
         elif (first_place := lineup.index(entrant)) < place:
             holder_of[:, place] = holder_of[:, first_place]
         else:
-            holder_of[:, place] = add(entrant, seed_of(place))
+            holder_of[:, place] = add(0, place, seed_of(place))
     return agents, holder_of
 
 

@@ -1,7 +1,7 @@
 """Play many games between agents, with seats rotated."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import partial, reduce
 from typing import Any
 
@@ -12,9 +12,10 @@ from ballyhoo.core.errors import InputError, whole_number
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.lineup import play_out
+from ballyhoo.evaluation.lineup import Seater, play_out, seated
 from ballyhoo.evaluation.stats.tally import Tally
 
+DEFAULT_GAMES = 20_000
 MAX_GAMES = 10**9
 MAX_DEALS = 100_000
 # Games played at once. It is a multiple of every player count, and results depend on it, so it is fixed.
@@ -34,7 +35,10 @@ class Watcher:
         self.seats = seats
 
     def see(self, rows: np.ndarray, actions: np.ndarray) -> None:
-        """These actions are about to be taken in these games, by the subject or by others."""
+        """These actions are about to be taken in these games, by the subject or by others.
+
+        A masked-out action is a text agent's forfeit.
+        """
 
     def measures(self) -> Mapping[str, Measure]:
         """What to tally, once the games are over."""
@@ -49,22 +53,56 @@ WatcherMaker = Callable[[Batch, np.ndarray], Watcher]
 
 
 @dataclass(frozen=True)
+class ReplyCounts:
+    """How a text agent replied.
+
+    Attributes:
+        moves: The moves that it was asked for.
+        retries: Those in which its first reply named no legal move.
+        forfeits: Those in which its second did not either, each of which lost it a game.
+    """
+
+    moves: int = 0
+    retries: int = 0
+    forfeits: int = 0
+
+    def __add__(self, other: "ReplyCounts") -> "ReplyCounts":
+        return ReplyCounts(self.moves + other.moves, self.retries + other.retries, self.forfeits + other.forfeits)
+
+
+def added_counts(parts: Iterable[Mapping[str, ReplyCounts]]) -> dict[str, ReplyCounts]:
+    """Each agent's counts over all the parts."""
+    totals: dict[str, ReplyCounts] = {}
+    for part in parts:
+        for name, counts in part.items():
+            totals[name] = totals.get(name, ReplyCounts()) + counts
+    return totals
+
+
+def replies_json(counts: Mapping[str, ReplyCounts]) -> dict[str, Any]:
+    """What a result's JSON gains if text agents played."""
+    return {"replies": {name: asdict(each) for name, each in counts.items()}} if counts else {}
+
+
+@dataclass(frozen=True)
 class Outcome:
     """What the subject of a match achieved. Outcomes of chunks add up.
 
     `tallies` has `score`, `money`, `rival_money`, `win`, `draw`, `loss` and `truncation`; each of those again as
-    `seat0.score` and so on, by place in the turn order; and whatever the watchers measured.
+    `seat0.score` and so on, by place in the turn order; and whatever the watchers measured. `replies` has the counts
+    of each text agent at the table, by name.
     """
 
     tallies: dict[str, Tally]
     examples: list[tuple[float, Any]] = field(default_factory=list)
+    replies: Mapping[str, ReplyCounts] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Tally:
         return self.tallies[name]
 
     def __add__(self, other: "Outcome") -> "Outcome":
         tallies = {name: tally + other[name] for name, tally in self.tallies.items()}
-        return Outcome(tallies, _heaviest(self.examples + other.examples))
+        return Outcome(tallies, _heaviest(self.examples + other.examples), added_counts([self.replies, other.replies]))
 
 
 @dataclass(frozen=True)
@@ -107,7 +145,10 @@ class Match:
 
     def play_chunk(self, chunk: int) -> Outcome:
         """Play one part of the match."""
-        numbers = np.arange(chunk * CHUNK, min((chunk + 1) * CHUNK, self.games))
+        return self.play_games(np.arange(chunk * CHUNK, min((chunk + 1) * CHUNK, self.games)), chunk)
+
+    def play_games(self, numbers: np.ndarray, part: int, seat: Seater = seated) -> Outcome:
+        """Play the games with these numbers at once. The agents' own choices follow from `part`."""
         streams, seats = np.divmod(numbers, self.rules.players)
         batch = Batch(
             self.rules,
@@ -118,22 +159,22 @@ class Match:
             deals=self.deals,
         )
         watchers = [watcher(batch, seats) for watcher in self.watchers]
-        self._play_out(batch, seats, chunk, watchers)
+        self._play_out(batch, seats, part, watchers, seat)
         measures, examples = results(batch, seats), []
         for watcher in watchers:
             measures |= watcher.measures()
             examples += watcher.examples()
         return Outcome(tallied(measures, streams, self.deals or BLOCKS), _heaviest(examples))
 
-    def _play_out(self, batch: Batch, seats: np.ndarray, chunk: int, watchers: list[Watcher]) -> None:
+    def _play_out(self, batch: Batch, seats: np.ndarray, part: int, watchers: list[Watcher], seat: Seater) -> None:
         def show_watchers(rows: np.ndarray, actions: np.ndarray) -> None:
             for watcher in watchers:
                 watcher.see(rows, actions)
 
         # The subject, at place 0 of the lineup, is player `seats`; the others follow it round the table.
         places = (np.arange(self.rules.players) - seats[:, None]) % self.rules.players
-        seed_of = partial(derive_seed, self.seed, "agent", chunk)
-        play_out(batch, self.lineup, places, seats, seed_of, show_watchers if watchers else None)
+        seed_of = partial(derive_seed, self.seed, "agent", part)
+        play_out(batch, self.lineup, places, seats, seed_of, show_watchers if watchers else None, seat)
 
 
 def chunks_of(games: int) -> range:
@@ -163,7 +204,8 @@ def results(batch: Batch, seats: np.ndarray) -> dict[str, Measure]:
     won, sharers = (winners >> seats & 1).astype(bool), np.bitwise_count(winners)
     money = batch.money[np.arange(batch.num_games), seats]
     overall = {
-        "score": won / sharers,
+        # A forfeit in solitaire leaves no winner.
+        "score": won / np.maximum(sharers, 1),
         "money": money,
         "rival_money": (batch.money.sum(axis=1) - money) / max(players - 1, 1),
         "win": won & (sharers == 1),

@@ -13,6 +13,7 @@ from ballyhoo.agents.builtin import builtin, usual_opponent
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.agents.optimal import player_of
 from ballyhoo.core.errors import InputError
+from ballyhoo.core.wording import listed
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.game import Part
@@ -20,6 +21,7 @@ from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import CHUNK, Match, Measure, Outcome, Watcher, versus
 from ballyhoo.evaluation.regret import USUAL_GAMES, Regret, measure_regret
 from ballyhoo.evaluation.stats.tally import Estimate
+from ballyhoo.evaluation.text_matches import TextEntrant
 from ballyhoo.solvers.yardsticks import Yardsticks
 
 
@@ -124,8 +126,15 @@ def profiles(
     """Watch each agent on the same deals and dice, in at most `games` games of its own.
 
     `solved_for` has the objectives whose regret the user asked for. Any other is measured only if its solve is quick.
+    Text agents are left out, since their games may cost money.
     """
     rules = yardsticks.rules
+    left_out = ""
+    if speakers := [entrant.name for entrant in entrants if isinstance(entrant, TextEntrant)]:
+        left_out = f" A report plays no games with a text agent, so this leaves out {listed(speakers)}."
+        entrants = [entrant for entrant in entrants if not isinstance(entrant, TextEntrant)]
+    if not entrants:
+        return Profiles({}, {}, "", {}, f"Regret was not measured.{left_out}")
     counter = load_game(rules).part(Statistics).counter
     topics = counter.topics if counter else {}
     statistics: dict[str, dict[str, dict[str, Estimate]]] = {key: {} for key in topics}
@@ -140,7 +149,8 @@ def profiles(
     regrets_sample = "Regret was not measured."
     if with_regret:
         regrets, regrets_sample = _regrets(yardsticks, entrants, min(games, USUAL_GAMES), seed, deals, solved_for)
-    return Profiles(topics, statistics, _sample(rules, watched, opponent.name, deals), regrets, regrets_sample)
+    statistics_sample = _sample(rules, watched, opponent.name, deals)
+    return Profiles(topics, statistics, statistics_sample + left_out, regrets, regrets_sample + left_out)
 
 
 def _figures(key: str, topic: Topic, outcome: Outcome) -> dict[str, Estimate]:

@@ -7,7 +7,7 @@ from typing import Any
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.luck import adjusted_json, adjusted_money, adjusted_score
-from ballyhoo.evaluation.match import Outcome
+from ballyhoo.evaluation.match import Outcome, ReplyCounts, added_counts, replies_json
 from ballyhoo.evaluation.regret import Regret
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Cell, Table, Worded
@@ -67,6 +67,11 @@ class Result(Shown):
         return adjusted_money(margin, self.outcome["luck"].minus(self.opponent_alone["luck"]))
 
     @property
+    def replies(self) -> dict[str, ReplyCounts]:
+        """For each text agent in this match, by name: its moves, retries and forfeits."""
+        return added_counts(outcome.replies for outcome in (self.outcome, self.opponent_alone) if outcome)
+
+    @property
     def headline(self) -> Estimate:
         """The figure that the verdict goes by: the score, or in solitaire the margin; adjusted, if that was asked."""
         return self.adjusted or self.score or self.margin
@@ -108,6 +113,7 @@ class Result(Shown):
             "money_margin_ci95": self.margin.ci95,
             "verdict": self.verdict,
             **adjusted_json(self.adjusted, "score" if self.score else "money_margin"),
+            **replies_json(self.replies),
             "by_seat": [{"seat": seat, **self._figures(prefix)} for seat, prefix in _seats(self.outcome, self.rules)],
         }
 
@@ -142,6 +148,7 @@ class Evaluation(Shown):
         results: One for each opponent.
         notes: What a reader of these figures should know.
         regrets: The agent's regret by objective, `win` or `coins`, if it was measured.
+        replies: For each text agent, by name: its moves, retries and forfeits in all the matches.
     """
 
     yardsticks: Yardsticks
@@ -153,6 +160,7 @@ class Evaluation(Shown):
     results: list[Result]
     notes: list[str]
     regrets: Mapping[Objective, Regret] = field(default_factory=dict)
+    replies: Mapping[str, ReplyCounts] = field(default_factory=dict)
 
     @property
     def rules(self) -> Rules:
@@ -237,6 +245,7 @@ class Evaluation(Shown):
             "seed": self.seed,
             "deals": self.deals,
             "notes": self.notes,
+            **replies_json(self.replies),
             "matches": [result.to_json() for result in self.results],
             **{key: regret.to_json() for key, regret in regrets.items() if regret},
         }

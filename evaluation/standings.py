@@ -1,7 +1,7 @@
 """What a tournament found: the standings and the cross table."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import permutations
 from math import inf
@@ -11,6 +11,7 @@ from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.core.errors import unknown
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.luck import adjusted_json, adjusted_money, adjusted_score, without_luck
+from ballyhoo.evaluation.match import ReplyCounts, replies_json
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.ratings import AVERAGE, Rating, ratings
 from ballyhoo.evaluation.stats.tables import Cell, Table
@@ -33,6 +34,7 @@ class Tournament(Shown):
         tallies: At `[i, j]`, entrant i's score with j in all the other seats. In solitaire, at `[i, i]`, i's money.
         conditions: What a reader should know of the agents and the deals.
         luck: If it was measured, the luck in each of `tallies`. The standings then go by results with it taken out.
+        replies: For each text agent, by name: its moves, retries and forfeits in all its matches.
     """
 
     yardsticks: Yardsticks
@@ -43,6 +45,7 @@ class Tournament(Shown):
     tallies: dict[Pairing, Tally]
     conditions: list[str]
     luck: dict[Pairing, Tally] | None = None
+    replies: Mapping[str, ReplyCounts] = field(default_factory=dict)
 
     @property
     def rules(self) -> Rules:
@@ -200,6 +203,7 @@ class Tournament(Shown):
                 | adjusted_json(self.result(agent, opponent) if self.luck else None, cell)
                 for (agent, opponent), result in results.items()
             ],
+            **replies_json(self.replies),
             "notes": self.notes,
         }
 

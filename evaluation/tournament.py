@@ -8,12 +8,14 @@ from itertools import combinations, islice, permutations
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError, brief
+from ballyhoo.core.files import File
 from ballyhoo.core.threads import on_one_thread
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.conditions import conditions
+from ballyhoo.evaluation.conditions import survey
 from ballyhoo.evaluation.luck import LUCK_NOTE, luck_watcher, luck_yardstick
 from ballyhoo.evaluation.match import Match, Outcome, combine, versus
 from ballyhoo.evaluation.standings import Pairing, Tournament
+from ballyhoo.evaluation.text_matches import TextMatches
 from ballyhoo.solvers.yardsticks import Yardsticks
 
 MAX_AGENTS = 32
@@ -42,36 +44,46 @@ def tournament(
     *,
     yardsticks: Yardsticks | None = None,
     luck_adjusted: bool = False,
+    replies: File | None = None,
     in_order: InOrder = lambda tasks: map(on_one_thread, tasks),
     advance: Callable[[int], object] = lambda games: None,
 ) -> Tournament:
-    """Play every pairing on the same deals and dice. The other arguments are as for `evaluate`."""
+    """Play every pairing on the same deals and dice. The other arguments are as for `evaluate`.
+
+    `in_order` runs the matches that have no text agent. The rest come after them, here, where their replies are kept.
+    """
     pairs = pairings(rules, len(entrants))
     if twice := [name for name, count in Counter(entrant.name for entrant in entrants).items() if count > 1]:
         raise InputError(f"The agent {brief(twice[0])} is entered twice. Each needs a name of its own.")
     yardsticks = yardsticks or Yardsticks(rules)
     luck_by = luck_yardstick(yardsticks) if luck_adjusted else None
-    deals, notes = conditions(rules, entrants, deals, luck_by)
+    deals, notes, entrants = survey(rules, entrants, deals, luck_by)
     watchers = [luck_watcher(luck_by)] if luck_by else []
-    lineups = [versus(rules, entrants[one], entrants[other]) for one, other in pairs]
-    matches = [Match(rules, lineup, games, seed, deals, watchers) for lineup in lineups]
+    lineups = {(one, other): versus(rules, entrants[one], entrants[other]) for one, other in pairs}
+    matches = {pair: Match(rules, lineup, games, seed, deals, watchers) for pair, lineup in lineups.items()}
     measure = "money" if rules.players == 1 else "score"
-    with progress.task("Playing", games * len(matches)) as update:
+    spoken = TextMatches(rules, entrants, seed, replies)
+    with spoken, progress.task("Playing", games * len(matches)) as update:
+
+        def report(more_games: int) -> None:
+            update(more_games)
+            advance(more_games)
 
         def reported(part: Outcome) -> Outcome:
-            update(part[measure].count)
-            advance(part[measure].count)
+            report(part[measure].count)
             return part
 
-        tasks = (partial(_play_chunk, match, chunk, measure) for match in matches for chunk in match.chunks)
+        quick = {pair: match for pair, match in matches.items() if not spoken.takes(match)}
+        tasks = (partial(_play_chunk, match, chunk, measure) for match in quick.values() for chunk in match.chunks)
         parts = map(reported, in_order(tasks))
-        outcomes = {pair: combine(islice(parts, len(match.chunks))) for pair, match in zip(pairs, matches, strict=True)}
-    tallies = {pair: outcome[measure] for pair, outcome in outcomes.items()}
+        outcomes = {pair: combine(islice(parts, len(match.chunks))) for pair, match in quick.items()}
+        outcomes |= {pair: spoken.play(match, report) for pair, match in matches.items() if pair not in quick}
+    tallies = {pair: outcomes[pair][measure] for pair in pairs}
     luck = None
     if luck_adjusted:
-        luck = {pair: outcome["luck"] for pair, outcome in outcomes.items()}
+        luck = {pair: outcomes[pair]["luck"] for pair in pairs}
         notes.append(LUCK_NOTE)
-    return Tournament(yardsticks, entrants, games, seed, deals, tallies, notes, luck)
+    return Tournament(yardsticks, entrants, games, seed, deals, tallies, notes + spoken.notes, luck, spoken.counts)
 
 
 def _play_chunk(match: Match, chunk: int, measure: str) -> Outcome:

@@ -1,13 +1,19 @@
 """The report of one game: everyone's chance as it went, the luckiest rolls, and each mistake."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from ballyhoo.core.wording import dice_text, does, listed
 from ballyhoo.envs.rendering.render import table_text
+from ballyhoo.envs.rendering.scene import Scene
 from ballyhoo.evaluation.reports.charts import Chances
 from ballyhoo.evaluation.reports.page import Page, Section
 from ballyhoo.evaluation.stats.tables import Cell, Table
-from ballyhoo.tabletop.analysis import Analysis, Mistake, mistakes_in
+from ballyhoo.solvers.yardstick import WinYardstick
+from ballyhoo.tabletop.analysis import Analysis, Mistake, choices_in, mistakes_in
+from ballyhoo.tabletop.record import GameRecord
 
 _ROLLS_SHOWN = 5
 
@@ -21,7 +27,22 @@ def chances_chart(analysis: Analysis) -> Chances:
     return Chances("Who was winning", "Chance of winning (%)", lines, marks, stages)
 
 
+def record_page(record: GameRecord, yardstick: WinYardstick, command: str) -> Page:
+    """The page of any record. A game that was forfeited is gone over as far as its last move."""
+    if record.forfeit is None:
+        return game_page(Analysis(record, yardstick), command)
+    sections: Sequence[Section] = ()
+    if record.moves:
+        sections = game_page(Analysis(replace(record, finished=False, forfeit=None), yardstick), command).sections
+    names, offender = [player.name for player in record.players], record.forfeit.player
+    table = table_text(Scene(choices_in(record)[1][-1], record.rules, names, offender))
+    caption = f"Move {len(record.moves) + 1}, by {names[offender]}: neither reply named a legal move."
+    forfeit = Section("The forfeit", exhibits=[(caption, "\n".join([table, *_said(record.forfeit.replies)]))])
+    return _page(record, f"{does(names[offender], 'forfeit')}.", [*sections, forfeit], command)
+
+
 def game_page(analysis: Analysis, command: str) -> Page:
+    """The page of a game that nobody forfeited."""
     record, yardstick, names = analysis.record, analysis.yardstick, analysis.choices[0].scene.names
     mistakes, accounts = mistakes_in(yardstick, analysis.choices), [analysis.account(it) for it in range(len(names))]
     parts: list[list[Cell]] = [[part, *(f"{100 * it[part]:+z.1f}" for it in accounts)] for part in accounts[0]]
@@ -34,7 +55,7 @@ def game_page(analysis: Analysis, command: str) -> Page:
     split = (
         "In points, which are hundredths of a win. Each column adds up to the player's last chance less an even share."
     )
-    exhibits = [_exhibit(mistake) for mistake in sorted(mistakes, key=lambda mistake: mistake.choice.number)]
+    exhibits = [_exhibit(mistake, record) for mistake in sorted(mistakes, key=lambda mistake: mistake.choice.number)]
     sections = [
         Section("The course of the game", f"A shared win counts as its share. {how}", charts=[chances_chart(analysis)]),
         Section("Luck and skill", split, table=Table(["from", *names], parts)),
@@ -45,6 +66,11 @@ def game_page(analysis: Analysis, command: str) -> Page:
     if mistakes:
         mover, cost = names[mistakes[0].choice.scene.mover], yardstick.amount(mistakes[0].loss)
         finding += f" The costliest move, by {mover}, gave away {cost}."
+    return _page(record, finding, sections, command)
+
+
+def _page(record: GameRecord, finding: str, sections: Sequence[Section], command: str) -> Page:
+    names = [player.name for player in record.players]
     title, sample = f"{record.rules.summary()}: {listed(names)}", f"{len(record.moves)} moves, seed {record.seed}"
     return Page(title, finding, sections, [record.rules], sample, [command], intervals=False)
 
@@ -69,8 +95,13 @@ def _luckiest(analysis: Analysis) -> Table:
     return Table(["after the move", "the dice", "favoured", "by, in points"], rows, left=3)
 
 
-def _exhibit(mistake: Mistake) -> tuple[str, str]:
+def _exhibit(mistake: Mistake, record: GameRecord) -> tuple[str, str]:
     scene, names = mistake.choice.scene, mistake.choice.scene.rules.action_names
     who = f"Move {mistake.choice.number}, a {mistake.grade} by {scene.names[scene.mover]}"
     moves = f"Played: {names[mistake.choice.action]}. Better: {names[mistake.best]}."
-    return f"{who} ({'exact' if mistake.exact else 'estimated'}): {mistake.words}.", f"{table_text(scene)}\n{moves}"
+    lines = [table_text(scene), moves, *_said(record.moves[mistake.choice.number - 1].replies)]
+    return f"{who} ({'exact' if mistake.exact else 'estimated'}): {mistake.words}.", "\n".join(lines)
+
+
+def _said(replies: Sequence[str]) -> list[str]:
+    return [f"{lead}: {reply}" for lead, reply in zip(("It said", "Asked again, it said"), replies, strict=False)]

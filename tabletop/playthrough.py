@@ -13,15 +13,30 @@ from ballyhoo.envs.engine.chance import DIE_ROLLED
 from ballyhoo.envs.rendering.render import player_names
 from ballyhoo.envs.rendering.scene import Scene
 from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.text.questions import TRIES, forfeiting_action
+
+# What a text agent said for one move, in order.
+Replies = Annotated[tuple[str, ...], Field(max_length=TRIES)]
 
 
 class Move(Options):
-    """A decision, the dice that were rolled between it and the next, and everyone's money after them."""
+    """A decision, the dice that were rolled between it and the next, and everyone's money after them.
+
+    A text agent's move also has its `replies`, of which the last named the move.
+    """
 
     player: Whole
     move: str
     dice: tuple[Annotated[Whole, Field(ge=1, le=20)], ...]
     money: tuple[Whole, ...]
+    replies: Replies = ()
+
+
+class Forfeit(Options):
+    """The end of a game in which neither of a text agent's replies named a legal move."""
+
+    player: Whole
+    replies: Replies
 
 
 @dataclass(frozen=True)
@@ -45,12 +60,13 @@ class Playthrough:
         self.batch.reset(seed, script)
         self.deal: dict[str, Any] = self.scene().view.dealt(self.scene())
         self.moves: list[Move] = []
+        self.forfeited: Forfeit | None = None
         self._length: int | None = None
 
     @property
     def over(self) -> bool:
         # Not the engine's own flag: Ctrl-C can come between the last step and its entry in `moves`.
-        return len(self.moves) == self._length
+        return len(self.moves) == self._length or self.forfeited is not None
 
     @property
     def mover(self) -> int:
@@ -62,7 +78,7 @@ class Playthrough:
     def decision(self) -> Decision:
         return Decision(self.batch.observations.copy(), self.batch.masks.copy())
 
-    def play(self, action: int) -> Move:
+    def play(self, action: int, replies: Sequence[str] = ()) -> Move:
         """Take a legal action, and play on to the next decision."""
         mover = self.mover
         self.batch.step([action])
@@ -70,5 +86,11 @@ class Playthrough:
         dice, money = events["amount"][events["kind"] == DIE_ROLLED].tolist(), self.batch.money[0].tolist()
         if self.batch.done[0]:
             self._length = len(self.moves) + 1
-        self.moves.append(Move(player=mover, move=self.rules.action_names[action], dice=dice, money=money))
+        name = self.rules.action_names[action]
+        self.moves.append(Move(player=mover, move=name, dice=dice, money=money, replies=tuple(replies)))
         return self.moves[-1]
+
+    def forfeit(self, replies: Sequence[str]) -> None:
+        """End the game, since neither of these replies by the mover named a legal move."""
+        self.forfeited = Forfeit(player=self.mover, replies=tuple(replies))
+        self.batch.raw.step(self.batch.raw.all_rows, np.array([forfeiting_action(self.batch, 0)]))

@@ -10,6 +10,7 @@ from ballyhoo.core.wording import command_line, counted
 from ballyhoo.envs.rendering.narrator import Tone
 from ballyhoo.solvers.yardsticks import Yardsticks
 from ballyhoo.tabletop.coach import Coach
+from ballyhoo.tabletop.playthrough import Move
 from ballyhoo.tabletop.record import GameRecord
 from ballyhoo.tabletop.seating import Seating
 from ballyhoo.tabletop.terminal.keyboard import Keyboard
@@ -22,16 +23,19 @@ _RECAP_LINES = 8
 def play_game(
     show: Show,
     seating: Seating,
-    done: Sequence[int],
+    done: Sequence[Move],
     path: Path | None,
     given: File | None,
     review: bool,
     yardsticks: Yardsticks,
 ) -> None:
-    """Play on from the actions `done`, and then review each person's moves."""
+    """Play on from the moves `done`, and then review each person's moves, unless an agent forfeited.
+
+    A text agent's replies go in the record but not on the screen, since they may speak of its hand.
+    """
     screen, coach = show.screen, Coach(yardsticks, seating)
-    for action in done:
-        show.move(action)
+    for move in done:
+        show.move(show.game.rules.action_names.index(move.move), move.replies)
     with _kept(show, path, given):
         show.announce(seating.notes)
         screen.write("Choose moves by number or name. Also: hint, rules, table, help, quit.", "dim")
@@ -39,7 +43,7 @@ def play_game(
             screen.heading(f"Resumed after {counted(len(done), 'move')}")
             show.skip(_RECAP_LINES)
         _play_on(show, seating, Keyboard(show, coach), path)
-    if review and show.game.over:
+    if review and show.game.over and not show.game.forfeited:
         try:
             for place, player in enumerate(seating.players):
                 if player.agent is None:
@@ -58,8 +62,7 @@ def watch_game(
         show.catch_up(tables=True)
         while not show.game.over:
             show.show_odds(players[show.game.mover])
-            show.move(show.ask(players[show.game.mover]))
-            show.catch_up(tables=True)
+            _act_out(show, *show.ask(players[show.game.mover]))
 
 
 def replay_game(show: Show, record: GameRecord) -> None:
@@ -67,12 +70,21 @@ def replay_game(show: Show, record: GameRecord) -> None:
     with suppress(KeyboardInterrupt):
         show.announce()
         show.catch_up(tables=True)
-        for action in record.actions:
-            show.move(action)
-            show.catch_up(tables=True)
+        for action, move in zip(record.actions, record.moves, strict=True):
+            _act_out(show, action, move.replies)
+        if record.forfeit:
+            _act_out(show, None, record.forfeit.replies)
         if not record.finished:
             show.draw(show.scene())
             show.screen.write(f"The record stops after {counted(len(record.moves), 'move')}. {show.scene().status()}")
+
+
+def _act_out(show: Show, action: int | None, replies: Sequence[str]) -> None:
+    """Play a move for an audience. It is played first, so that Ctrl-C in a pause loses no reply."""
+    speaker = show.names[show.game.mover]
+    show.move(action, replies)
+    show.show_replies(speaker, replies)
+    show.catch_up(tables=True)
 
 
 def _play_on(show: Show, seating: Seating, keyboard: Keyboard, path: Path | None) -> None:
@@ -84,7 +96,10 @@ def _play_on(show: Show, seating: Seating, keyboard: Keyboard, path: Path | None
         agent, whole_table, last_mover = seating.agents[game.mover], new_stage or game.mover != last_mover, game.mover
         if agent is None and path:
             show.record().save(path)
-        show.move(keyboard.ask(whole_table) if agent is None else show.ask(agent))
+        if agent is None:
+            show.move(keyboard.ask(whole_table))
+        else:
+            show.move(*show.ask(agent))
     show.catch_up(tables)
 
 

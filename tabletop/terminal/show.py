@@ -7,7 +7,7 @@ import numpy as np
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.learned import LearnedAgent
-from ballyhoo.core.wording import listed
+from ballyhoo.core.wording import does, listed
 from ballyhoo.envs.adapters.actors import Seated
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.engine.chance import derive_seed
@@ -16,6 +16,9 @@ from ballyhoo.envs.rendering.scene import Scene
 from ballyhoo.tabletop.playthrough import Playthrough
 from ballyhoo.tabletop.record import GameRecord, Player
 from ballyhoo.tabletop.terminal.screen import Screen
+
+# The screen shows only the end of a longer reply.
+_REPLY_SHOWN = 300
 
 
 class Show:
@@ -37,7 +40,7 @@ class Show:
 
     def record(self) -> GameRecord:
         game = self.game
-        return GameRecord(game.rules, self.players, self.seed, game.deal, tuple(game.moves), game.over)
+        return GameRecord(game.rules, self.players, self.seed, game.deal, tuple(game.moves), game.over, game.forfeited)
 
     def scene(self, viewer: int | None = None) -> Scene:
         return replace(self._narrator.scene(), viewer=viewer)
@@ -53,9 +56,14 @@ class Show:
         view = scene.view
         self.screen.panel(view.stage(scene), view.table_lines(scene))
 
-    def move(self, action: int) -> None:
-        """Play a move. `catch_up` tells it."""
-        move = self.game.play(action).move
+    def move(self, action: int | None, replies: Sequence[str] = ()) -> None:
+        """Play a move, or for None forfeit after those replies. `catch_up` tells it."""
+        if action is None:
+            words = f"{does(self.names[self.game.mover], 'forfeit')}, since neither reply named a legal move."
+            self.game.forfeit(replies)
+            self.story.append(Line(words, Tone.RESULT, replace(self.scene(), game=self.game.batch.records.copy()[0])))
+            return
+        move = self.game.play(action, replies).move
         self.story += self._narrator.tell(self.game.batch.events, self.game.batch.records[0], move)
 
     def leave(self) -> None:
@@ -78,12 +86,28 @@ class Show:
                 self.screen.pause()
         return lines
 
-    def ask(self, agent: Agent) -> int:
-        """An agent's move. Its generator starts afresh at each, so that resuming a game changes no choice."""
+    def ask(self, agent: Agent) -> tuple[int | None, Sequence[str]]:
+        """An agent's move and any replies, as `move` takes them.
+
+        Its generator starts afresh at each, so that resuming a game changes no choice.
+        """
         agent.rng = np.random.default_rng(derive_seed(self.seed, "move", len(self.game.moves)))
         if (mover := self.game.mover) not in self._seated:
             self._seated[mover] = Seated(agent, self.game.batch, f"The agent {self.names[mover]}")
-        return int(self._seated[mover].moves(np.zeros(1, np.int64))[0])
+        seated = self._seated[mover]
+        action = int(seated.moves(np.zeros(1, np.int64))[0])
+        if seated.questions:
+            return seated.questions[0].action, seated.questions[0].replies
+        return action, ()
+
+    def show_replies(self, name: str, replies: Sequence[str]) -> None:
+        """Write what a text agent said."""
+        for reply in replies:
+            words = " ".join(reply.split())
+            if len(words) > _REPLY_SHOWN:
+                words = f"...{words[-_REPLY_SHOWN:]}"
+            self.screen.write(f'  {does(name, "say")}: "{words}"', "cyan")
+            self.screen.pause()
 
     def show_odds(self, agent: Agent) -> None:
         """Write the probability that a learned agent gives each legal move."""

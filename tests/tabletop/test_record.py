@@ -92,7 +92,7 @@ def test_a_record_reads_however_an_editor_saved_it(encoding, file):
         (lambda d: d["rules"].update(allow_debt=True), "Move 1 does not fit: it, the rules or the deal changed"),
         (lambda d: d["deal"]["hands"][0]["nouns"][0].update(word="Gold"), "deal is not one that these rules can give"),
         (lambda d: d.update(finished=False), "says is unfinished"),
-        (lambda d: d.update(format=2), "has format 2, .* Upgrade"),
+        (lambda d: d.update(format=3), "has format 3, .* Upgrade"),
         (lambda d: d.update(version=99), "for version 99"),
         (lambda d: d.pop("kind"), "is not a game record"),
         (lambda d: d["players"][0].update(name="\x1b[2J"), "printable"),

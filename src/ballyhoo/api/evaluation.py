@@ -9,11 +9,13 @@ from ballyhoo.agents.factory import AgentFactory, AgentSpec
 from ballyhoo.agents.names import JudgeSpec, agent_factory, judged_by
 from ballyhoo.api.specs import make_rules, own_rules
 from ballyhoo.core.errors import InputError, as_list
+from ballyhoo.core.files import File
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.balance import study
 from ballyhoo.evaluation.balance.results import Balance
-from ballyhoo.evaluation.evaluate import DEFAULT_GAMES, opponents_of
 from ballyhoo.evaluation.evaluate import evaluate as play_evaluation
+from ballyhoo.evaluation.evaluate import opponents_of
+from ballyhoo.evaluation.match import DEFAULT_GAMES
 from ballyhoo.evaluation.results import Evaluation
 from ballyhoo.evaluation.solve import Solved, solved
 from ballyhoo.evaluation.standings import Tournament
@@ -36,6 +38,7 @@ def evaluate(
     objective: str | None = None,
     luck_adjusted: bool = False,
     judge: JudgeSpec = None,
+    replies: File | None = None,
     advance: Callable[[int], object] = lambda games: None,
     **options: Any,
 ) -> Evaluation:
@@ -53,6 +56,7 @@ def evaluate(
         objective: `win` or `coins`, for only that regret.
         luck_adjusted: Also give each score with the dice taken out.
         judge: An expert's run folder, whose values of the win serve for both regret and luck.
+        replies: Keep each `TextAgent`'s replies in this file, and use any that it holds in place of asking again.
         advance: Called with the number of games just finished, as the matches go on.
         **options: The game's options, and `preset` or `config`.
 
@@ -83,6 +87,7 @@ def evaluate(
         yardsticks=yardsticks,
         regret_by=regret_by,
         luck_adjusted=luck_adjusted,
+        replies=replies,
         advance=advance,
     )
     return replace(found, notes=[*found.notes, *notes])
@@ -180,6 +185,7 @@ def tournament(
     scheduler: str | None = None,
     luck_adjusted: bool = False,
     judge: JudgeSpec = None,
+    replies: File | None = None,
     advance: Callable[[int], object] = lambda games: None,
     **options: Any,
 ) -> Tournament:
@@ -191,10 +197,12 @@ def tournament(
         games: Games in each pairing.
         seed: Fixes the deals, the dice and the agents' own choices.
         deals: Deal from a fixed set of this many. By default it is 300 if a solver must solve each hand.
-        jobs: The number of local processes, or None for one a core. The result is the same for any.
+        jobs: The number of local processes, or None for one a core. The result is the same for any. A pairing with
+            a `TextAgent` is played in this process.
         scheduler: The address of a Dask cluster to play on.
         luck_adjusted: Rate by scores with the dice taken out.
         judge: An expert's run folder, whose values of the win measure the luck.
+        replies: Keep each `TextAgent`'s replies in this file, and use any that it holds in place of asking again.
         advance: Called with the number of games just finished, as the matches go on.
         **options: The game's options, and `preset` or `config`.
 
@@ -223,6 +231,7 @@ def tournament(
             deals,
             yardsticks=yardsticks,
             luck_adjusted=luck_adjusted,
+            replies=replies,
             in_order=workers.in_order,
             advance=advance,
         )

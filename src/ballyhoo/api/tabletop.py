@@ -16,9 +16,8 @@ from ballyhoo.envs.catalog import is_of
 from ballyhoo.envs.rendering.render import require_pictures, rules_text
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.reports.page import check_destination
-from ballyhoo.tabletop.analysis import Analysis
 from ballyhoo.tabletop.destinations import destination, record_destination
-from ballyhoo.tabletop.game_report import game_page
+from ballyhoo.tabletop.game_report import record_page
 from ballyhoo.tabletop.playthrough import Playthrough
 from ballyhoo.tabletop.record import MAX_SEED, GameRecord
 from ballyhoo.tabletop.seating import Agents, is_human, listed_agents, reseat, seat
@@ -90,14 +89,14 @@ def play(
     if resume is not None:
         record = _resumable(resume, game, options, fresh=bool(people) or seed is not None)
         seating, seed = reseat(record, specs), record.seed
-        started, done = record.start(), record.actions
+        started, done = record.start(), record.moves
         save = resumed_file if save is None else save
     elif game is None:
         raise InputError("Name a game to play, or a record to resume (--resume FILE).")
     else:
         names: list[str | None] = [people] if isinstance(people, str) else [*people] or [None]
         (rules, specs), seed = _table_rules(game, specs, len(names) + len(specs), options, judge), _seed(seed)
-        seating, started, done = seat(rules, names, specs, seed), Playthrough(rules, seed), []
+        seating, started, done = seat(rules, names, specs, seed), Playthrough(rules, seed), ()
     yardsticks = judged_by(judge, started.rules)
     path = None if save is None else record_destination(save, resumed_file)
     show = Show(started, seating.players, seed, screen, plain)
@@ -118,7 +117,9 @@ def watch(
     out: IO[str] | None = None,
     **options: Any,
 ) -> GameRecord:
-    """Narrate a game between agents, with a learned one's probabilities. Ctrl-C ends it early.
+    """Narrate a game between agents, with a learned one's probabilities and a text agent's replies.
+
+    Ctrl-C ends it early.
 
     Args:
         game: A game's name, or its rules.
@@ -188,14 +189,13 @@ def replay(
     film, yardsticks = _gif_destination(record.rules, gif), judged_by(judge, record.rules)
     if report is not None:
         check_destination(user_path(report))
-        analysis = Analysis(record, yardsticks["win"])
         words = [
             "ballyhoo",
             "replay",
             source,
             *option_words(report=report, judge=yardsticks.judge and yardsticks.judge.name),
         ]
-        game_page(analysis, command_line(words)).write(user_path(report))
+        record_page(record, yardsticks["win"], command_line(words)).write(user_path(report))
     elif judge is not None:
         raise InputError("A replay's judge is for its report, so it needs --report.")
     show = Show(record.start(), record.players, record.seed, screen, plain, reveal)

@@ -7,6 +7,7 @@ import typer
 import ballyhoo
 from ballyhoo.cli import arguments as shared
 from ballyhoo.cli import output
+from ballyhoo.cli.replies import Replies, saying_how_far
 
 
 def command(
@@ -25,6 +26,7 @@ def command(
     deals: shared.Deals = None,
     games: shared.Games = "20000",
     seed: shared.Seed = 0,
+    replies: Replies = None,
     report: shared.Report = None,
     charts: shared.Charts = None,
     no_solver: shared.NoSolver = False,
@@ -37,8 +39,8 @@ def command(
     """
     reporter = output.Reporter(report, charts, not no_solver)
     settings |= {"regret": regret, "objective": objective, "luck_adjusted": luck_adjusted, "judge": judge}
-    sample = {"games": shared.count_from(games), "seed": seed, "deals": deals}
-    with output.only_json(as_json):
+    sample = {"games": shared.count_from(games), "seed": seed, "deals": deals, "replies": replies}
+    with output.only_json(as_json), saying_how_far():
         played = ballyhoo.evaluate(game, agent, shared.names_from("--vs", vs), **sample, **settings)
     output.print_result(played, played.blocks(), "json" if as_json else "table")
     reporter.write(played)

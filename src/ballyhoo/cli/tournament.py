@@ -7,6 +7,7 @@ import typer
 import ballyhoo
 from ballyhoo.cli import arguments as shared
 from ballyhoo.cli import output
+from ballyhoo.cli.replies import Replies, saying_how_far
 
 
 def command(
@@ -21,6 +22,7 @@ def command(
     judge: shared.Judge = None,
     jobs: shared.Jobs = None,
     scheduler: shared.Scheduler = None,
+    replies: Replies = None,
     report: shared.Report = None,
     charts: shared.Charts = None,
     no_solver: shared.NoSolver = False,
@@ -34,7 +36,8 @@ def command(
     """
     kind, reporter = shared.format_from(kind, as_json), output.Reporter(report, charts, not no_solver)
     settings |= {"games": shared.count_from(games), "deals": deals, "luck_adjusted": luck_adjusted, "judge": judge}
-    with output.only_json(kind != "table"):
-        played = ballyhoo.tournament(game, agents, seed=seed, jobs=jobs, scheduler=scheduler, **settings)
+    workers: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler}
+    with output.only_json(kind != "table"), saying_how_far():
+        played = ballyhoo.tournament(game, agents, seed=seed, replies=replies, **workers, **settings)
     output.print_result(played, played.blocks(), kind)
     reporter.write(played)
