@@ -1,22 +1,28 @@
-"""State for search and analysis: read, save, restore and copy a live game."""
+"""Positions: read, save, restore and copy a live game, and draw many with the values of their moves."""
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, overload
 
 import numpy as np
 
+from ballyhoo.agents.names import JudgeSpec, judged_by
+from ballyhoo.api.specs import make_rules, own_rules
 from ballyhoo.core.errors import InputError, choose, whole_number
-from ballyhoo.core.files import check_format, parse_json
+from ballyhoo.core.files import File, check_format, parse_json, write_atomically
 from ballyhoo.envs.adapters.aec import GameEnv
 from ballyhoo.envs.adapters.saved_game import FORMAT, load_document, position_of, saved_document
 from ballyhoo.envs.catalog import rules_from_dict
 from ballyhoo.envs.engine.batch import Batch, OnIllegal
 from ballyhoo.envs.engine.chance import derive_seed, seed_or_fresh
 from ballyhoo.envs.rendering.render import player_names
+from ballyhoo.envs.rules import Rules
+from ballyhoo.evaluation.positions import valued_positions
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Table
 from ballyhoo.factories import engine_of
+from ballyhoo.tabletop.destinations import destination
 
 MAX_SAVED_SIZE = 2**20
 
@@ -25,7 +31,11 @@ class Snapshot(Shown, dict[str, Any]):
     """A dict of plain values, and `str` prints it as one."""
 
     def table(self) -> Table:
-        """A row for each value, or for each of a player's."""
+        """The values, for a reader.
+
+        Returns:
+            A row for each value, or for each of a player's.
+        """
         return Table(["field", "value"], [list(row) for name, it in self.items() for row in _fields(name, it)], left=2)
 
     def _gist(self) -> str:
@@ -46,9 +56,18 @@ def _fields(name: str, value: Any) -> Iterator[tuple[str, str]]:
 
 
 def snapshot(env: Any, viewer: str | int | None = None, row: int = 0) -> Snapshot:
-    """A position as plain, readable values: all of it, or only what `viewer` may know.
+    """A position as plain, readable values.
 
-    `env` is any of our environments, or a batch, in which `row` picks the game.
+    Args:
+        env: Any of our environments, or a batch.
+        viewer: A player, by name or number, to give only what they may know. By default nothing is hidden.
+        row: Which game of a batch.
+
+    Returns:
+        A dict of the position's fields.
+
+    Raises:
+        InputError: If there is no such player or row, or the game has no readable positions.
     """
     batch = engine_of(env)
     position = position_of(batch, whole_number("row", row, 0, batch.num_games - 1))
@@ -58,7 +77,17 @@ def snapshot(env: Any, viewer: str | int | None = None, row: int = 0) -> Snapsho
 
 
 def save(env: Any) -> str:
-    """A game as JSON, hidden cards and future dice included, for `restore`."""
+    """A game as text, for `restore`.
+
+    Args:
+        env: An environment of one game.
+
+    Returns:
+        JSON that holds the hidden cards and the dice to come.
+
+    Raises:
+        InputError: If `env` has several games, or the game has no readable positions.
+    """
     batch = engine_of(env)
     if batch.num_games != 1:
         raise InputError(f"save takes an environment of one game, not of {batch.num_games}.")
@@ -68,7 +97,19 @@ def save(env: Any) -> str:
 
 
 def restore(saved: str | bytes, *, render_mode: str | None = None, on_illegal: OnIllegal = "forfeit") -> GameEnv:
-    """An AEC environment that goes on from a saved game exactly as the original would. Do not reset it first."""
+    """Go on from a saved game, exactly as the original would.
+
+    Args:
+        saved: What `save` returned.
+        render_mode: `ansi`, `human` or `rgb_array`.
+        on_illegal: A masked-out action `forfeit`s the game with a warning, or `raise`s and changes nothing.
+
+    Returns:
+        An AEC environment at that position. Do not reset it first.
+
+    Raises:
+        InputError: If the text is over 1 MiB, is not a saved game, or holds an impossible position.
+    """
     if not isinstance(saved, str | bytes) or len(saved) > MAX_SAVED_SIZE:
         raise InputError("restore takes the text that `save` returned, up to a limit of 1 MiB.")
     document = parse_json(saved.lstrip("\ufeff") if isinstance(saved, str) else saved, "The saved game")
@@ -90,8 +131,18 @@ def copy_for(
 ) -> GameEnv | Batch:
     """A copy of a live game in which the dice to come, and the cards that `viewer` cannot see, are drawn afresh.
 
-    The copy depends only on what the viewer knows and on `seed`. It is an AEC environment or, with `num_games`, a
-    batch of that many independent copies, without autoreset.
+    Args:
+        env: Any of our environments, or a batch.
+        viewer: A player, by name or number.
+        seed: The copy depends only on this and on what the viewer knows. By default it is a fresh one.
+        num_games: Make this many independent copies.
+        row: Which game of a batch.
+
+    Returns:
+        An AEC environment or, with `num_games`, a batch without autoreset.
+
+    Raises:
+        InputError: If there is no such player or row, or the game has no readable positions.
     """
     source = engine_of(env)
     rules, seat = source.rules, _seat(source, viewer)
@@ -110,6 +161,46 @@ def copy_for(
     if copy:
         copy.take_over()
     return copy or batch
+
+
+def positions(
+    game: str | Rules, count: int, seed: int = 0, *, out: File | None = None, judge: JudgeSpec = None, **options: Any
+) -> list[dict[str, Any]]:
+    """Positions with the value of every legal move, for supervised learning or for verifiable rewards.
+
+    They come from play of mixed strength, and take the kinds of decision in turn. No two are alike, and none is a
+    position in which all moves are equal.
+
+    Args:
+        game: A game's name, or its rules.
+        count: How many, up to 100,000. Those of a smaller count are the first of a larger one.
+        seed: The same seed gives the same rows. Their games are none that a match plays.
+        out: Also write them to this file, as JSON Lines. It may replace only an earlier file of positions.
+        judge: An expert's run folder, to value the win. Given a game's name, it brings its own rules.
+        **options: The game's options, and `preset` or `config`.
+
+    Returns:
+        A dict for each, with the `prompt`, the `observation`, the `values` by move name, and whether those are `exact`.
+        A value is the mover's share of the win, or their final coins if the rules reward coins.
+
+    Raises:
+        InputError: If these rules have no yardstick or too few positions, or `out` cannot be written.
+    """
+    base, (judge,) = own_rules(game, judge)
+    rules = make_rules(base, **options)
+    if judge is not None and rules.pays_money:
+        raise InputError(f"A judge gives the chance of winning, but these rules reward {rules.money_name}.")
+    path = None if out is None else destination(out, _holds_positions, "a file of positions")
+    rows = valued_positions(judged_by(judge, rules), count, seed)
+    if path:
+        write_atomically(path, "".join(json.dumps(row) + "\n" for row in rows))
+    return rows
+
+
+def _holds_positions(path: Path) -> bool:
+    start = b'{"prompt_version": '
+    with path.open("rb") as file:
+        return file.read(len(start)) == start
 
 
 def _seat(batch: Batch, viewer: str | int) -> int:
