@@ -47,7 +47,8 @@ class LuckWatcher(Watcher):
         """A step's luck is known once the position after it has been valued."""
         rows, before, chosen = self._last
         luck = self._yardstick.luck(before, chosen, self.batch.records[rows], best[rows])
-        self._luck[rows] += luck[np.arange(len(rows)), self.seats[rows]]
+        # A text agent's forfeit has no value, and rolls no dice.
+        self._luck[rows] += np.where(np.isnan(chosen), 0, luck[np.arange(len(rows)), self.seats[rows]])
 
 
 class SolitaireLuckWatcher(RegretWatcher):

@@ -25,21 +25,21 @@ MISTAKES_SHOWN = 5
 USUAL_GAMES = 1200
 # A solve that nobody would mind, and about how fast PPO trains.
 _BRIEF_SECONDS, _STEPS_A_SECOND = 20, 200_000
-_STALLING = "stalling"
+_STALLING, _FORFEITS = "stalling", "forfeits"
 
 
 class RegretWatcher(Watcher):
     """Values each move of a match's subject.
 
     Attributes:
-        losses: (kinds of decision, games) what its moves gave away.
+        losses: (kinds of decision + 1, games) what its moves gave away. The last row is for a text agent's forfeits.
         first_value: (games,) the value of the best move at its first decision.
     """
 
     def __init__(self, yardstick: Yardstick, batch: Batch, seats: np.ndarray) -> None:
         super().__init__(batch, seats)
         self._yardstick, self._games = yardstick, np.arange(batch.num_games)
-        self.losses = np.zeros((len(yardstick.kinds), batch.num_games))
+        self.losses = np.zeros((len(yardstick.kinds) + 1, batch.num_games))
         self.first_value = np.full(batch.num_games, np.nan)
         self._exact_losses = np.zeros(batch.num_games)
         self._start_money = batch.money[self._games, seats]
@@ -55,6 +55,9 @@ class RegretWatcher(Watcher):
         best, best_value = yardstick.best_actions(observations, values), np.nanmax(values, axis=1)
         self.first_value[rows] = np.where(np.isnan(self.first_value[rows]), best_value, self.first_value[rows])
         losses = best_value - values[np.arange(len(rows)), actions]
+        if (forfeits := np.isnan(losses)).any():
+            self._forfeit(rows[forfeits], best_value[forfeits], observations[forfeits])
+            losses[forfeits] = 0
         losses[losses <= yardstick.tolerance] = 0
         self.losses[yardstick.kinds_of(observations, actions, best), rows] += losses
         self._exact_losses[rows] += losses * yardstick.is_exact(observations)
@@ -63,8 +66,14 @@ class RegretWatcher(Watcher):
                 words = yardstick.describe_mistake(observations[place], int(actions[place]), int(best[place]), loss)
                 self._mistakes.append((loss, words))
 
+    def _forfeit(self, rows: np.ndarray, best_value: np.ndarray, observations: np.ndarray) -> None:
+        """A forfeit leaves no share of the win, and no coins but a debt."""
+        left = 0 if self._yardstick.objective == "win" else np.minimum(self.batch.money[rows, self.seats[rows]], 0)
+        self.losses[-1, rows] = best_value - left
+        self._exact_losses[rows] += self.losses[-1, rows] * self._yardstick.is_exact(observations)
+
     def measures(self) -> Mapping[str, Measure]:
-        losses = dict(zip(self._yardstick.kinds, self.losses, strict=True))
+        losses = dict(zip([*self._yardstick.kinds, _FORFEITS], self.losses, strict=True))
         # Waiting once in a won position costs nothing, but waiting until the round limit turns the win into a draw.
         losses[_STALLING] = self._yardstick.lost_to_round_limit(self.batch.records)[self._games, self.seats]
         measures: dict[str, Measure] = {f"regret.{kind}": loss for kind, loss in losses.items()}
@@ -129,10 +138,11 @@ class Regret(Shown):
 
     @property
     def by_kind(self) -> dict[str, Estimate]:
-        """The loss in a game from each kind of decision, and from stalling if there was any."""
+        """The loss in a game from each kind of decision, and from stalling and forfeits if there were any."""
         kinds = [name.removeprefix("regret.") for name in self.outcome.tallies if name.startswith("regret.")]
-        if not self.outcome[f"regret.{_STALLING}"].sums.any():
-            kinds.remove(_STALLING)
+        for rare in (_STALLING, _FORFEITS):
+            if not self.outcome[f"regret.{rare}"].sums.any():
+                kinds.remove(rare)
         return {kind: self._loss(f"regret.{kind}") for kind in kinds}
 
     @property
@@ -191,7 +201,7 @@ class Regret(Shown):
             f"Regret: the {self.unit} that its moves gave away in a game{against}, without the luck. "
             f"Moves are valued by {self.method}, over {self.games:,} games."
         )
-        mistakes = "It made no mistakes."
+        mistakes = "It made no mistakes but its forfeits." if _FORFEITS in self.by_kind else "It made no mistakes."
         if self.mistakes:
             mistakes = "Its costliest mistakes:" + "".join(f"\n  - {words}" for _, words in self.mistakes)
         return [heading, self.table(), f"{self._meaning()}\n{mistakes}"]
