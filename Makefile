@@ -35,8 +35,10 @@ test: .venv/.with-dev
 test-slow: .venv/.with-dev
 	$(BIN)/pytest -m slow
 
+# No test leaves this machine, so the example that downloads a model runs apart from them.
 test-integrations: .venv/.with-dev .venv/.with-integrations
 	$(BIN)/pytest -m integration
+	$(BIN)/python examples/language_model.py 2
 
 test-install: .venv/.with-dev
 	$(BIN)/pytest -m install

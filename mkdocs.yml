@@ -16,6 +16,7 @@ nav:
       - Compare agents: docs/evaluation.md
       - Run seeds and sweeps: docs/sweeps.md
       - Use other trainers: docs/integrations.md
+      - Use language models: docs/language-models.md
       - Play and watch: docs/playing.md
       - Add a game: docs/adding-a-game.md
   - Reference:

@@ -2,6 +2,7 @@ from . import circus_divas_v0 as circus_divas_v0
 from . import step_right_up_v0 as step_right_up_v0
 from .agents.agent import Agent as Agent
 from .agents.policy import Policy as Policy
+from .agents.text import TextAgent as TextAgent
 from .api.benchmarking import benchmark as benchmark
 from .api.benchmarking import compare as compare
 from .api.evaluation import action_values as action_values
@@ -12,6 +13,7 @@ from .api.evaluation import solver as solver
 from .api.evaluation import tournament as tournament
 from .api.exploit import exploit as exploit
 from .api.positions import copy_for as copy_for
+from .api.positions import positions as positions
 from .api.positions import restore as restore
 from .api.positions import save as save
 from .api.positions import snapshot as snapshot
@@ -31,6 +33,7 @@ from .envs.catalog import register_game as register_game
 from .envs.engine.batch import Batch as Batch
 from .envs.game import Game as Game
 from .envs.rules import Rules as Rules
+from .envs.text.replies import read_move as read_move
 from .factories import agent as agent
 from .factories import batch as batch
 from .factories import env as env
@@ -39,6 +42,7 @@ from .factories import gym_env as gym_env
 from .factories import multi_seat_env as multi_seat_env
 from .factories import open_spiel_game as open_spiel_game
 from .factories import parallel_env as parallel_env
+from .factories import register_textarena as register_textarena
 from .factories import sb3_env as sb3_env
 from .factories import vector_env as vector_env
 from .tabletop.record import GameRecord as GameRecord

@@ -21,6 +21,7 @@ CALLS = {
     "open_spiel_game": lambda f: pytest.importorskip("pyspiel") and f(RULES),
     "make_rules": lambda f: ballyhoo.env(f(RULES)),
     "describe_rules": lambda f: ballyhoo.env("circus-divas", target=20 if "$20" in f(RULES) else 100),
+    "positions": lambda f: ballyhoo.env("circus-divas", **f(RULES, 1)[0]["rules"]),
     "evaluate": lambda f: f(RULES, "greedy", "random", games=10),
     "tournament": lambda f: f(RULES, ["greedy", "random"], games=10),
     "balance": lambda f: f(RULES, "greedy", games=100),

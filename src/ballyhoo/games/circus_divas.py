@@ -10,6 +10,7 @@ from ballyhoo.envs.circus_divas import (
     observation,
     picture,
     position,
+    prompt,
     rulebook,
     rules,
     view,
@@ -20,6 +21,7 @@ from ballyhoo.envs.position import Positions
 from ballyhoo.envs.rendering.canvas import Pictures
 from ballyhoo.envs.rendering.narrator import Narration
 from ballyhoo.envs.rendering.render import Rulebook
+from ballyhoo.envs.text.prompts import Prompts
 from ballyhoo.evaluation.games.circus_divas import CHOICES, CircusStatistics
 from ballyhoo.evaluation.play_statistics import Statistics
 from ballyhoo.solvers.circus_divas.solver import CircusDivasSolver
@@ -38,6 +40,7 @@ GAME = Game(
         view.VIEW,
         Narration(narration.CircusNarrator),
         Pictures(picture.height, picture.draw),
+        Prompts(prompt.position),
         Rulebook(rulebook.sections, rulebook.CREDIT),
         Statistics(CircusStatistics),
         CHOICES,

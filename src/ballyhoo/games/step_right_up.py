@@ -17,10 +17,12 @@ from ballyhoo.envs.step_right_up import (
     observation,
     picture,
     position,
+    prompt,
     rulebook,
     rules,
     view,
 )
+from ballyhoo.envs.text.prompts import Prompts
 from ballyhoo.evaluation.games.step_right_up import CHOICES, SellerStatistics
 from ballyhoo.evaluation.play_statistics import Statistics
 from ballyhoo.solvers.expert import Experts
@@ -44,6 +46,7 @@ GAME = Game(
         view.VIEW,
         Narration(narration.SellingNarrator),
         Pictures(picture.height, picture.draw),
+        Prompts(prompt.position),
         Rulebook(rulebook.sections, rulebook.CREDIT),
         Statistics(SellerStatistics),
         CHOICES,
