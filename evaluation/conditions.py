@@ -1,6 +1,7 @@
 """The conditions of some matches: where their deals come from, and what a reader should know of the agents."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import fields
 from typing import NamedTuple
 
@@ -60,3 +61,10 @@ def _marked(entrant: AgentFactory, agent: Agent) -> AgentFactory:
         return entrant
     known = {field.name: getattr(entrant, field.name) for field in fields(AgentFactory)}
     return TextEntrant(**known, identity=str(agent.identity) if agent.identity else None)
+
+
+def is_text_agent(entrant: AgentFactory, rules: Rules) -> bool:
+    """Whether it replies in words. One that cannot be built is not, and fails where it is to play."""
+    with suppress(Exception):
+        return speaks(entrant.make(rules, 0))
+    return False

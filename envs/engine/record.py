@@ -7,6 +7,8 @@ import numpy as np
 
 
 class Status(IntEnum):
+    """A record's `status`: still being played, over with a result, or cut short by a limit."""
+
     LIVE = 0
     OVER = 1
     TRUNCATED = 2
@@ -16,7 +18,15 @@ NOBODY = -1
 
 
 def game_record(seats: int, fields: list[tuple[Any, ...]]) -> np.dtype:
-    """The record of a game for up to `seats` players: the shared fields, then its own."""
+    """The type of a game's record.
+
+    Args:
+        seats: The most players that the game can have.
+        fields: The game's own fields, as NumPy takes them.
+
+    Returns:
+        The fields that all games share, and then those.
+    """
     shared: list[tuple[Any, ...]] = [
         ("dice_stream", "u8"),
         ("deal_stream", "u8"),

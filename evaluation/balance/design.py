@@ -11,11 +11,13 @@ from dataclasses import dataclass
 from ballyhoo.agents.builtin import available, baselines, builtin
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.agents.optimal import YardstickAgent
+from ballyhoo.core.errors import InputError
 from ballyhoo.core.wording import listed
 from ballyhoo.envs.adapters.actors import DEFAULT_DEALS, default_deals
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.balance.choices import choices_of
+from ballyhoo.evaluation.conditions import is_text_agent
 from ballyhoo.evaluation.tournament import tournament
 from ballyhoo.solvers.yardstick import OBJECTIVES, Objective, Yardstick
 from ballyhoo.solvers.yardsticks import Yardsticks
@@ -59,6 +61,8 @@ def design_studies(rule_sets: Sequence[Rules], asked: Sequence[AgentFactory] | N
         name, reason = _strongest(rule_sets)
         players = [Chosen(builtin(name, rules), reason) for rules in rule_sets]
     else:
+        if is_text_agent(asked[0], rule_sets[0]):
+            raise InputError("A balance study plays its games many times over, so it does not take a text agent.")
         players = [Chosen(agent, "as asked", asked=True) for agent in asked]
     agents = [player.entrant for player in players]
     pairs = list(zip(agents, rule_sets, strict=True))

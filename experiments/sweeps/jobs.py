@@ -19,6 +19,7 @@ from ballyhoo.envs.engine.loops import kernel_identity
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.balance.design import Design, design_studies
 from ballyhoo.evaluation.balance.study import MIN_GAMES, run_study
+from ballyhoo.evaluation.conditions import is_text_agent
 from ballyhoo.evaluation.evaluate import DEFAULT_GAMES, evaluate, opponents_of
 from ballyhoo.evaluation.match import MAX_DEALS, MAX_GAMES
 from ballyhoo.evaluation.regret import RegretSample, usual_sample, worth_solving
@@ -153,7 +154,8 @@ class Evaluating(Job[tuple[Rules, list[AgentFactory]]]):
     ) -> list[list[Work]]:
         games, may_solve, cells = self.games or DEFAULT_GAMES, worth_solving([rules for rules, _ in points]), []
         for rules, (agent, *opponents) in points:
-            sample = usual_sample(rules, 0, may_solve)
+            # A text agent's replies cost money, so it plays no game that was not asked for.
+            sample = None if is_text_agent(agent, rules) else usual_sample(rules, 0, may_solve)
             identity: dict[str, Any] = {"agents": [fingerprint(each, rules) for each in (agent, *opponents)]}
             if sample:
                 deals = sample.deals and (self.deals or min(sample.deals, games))

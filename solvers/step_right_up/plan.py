@@ -142,7 +142,7 @@ def _work(rules: StepRightUpRules, banned: Sequence[bool]) -> Iterator[tuple[int
     """From the last round back: a round, a stage, a staff's number, its cases, and the seconds that it takes."""
     plans, shelves = make_plan(rules)
     purses = reachable(rules, plans, shelves).sum(axis=2).tolist()
-    has_banned = STAFFS[:, np.array(banned, bool)].any(axis=1)
+    has_banned = np.asarray(STAFFS[:, np.array(banned, bool)].any(axis=1))
     for number in reversed(range(rules.rounds)):
         start, held = shelves[number, START], rules.rounds - number
         # For one Noun slot: the other Nouns held, the Descriptors held, and the Descriptor played.

@@ -7,7 +7,6 @@ import pytest
 import ballyhoo
 from ballyhoo.agents.baselines.random import RandomAgent
 from ballyhoo.agents.pools import AgentPool, entries
-from ballyhoo.api.specs import agent_factory
 from ballyhoo.training.pool_play import PoolPlay
 from tests.training.test_session import resume, stop_with, train, weights
 
@@ -86,7 +85,7 @@ def test_an_environment_changes_its_opponent_between_steps(make):
 
 def test_the_learner_holds_its_own_seats_and_every_result_arrives():
     rules = ballyhoo.make_rules(GAME, players=3)
-    arena = PoolPlay(rules, 500, 0, AgentPool.of("self,heuristic=3", rules, agent_factory), None)
+    arena = PoolPlay(rules, 500, 0, AgentPool.of("self,heuristic=3", rules), None)
     arena.learner, movers, results = lambda: None, [], []
     arena.begin_rollout(0, 0)
     for _ in range(100):
