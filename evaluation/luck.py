@@ -29,15 +29,15 @@ class LuckWatcher(Watcher):
     def __init__(self, yardstick: WinYardstick, batch: Batch, seats: np.ndarray) -> None:
         super().__init__(batch, seats)
         self._yardstick, self._luck = yardstick, np.zeros(batch.num_games)
-        # The last step's rows, their records before it, and the values of its actions.
-        self._last = np.zeros(0, np.int64), batch.records[:0], np.zeros(0)
+        # The last step's rows, their records before it, its actions and their values.
+        self._last = np.zeros(0, np.int64), batch.records[:0], np.zeros(0, np.int64), np.zeros(0)
 
     def see(self, rows: np.ndarray, actions: np.ndarray) -> None:
         values = self._yardstick.batch_values(self.batch.observations[rows], self.batch.masks[rows])
         best = np.zeros(self.batch.num_games)
         best[rows] = np.nanmax(values, axis=1)
         self._add_last_step(best)
-        self._last = rows, self.batch.records[rows], values[np.arange(len(rows)), actions]
+        self._last = rows, self.batch.records[rows], actions.copy(), values[np.arange(len(rows)), actions]
 
     def measures(self) -> Mapping[str, Measure]:
         self._add_last_step(best=np.zeros(self.batch.num_games))
@@ -45,8 +45,8 @@ class LuckWatcher(Watcher):
 
     def _add_last_step(self, best: np.ndarray) -> None:
         """A step's luck is known once the position after it has been valued."""
-        rows, before, chosen = self._last
-        luck = self._yardstick.luck(before, chosen, self.batch.records[rows], best[rows])
+        rows, before, actions, chosen = self._last
+        luck = self._yardstick.luck(before, actions, chosen, self.batch.records[rows], best[rows])
         # A text agent's forfeit has no value, and rolls no dice.
         self._luck[rows] += np.where(np.isnan(chosen), 0, luck[np.arange(len(rows)), self.seats[rows]])
 

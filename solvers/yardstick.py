@@ -207,10 +207,12 @@ class WinYardstick(Yardstick):
             chances[live] = movers * best[live, None] + self.rivals_parts(games[live]) * (1 - best[live, None])
         return chances
 
-    def luck(self, before: np.ndarray, chosen: np.ndarray, after: np.ndarray, best: np.ndarray) -> np.ndarray:
+    def luck(
+        self, before: np.ndarray, actions: np.ndarray, chosen: np.ndarray, after: np.ndarray, best: np.ndarray
+    ) -> np.ndarray:
         """(N, players) what the dice of one step gave everyone: the value after them, less its mean over all rolls.
 
-        `chosen` is the value of the action that was taken, and `best` the next mover's best value.
+        `chosen` is the value of each of the `actions` that were taken, and `best` the next mover's best value.
         """
         # `chosen` is a mean of values without the round limit, so a truncated game must be valued without it too.
         reached = self.chances(after, best) + self.lost_to_round_limit(after)

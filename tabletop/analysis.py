@@ -86,7 +86,8 @@ class Analysis:
             pending = Batch(record.rules, 1, 0)
             pending.put([0], games[-1:])
             best[-1] = np.nanmax(yardstick.batch_values(pending.observations, pending.masks))
-        self.chances, self.luck = yardstick.chances(games, best), yardstick.luck(games[:-1], made, games[1:], best[1:])
+        self.chances = yardstick.chances(games, best)
+        self.luck = yardstick.luck(games[:-1], np.array(record.actions), made, games[1:], best[1:])
         #: What each move cost its player, and so gave the others.
         self.losses = yardstick.shared_out(games[:-1], best[:-1] - made)
         self._movers = games["player"][:-1]

@@ -3,13 +3,14 @@
 import numpy as np
 
 from ballyhoo.core.errors import InputError
-from ballyhoo.envs.circus_divas.rules import DICE, Action, CircusDivasRules, Phase
+from ballyhoo.envs.circus_divas.rules import DICE, CircusDivasRules, Phase
 from ballyhoo.envs.engine.record import Status
+from ballyhoo.solvers.circus_divas.decisions import CircusYardstick
 from ballyhoo.solvers.circus_divas.hiring import OTHER
 from ballyhoo.solvers.circus_divas.lookahead import POSITION
 from ballyhoo.solvers.circus_divas.solution import is_solved, solution, solve_seconds
 from ballyhoo.solvers.circus_divas.troupes import DIGITS, KINDS, NIGHT, PRICE, TOTAL
-from ballyhoo.solvers.yardstick import NOT_A_DECISION, Hand, Openings, WinYardstick
+from ballyhoo.solvers.yardstick import NOT_A_DECISION, Hand, Openings
 
 MAX_TARGET = 200
 # The solution has no round limit. A troupe earns over $3 a night, so this many rounds beyond the target leave the
@@ -19,13 +20,10 @@ SPARE_ROUNDS = 50
 _BITS = 1 << np.arange(KINDS)
 
 
-class CircusDivasSolver(WinYardstick):
+class CircusDivasSolver(CircusYardstick):
     """Values are the mover's score, from 0 to 1, when both then play perfectly."""
 
-    game = "circus-divas"
-    kinds = ("opening", "hiring", "tantrum")
     tolerance = 2e-6
-    rules: CircusDivasRules
 
     def __init__(self, rules: CircusDivasRules) -> None:
         super().__init__(rules)
@@ -75,22 +73,6 @@ class CircusDivasSolver(WinYardstick):
             value = solved.level[ownership] if level_at_target else solved.start[ownership, openers, others]
             lost[row, seats] = value - 0.5, 0.5 - value
         return lost
-
-    def tie_breaks(self, observations: np.ndarray) -> np.ndarray:
-        """Console, and stop hiring. But an empty circus hires, or it could sit on a sure win for ever."""
-        preferences = np.tile([*-PRICE, 0, 1, 0], (len(observations), 1))
-        preferences[~self.rules.layout.read(observations, "troupe")[:, 0].any(axis=1), Action.DONE] = -100
-        return preferences
-
-    def kinds_of(self, observations: np.ndarray, actions: np.ndarray, best: np.ndarray) -> np.ndarray:
-        return np.where(actions >= Action.CONSOLE, 2, self.rules.layout.read(observations, "round") > 0)
-
-    def describe_mistake(self, observation: np.ndarray, action: int, best: int, loss: float) -> str:
-        mine, theirs = self.rules.layout.read(observation[None], "money")[0]
-        star = DICE[self.rules.layout.read(observation[None], "tantrum")[0].argmax()]
-        did = [*(f"hired the {die}" for die in DICE), "passed", f"consoled the {star}", f"released the {star}"]
-        better = [*(f"hiring the {die}" for die in DICE), "passing", "consoling", "releasing"]
-        return f"with ${mine} against ${theirs}, {did[action]}; {better[best]} was {self.amount(loss)} better"
 
     def _positions(self, observations: np.ndarray) -> np.ndarray:
         layout = self.rules.layout

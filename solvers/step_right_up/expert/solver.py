@@ -63,7 +63,9 @@ class SellingExpert(SellingSolver, Expert):
             search.action_values(games, self._judge, self._search, values)
         return np.where(np.asarray(masks) != 0, values.clip(0, 1), np.nan)
 
-    def luck(self, before: np.ndarray, chosen: np.ndarray, after: np.ndarray, best: np.ndarray) -> np.ndarray:
+    def luck(
+        self, before: np.ndarray, actions: np.ndarray, chosen: np.ndarray, after: np.ndarray, best: np.ndarray
+    ) -> np.ndarray:
         """Each roll is measured by its own turn's values, whose means are exact however wrong the networks are."""
         rows, mover = np.arange(len(after)), before["player"]
         selling = np.isin(after["phase"], (Phase.PITCH, Phase.SALE))

@@ -1,0 +1,221 @@
+"""The expert's values: a search over the mover's own hires, with the networks' estimates where it stops."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from ballyhoo.envs.circus_divas.kernel import (
+    BOTH,
+    KINDS,
+    RECORD,
+    Event,
+    console,
+    end_round,
+    finish_hiring,
+    hire,
+    hireable,
+    leave,
+    performers,
+)
+from ballyhoo.envs.circus_divas.rules import Action, CircusDivasRules, Phase
+from ballyhoo.envs.engine.chance import EVENT, Tape
+from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline, jit_outline
+from ballyhoo.envs.engine.record import Status
+from ballyhoo.solvers.circus_divas.expert.features import write_features
+from ballyhoo.solvers.expert import Weights, estimate
+
+# Of the bundles of one size, this many of the best are tried with one more hire.
+_BEAM = 6
+# A bundle is given up if it is this much worse than hiring nobody in an even game, or less in a lopsided one.
+_MARGIN = 0.03
+
+
+class Moment(IntEnum):
+    """The positions that have a network each. The first two have the numbers of their phases."""
+
+    HIRING_FIRST = 0
+    HIRING_SECOND = 1
+    CURTAIN_UP = 2  # the opener is about to roll the round's first die
+    AFTER_TANTRUM = 3
+
+
+class Judge(NamedTuple):
+    """The networks, and the working arrays of a search. A *bundle* is a set of performers to hire in one turn."""
+
+    rules: np.ndarray
+    weights: Weights
+    inputs: np.ndarray
+    hidden: np.ndarray
+    active: np.ndarray
+    tape: Tape
+    trial: np.ndarray  # one record, on which moves are tried
+    bundles: np.ndarray  # the game after each bundle's hires, before its `done`
+    keys: np.ndarray  # a number that is the same for the same hires in any order
+    worths: np.ndarray  # the mover's value of each
+    promising: np.ndarray  # whether it is still to be tried with one more hire
+
+
+def new_judge(rules: CircusDivasRules, weights: Weights) -> Judge:
+    inputs, width = weights.first.shape[1] - 1, weights.first.shape[2]
+    most_bundles = 1 + KINDS * rules.dice_sets * _BEAM * KINDS
+    return Judge(
+        rules.pack(),
+        weights,
+        np.zeros(inputs, np.float32),
+        np.zeros((3, width), np.float32),
+        np.zeros(inputs + width + 1, np.uint16),
+        Tape(np.zeros(0, np.int64), np.zeros(0, EVENT)),
+        np.zeros(1, RECORD),
+        *(np.zeros(most_bundles, kind) for kind in (RECORD, np.int64, np.float64, np.bool_)),
+    )
+
+
+@jit_cached(slow="the expert")
+def action_values(games: np.ndarray, judge: Judge, out: np.ndarray) -> None:
+    """Write the mover's share of the win after each legal action. `out` starts at zero."""
+    for row in range(len(games)):
+        game, values = games[row], out[row]
+        if game.phase == Phase.TANTRUM:
+            values[Action.CONSOLE.value], values[Action.RELEASE.value] = tantrum_values(judge, game)
+            continue
+        count = search_hires(judge, game)
+        values[Action.DONE.value] = judge.worths[0]
+        for bundle in range(1, count):
+            for die in range(KINDS):
+                if judge.bundles[bundle].pool[die] < game.pool[die]:
+                    values[die] = max(values[die], judge.worths[bundle])
+
+
+@jit_outline
+def network_value(judge: Judge, game: Record, moment: int) -> float:
+    """One network's estimate for the player whose turn it is. Its inputs are left in `judge.inputs`."""
+    write_features(game, judge.rules[0], judge.inputs)
+    biases = judge.weights.first[moment, -1]
+    for unit in range(len(biases)):
+        judge.hidden[0, unit] = biases[unit]
+    return estimate(judge.weights, moment, judge.inputs, judge.hidden, judge.active)
+
+
+@jit_outline
+def skip_idle_hirings(judge: Judge, game: Record) -> None:
+    """Pass while the mover can hire nobody, or the game is to end this round, when no hire can help."""
+    rules = judge.rules[0]
+    while game.status == Status.LIVE and game.phase < Phase.TANTRUM:
+        ending = max(game.money[0], game.money[1]) >= rules.target or game.round == rules.max_rounds
+        if hireable(game) and not ending:
+            return
+        say_done(judge, game)
+
+
+@jit_inline
+def say_done(judge: Judge, game: Record) -> None:
+    """End the mover's hiring. Unlike the kernel's `act`, this stops before any die is rolled."""
+    if not finish_hiring(game, judge.tape):
+        end_round(game, judge.rules[0], judge.tape)
+
+
+@jit_inline
+def moment_of(game: Record) -> int:
+    """For a hiring, or the start of a round."""
+    return min(np.int64(game.phase), Moment.CURTAIN_UP.value)
+
+
+@jit_outline
+def value_to(judge: Judge, game: Record, player: int) -> float:
+    """A player's share of the win at a hiring, the start of a round or the end. It moves on past idle hirings."""
+    skip_idle_hirings(judge, game)
+    if game.status != Status.LIVE:
+        return 0.5 if game.winners == BOTH else float(game.winners >> player & 1)
+    value = network_value(judge, game, moment_of(game))
+    return value if game.player == player else 1 - value
+
+
+@jit_inline
+def settle_tantrum(judge: Judge, game: Record, releases: bool) -> None:
+    if releases:
+        leave(game, judge.tape, Event.RELEASED.value)
+    else:
+        console(game, judge.tape)
+
+
+@jit_outline
+def tantrum_values(judge: Judge, game: Record) -> tuple[float, float]:
+    """The mover's values of consoling and of releasing."""
+    return _after_tantrum(judge, game, np.bool_(False)), _after_tantrum(judge, game, np.bool_(True))
+
+
+@jit_inline
+def _after_tantrum(judge: Judge, game: Record, releases: bool) -> float:
+    judge.trial[0] = game
+    settle_tantrum(judge, judge.trial[0], releases)
+    return network_value(judge, judge.trial[0], np.int64(Moment.AFTER_TANTRUM.value))
+
+
+@jit_outline
+def search_hires(judge: Judge, game: Record) -> int:
+    """A beam search over bundles, one size at a time. Returns how many it valued; the first is the empty one."""
+    judge.bundles[0], judge.keys[0] = game, 0
+    nobody = _value_bundle(judge, np.int64(0))
+    floor = nobody - _MARGIN * 4 * nobody * (1 - nobody)
+    judge.promising[0] = True
+    start, count = 0, 1
+    while start < count:
+        stop = count
+        for _ in range(_BEAM):
+            parent = _take_most_promising(judge, start, stop)
+            if parent < 0:
+                break
+            count = _extend(judge, parent, stop, count, floor)
+        start = stop
+    # Two empty circuses can both wait for ever, so waiting is worth no more than a draw, or than hiring now.
+    nobody_earns = performers(game, 0) + performers(game, 1) == 0
+    if nobody_earns and count > 1 and max(game.money[0], game.money[1]) < judge.rules[0].target:
+        judge.worths[0] = min(nobody, max(0.5, judge.worths[best_bundle(judge, 1, count)]))
+    return count
+
+
+@jit_inline
+def best_bundle(judge: Judge, start: int, stop: int) -> int:
+    """Of equals, the last."""
+    best = np.int64(start)
+    for bundle in range(start, stop):
+        if judge.worths[bundle] >= judge.worths[best]:
+            best = bundle
+    return best
+
+
+@jit_inline
+def _take_most_promising(judge: Judge, start: int, stop: int) -> int:
+    """Its place, or -1 if there is none."""
+    best = -1
+    for bundle in range(start, stop):
+        if judge.promising[bundle] and (best < 0 or judge.worths[bundle] > judge.worths[best]):
+            best = bundle
+    if best >= 0:
+        judge.promising[best] = False
+    return best
+
+
+@jit_inline
+def _extend(judge: Judge, parent: int, first_of_size: int, count: int, floor: float) -> int:
+    """Add and value each new bundle with one more hire than `parent`. Returns the new count."""
+    on_offer = hireable(judge.bundles[parent])
+    for die in range(KINDS):
+        key, is_new = judge.keys[parent] + (1 << 8 * die), on_offer >> die & 1 == 1
+        for other in range(first_of_size, count):
+            is_new &= judge.keys[other] != key
+        if is_new:
+            judge.bundles[count], judge.keys[count] = judge.bundles[parent], key
+            hire(judge.bundles[count], judge.tape, die)
+            judge.promising[count] = _value_bundle(judge, count) > floor and hireable(judge.bundles[count]) != 0
+            count += 1
+    return count
+
+
+@jit_inline
+def _value_bundle(judge: Judge, bundle: int) -> float:
+    judge.trial[0] = judge.bundles[bundle]
+    say_done(judge, judge.trial[0])
+    judge.worths[bundle] = value_to(judge, judge.trial[0], np.int64(judge.bundles[bundle].player))
+    return judge.worths[bundle]
