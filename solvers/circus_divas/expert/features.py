@@ -20,14 +20,14 @@ _PURSES = 16
 _NIGHTS = 3
 # The round limit shows once it is this near.
 LIMIT_IN_SIGHT = 32
-_OF_A_CIRCUS, _OF_THE_TABLE = _PURSES + _NIGHTS + 10, 2 * KINDS + _NIGHTS + 11
+_OF_A_CIRCUS, _OF_THE_RACE, _OF_THE_POOL = _PURSES + _NIGHTS + 10, KINDS + _NIGHTS + 11, KINDS + 7
 
 # A circus's mean pay and its variance: in what is left of the coming night, and in each night after that.
 Outlook = tuple[float, float, float, float]
 
 
 def feature_count(rules: CircusDivasRules) -> int:
-    return 2 * (KINDS * rules.dice_sets + _OF_A_CIRCUS) + _OF_THE_TABLE
+    return 2 * (KINDS * rules.dice_sets + _OF_A_CIRCUS) + _OF_THE_POOL + _OF_THE_RACE
 
 
 @jit_inline
@@ -51,7 +51,8 @@ def write_features(game: Record, rules: Record, out: np.ndarray) -> None:
     size = KINDS * rules.dice_sets + _OF_A_CIRCUS
     my_nights = _write_circus(game, rules, me, mine, out[:size])
     their_nights = _write_circus(game, rules, rival, theirs, out[size : 2 * size])
-    _write_table(game, rules, mine, theirs, min(my_nights, their_nights), out[2 * size :])
+    _write_pool(game, mine, theirs, out[2 * size :])
+    _write_race(game, rules, mine, theirs, min(my_nights, their_nights), out[2 * size + _OF_THE_POOL :])
 
 
 @jit_inline
@@ -96,7 +97,33 @@ def _write_circus(game: Record, rules: Record, player: int, outlook: Outlook, ou
 
 
 @jit_inline
-def _write_table(game: Record, rules: Record, mine: Outlook, theirs: Outlook, nights: float, out: np.ndarray) -> None:
+def _write_pool(game: Record, mine: Outlook, theirs: Outlook, out: np.ndarray) -> None:
+    """Who is for hire, and what each circus would add to its pay if both spent all that they could."""
+    me, rival, whole_price = np.int64(game.player), 1 - np.int64(game.player), 0
+    for die in range(KINDS):
+        out[7 + die] = game.pool[die] > 0
+        whole_price += game.pool[die] * PRICE[die]
+    out[0] = whole_price / 64
+    out[1] = min(game.money[me] + mine[0], whole_price) / 32
+    out[2] = min(game.money[rival] + theirs[0], whole_price) / 32
+    if game.phase >= Phase.TANTRUM:
+        return
+    for biggest_first in range(2):
+        my_money, their_money = np.int64(game.money[me]), game.money[rival] * (game.phase == Phase.HIRING_FIRST)
+        my_gain = their_gain = 0.0
+        for place in range(KINDS):
+            die = KINDS - 1 - place if biggest_first else place
+            for _ in range(game.pool[die]):
+                if PRICE[die] <= my_money:
+                    my_money, my_gain = my_money - PRICE[die], my_gain + _MEAN[die] + 1
+                elif PRICE[die] <= their_money:
+                    their_money, their_gain = their_money - PRICE[die], their_gain + _MEAN[die] + 1
+        out[3 + 2 * biggest_first] = 3 * my_gain / (4 + mine[2] + my_gain)
+        out[4 + 2 * biggest_first] = 3 * their_gain / (4 + theirs[2] + their_gain)
+
+
+@jit_inline
+def _write_race(game: Record, rules: Record, mine: Outlook, theirs: Outlook, nights: float, out: np.ndarray) -> None:
     me, rival, showing = np.int64(game.player), 1 - np.int64(game.player), game.phase >= Phase.TANTRUM
     tonight, tonight_variance = mine[0] - theirs[0], 1 + mine[1] + theirs[1]
     nightly, nightly_variance = mine[2] - theirs[2], mine[3] + theirs[3]
@@ -107,8 +134,7 @@ def _write_table(game: Record, rules: Record, mine: Outlook, theirs: Outlook, ni
         at_risk += rolling * game.consoled
         my_assets += game.troupe[me, die] * PRICE[die]
         their_assets += game.troupe[rival, die] * PRICE[die]
-        out[11 + _NIGHTS + die] = game.pool[die] > 0
-        out[11 + _NIGHTS + KINDS + die] = rolling / 2
+        out[11 + _NIGHTS + die] = rolling / 2
     my_wealth = game.money[me] + mine[0] + my_assets - at_risk
     their_wealth = game.money[rival] + theirs[0] + their_assets
     out[0] = me == game.first

@@ -14,7 +14,7 @@ from ballyhoo.envs.engine.chance import Tape, draw, mix
 from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline, jit_outline
 from ballyhoo.envs.engine.record import Status
 from ballyhoo.solvers.circus_divas.expert.features import to_roll
-from ballyhoo.solvers.circus_divas.expert.search import Judge, settle_tantrum, tantrum_values, value_to
+from ballyhoo.solvers.circus_divas.expert.search import Judge, has_dice_to_come, settle_tantrum, tantrum_values, value_to
 
 # Sets the stream of a step's samples apart from that of its real dice.
 _APART = np.uint64(0x5A3B1E5A3B1E5A3B)
@@ -92,21 +92,10 @@ def night_value(judge: Judge, nights: Nights, game: Record) -> float:
     for sample in range(len(nights.scripts)):
         tape = _start_sample(judge, nights, game, dice, sample)
         while play_to_tantrum(judge, played, tape):
-            settle_tantrum(judge, played, would_release(judge, played))
+            consoled, released = tantrum_values(judge, played) if has_dice_to_come(played) else (1.0, 0.0)
+            settle_tantrum(judge, played, released > consoled)
         total += value_to(judge, played, np.int64(game.player))
     return total / len(nights.scripts)
-
-
-@jit_inline
-def would_release(judge: Judge, game: Record) -> bool:
-    """Keeping the console saves about $1 for each die to come, so the networks are asked only if that nears the price."""
-    to_come = 0
-    for die in range(KINDS):
-        to_come += to_roll(game, np.int64(game.player), die)
-    if 2 * to_come < PRICE[game.die]:
-        return False
-    consoled, released = tantrum_values(judge, game)
-    return released > consoled
 
 
 @jit_cached(slow="the expert")

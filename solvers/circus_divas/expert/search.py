@@ -142,36 +142,43 @@ def settle_tantrum(judge: Judge, game: Record, releases: bool) -> None:
 @jit_outline
 def tantrum_values(judge: Judge, game: Record) -> tuple[float, float]:
     """The mover's values of consoling and of releasing."""
-    return _after_tantrum(judge, game, np.bool_(False)), _after_tantrum(judge, game, np.bool_(True))
+    for choice in range(2):
+        judge.trial[0] = game
+        settle_tantrum(judge, judge.trial[0], choice == 1)
+        judge.worths[choice] = network_value(judge, judge.trial[0], np.int64(Moment.AFTER_TANTRUM.value))
+    consoled, released = judge.worths[0], judge.worths[1]
+    return consoled, released if has_dice_to_come(game) else min(released, consoled)
 
 
 @jit_inline
-def _after_tantrum(judge: Judge, game: Record, releases: bool) -> float:
-    judge.trial[0] = game
-    settle_tantrum(judge, judge.trial[0], releases)
-    return network_value(judge, judge.trial[0], np.int64(Moment.AFTER_TANTRUM.value))
+def has_dice_to_come(game: Record) -> bool:
+    """At a tantrum. A release keeps the console for a later one, so with none to come it gains nothing."""
+    return game.waiting > 0 or game.to_come != 0
 
 
 @jit_outline
 def search_hires(judge: Judge, game: Record) -> int:
     """A beam search over bundles, one size at a time. Returns how many it valued; the first is the empty one."""
     judge.bundles[0], judge.keys[0] = game, 0
-    nobody = _value_bundle(judge, np.int64(0))
-    floor = nobody - _MARGIN * 4 * nobody * (1 - nobody)
-    judge.promising[0] = True
-    start, count = 0, 1
+    start, count, trial = 0, 1, judge.trial[0]
     while start < count:
         stop = count
+        for bundle in range(start, stop):
+            judge.trial[0] = judge.bundles[bundle]
+            say_done(judge, trial)
+            judge.worths[bundle] = worth = value_to(judge, trial, np.int64(game.player))
+            floor = judge.worths[0] - _MARGIN * 4 * judge.worths[0] * (1 - judge.worths[0])
+            judge.promising[bundle] = (bundle == 0 or worth > floor) and hireable(judge.bundles[bundle]) != 0
         for _ in range(_BEAM):
             parent = _take_most_promising(judge, start, stop)
             if parent < 0:
                 break
-            count = _extend(judge, parent, stop, count, floor)
+            count = _extend(judge, parent, stop, count)
         start = stop
     # Two empty circuses can both wait for ever, so waiting is worth no more than a draw, or than hiring now.
     nobody_earns = performers(game, 0) + performers(game, 1) == 0
     if nobody_earns and count > 1 and max(game.money[0], game.money[1]) < judge.rules[0].target:
-        judge.worths[0] = min(nobody, max(0.5, judge.worths[best_bundle(judge, 1, count)]))
+        judge.worths[0] = min(judge.worths[0], max(0.5, judge.worths[best_bundle(judge, 1, count)]))
     return count
 
 
@@ -198,8 +205,8 @@ def _take_most_promising(judge: Judge, start: int, stop: int) -> int:
 
 
 @jit_inline
-def _extend(judge: Judge, parent: int, first_of_size: int, count: int, floor: float) -> int:
-    """Add and value each new bundle with one more hire than `parent`. Returns the new count."""
+def _extend(judge: Judge, parent: int, first_of_size: int, count: int) -> int:
+    """Add each new bundle with one more hire than `parent`. Returns the new count."""
     on_offer = hireable(judge.bundles[parent])
     for die in range(KINDS):
         key, is_new = judge.keys[parent] + (1 << 8 * die), on_offer >> die & 1 == 1
@@ -208,14 +215,5 @@ def _extend(judge: Judge, parent: int, first_of_size: int, count: int, floor: fl
         if is_new:
             judge.bundles[count], judge.keys[count] = judge.bundles[parent], key
             hire(judge.bundles[count], judge.tape, die)
-            judge.promising[count] = _value_bundle(judge, count) > floor and hireable(judge.bundles[count]) != 0
             count += 1
     return count
-
-
-@jit_inline
-def _value_bundle(judge: Judge, bundle: int) -> float:
-    judge.trial[0] = judge.bundles[bundle]
-    say_done(judge, judge.trial[0])
-    judge.worths[bundle] = value_to(judge, judge.trial[0], np.int64(judge.bundles[bundle].player))
-    return judge.worths[bundle]

@@ -15,7 +15,7 @@ from ballyhoo.envs.engine.chance import draw
 from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline, jit_outline
 from ballyhoo.envs.engine.record import Status
 from ballyhoo.solvers.circus_divas.expert.features import LIMIT_IN_SIGHT, write_features
-from ballyhoo.solvers.circus_divas.expert.nights import Nights, draw_faces, night_value, play_to_tantrum, would_release
+from ballyhoo.solvers.circus_divas.expert.nights import Nights, draw_faces, night_value, play_to_tantrum
 from ballyhoo.solvers.circus_divas.expert.search import (
     Judge,
     Moment,
@@ -25,6 +25,7 @@ from ballyhoo.solvers.circus_divas.expert.search import (
     search_hires,
     settle_tantrum,
     skip_idle_hirings,
+    tantrum_values,
 )
 
 
@@ -48,8 +49,8 @@ _STYLES = np.array(
 )
 # One game in this many starts close to the round limit, which few games would otherwise meet.
 _LATE_START = 40
-# The most positions that a round adds for one network: two tantrums, each settled both ways. Any more are dropped.
-MOST_A_ROUND = 4
+# Room for this many positions a round, for each network. Any more are dropped.
+MOST_A_ROUND = 6
 
 
 class Lessons(NamedTuple):
@@ -78,18 +79,42 @@ def new_table(seed: int) -> Table:
 @jit_cached(slow="the expert")
 def play(rounds: int, longest_game: int, table: Table, judge: Judge, nights: Nights, lessons: Lessons) -> None:
     """Play that many more rounds, dealing new games as they are needed."""
-    game = table.game[0]
+    game, aside = table.game[0], table.aside[0]
     for _ in range(rounds):
         if game.status != Status.LIVE or table.rounds_left[0] == 0:
             _deal(table, judge.rules[0], longest_game)
         table.rounds_left[0] -= 1
         draw_faces(nights)
         while game.status == Status.LIVE and game.phase < Phase.TANTRUM:
-            _play_hiring(table, judge, nights, lessons)
-            skip_idle_hirings(judge, game)
-        if game.status == Status.LIVE:
-            _play_night(table, judge, nights, lessons)
-            skip_idle_hirings(judge, game)
+            _hire(table, judge, _learn(judge, nights, game, moment_of(game), lessons))
+            if aside.status == Status.LIVE:
+                _learn(judge, nights, aside, moment_of(aside), lessons)
+        if game.status != Status.LIVE:
+            continue
+        _learn(judge, nights, game, moment_of(game), lessons)
+        while play_to_tantrum(judge, game, judge.tape):
+            for choice in range(2):
+                table.aside[0] = game
+                settle_tantrum(judge, aside, choice == 1)
+                _learn(judge, nights, aside, np.int64(Moment.AFTER_TANTRUM.value), lessons)
+            consoled, released = tantrum_values(judge, game)
+            strays = table.styles[game.player, 0] == Habit.ANYONE
+            settle_tantrum(judge, game, draw(game, 2) == 0 if strays else released > consoled)
+        skip_idle_hirings(judge, game)
+
+
+@jit_outline
+def _learn(judge: Judge, nights: Nights, game: Record, moment: int, lessons: Lessons) -> int:
+    """Add a position to the lessons. For a hiring, returns how many bundles the search left in `judge`."""
+    if moment >= Moment.CURTAIN_UP:
+        _add(lessons, judge, game, moment, night_value(judge, nights, game))
+        # Hirings are the hardest to fit and the cheapest to value, so the one that the last sample led to is added.
+        game = nights.game[0]
+        if game.status != Status.LIVE or game.phase == Phase.SHOW:
+            return 0
+    count = search_hires(judge, game)
+    _add(lessons, judge, game, moment_of(game), judge.worths[best_bundle(judge, 0, count)])
+    return count
 
 
 @jit_inline
@@ -104,14 +129,13 @@ def _deal(table: Table, rules: Record, longest_game: int) -> None:
         table.styles[player, 0], table.styles[player, 1] = style[0], style[1]
 
 
-@jit_outline
-def _play_hiring(table: Table, judge: Judge, nights: Nights, lessons: Lessons) -> None:
-    game = table.game[0]
-    count = _learn_hiring(judge, game, lessons)
+@jit_inline
+def _hire(table: Table, judge: Judge, count: int) -> None:
+    """Finish a hiring whose bundles are in `judge`, and set aside where another choice would have led."""
+    game, aside = table.game[0], table.aside[0]
     best = best_bundle(judge, 0, count)
     other = _runner_up(judge, game, best, count)
-    habit = table.styles[game.player, 0]
-    strays = draw(game, 100) < table.styles[game.player, 1]
+    habit, strays = table.styles[game.player, 0], draw(game, 100) < table.styles[game.player, 1]
     table.aside[0] = judge.bundles[best if strays else other]
     if strays and habit != Habit.RUNNER_UP:
         _hire_by_habit(judge, game, habit)
@@ -120,9 +144,9 @@ def _play_hiring(table: Table, judge: Judge, nights: Nights, lessons: Lessons) -
         for die in range(KINDS):
             for _ in range(game.pool[die] - chosen.pool[die]):
                 hire(game, judge.tape, die)
-    say_done(judge, game)
-    say_done(judge, table.aside[0])
-    _learn_aside(table, judge, nights, lessons)
+    for position in (game, aside):
+        say_done(judge, position)
+        skip_idle_hirings(judge, position)
 
 
 @jit_inline
@@ -141,39 +165,6 @@ def _hire_by_habit(judge: Judge, game: Record, habit: int) -> None:
         hire(game, judge.tape, die)
         if habit == Habit.ANYONE and draw(game, 2) == 0:
             return
-
-
-@jit_outline
-def _play_night(table: Table, judge: Judge, nights: Nights, lessons: Lessons) -> None:
-    game, aside = table.game[0], table.aside[0]
-    _add(lessons, judge, game, np.int64(Moment.CURTAIN_UP.value), night_value(judge, nights, game))
-    while play_to_tantrum(judge, game, judge.tape):
-        for choice in range(2):
-            table.aside[0] = game
-            settle_tantrum(judge, aside, choice == 1)
-            _add(lessons, judge, aside, np.int64(Moment.AFTER_TANTRUM.value), night_value(judge, nights, aside))
-        strays = table.styles[game.player, 0] == Habit.ANYONE
-        settle_tantrum(judge, game, draw(game, 2) == 0 if strays else would_release(judge, game))
-
-
-@jit_outline
-def _learn_aside(table: Table, judge: Judge, nights: Nights, lessons: Lessons) -> None:
-    """Learn the position that was passed over, and if a night follows it, a hiring that the night can lead to."""
-    aside = table.aside[0]
-    skip_idle_hirings(judge, aside)
-    if aside.status == Status.LIVE and aside.phase == Phase.SHOW:
-        _add(lessons, judge, aside, np.int64(Moment.CURTAIN_UP.value), night_value(judge, nights, aside))
-        table.aside[0] = nights.game[0]
-    if aside.status == Status.LIVE and aside.phase < Phase.TANTRUM:
-        _learn_hiring(judge, aside, lessons)
-
-
-@jit_outline
-def _learn_hiring(judge: Judge, game: Record, lessons: Lessons) -> int:
-    """Returns how many bundles the search left in `judge`."""
-    count = search_hires(judge, game)
-    _add(lessons, judge, game, moment_of(game), judge.worths[best_bundle(judge, 0, count)])
-    return count
 
 
 @jit_outline

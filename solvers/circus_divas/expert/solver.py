@@ -18,7 +18,7 @@ from ballyhoo.solvers.yardstick import NOT_A_DECISION
 
 SHIPPED = Path(__file__).parent / "fitted"
 # Samples of a night's dice: for a target in fitting, and for the luck of a step.
-_TARGET_SAMPLES, _LUCK_SAMPLES = 16, 24
+_TARGET_SAMPLES, _LUCK_SAMPLES = 32, 24
 # A signal waits for the end of a compiled call, so none takes more positions than this.
 _A_CALL = 500
 
