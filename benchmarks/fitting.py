@@ -7,8 +7,9 @@ import argparse
 import shutil
 
 import ballyhoo
-from ballyhoo.solvers.step_right_up.expert.solver import SHIPPED, SellingExpert
-from benchmarks.expert import GAME, PRESETS, SEED, TABLES, figure, rules_of, text
+from ballyhoo.envs.catalog import load_game
+from ballyhoo.solvers.expert import Experts
+from benchmarks.expert import BIG_TOP_FIT, GAME, PRESETS, SEED, TABLES, figure, rules_of, text
 from benchmarks.pages import publish, table
 from benchmarks.training_runs import Experiment, in_processes, train_all
 from tests.solvers import winning
@@ -26,12 +27,13 @@ TWO_ROUNDS = Experiment(
 
 
 def shipped(rules):
-    return SHIPPED / f"{SellingExpert.fitted_name(rules)}.safetensors"
+    experts = load_game(rules).part(Experts)
+    return experts.folder / f"{experts.kind.fitted_name(rules)}.safetensors"
 
 
 def ship():
-    train_all(FITS)
-    for (run,) in (experiment.runs for experiment in FITS):
+    train_all(fits := [BIG_TOP_FIT, *FITS])
+    for (run,) in (experiment.runs for experiment in fits):
         shutil.copy(run.policy_path, shipped(run.rules))
 
 
@@ -77,8 +79,8 @@ def measure():
             [[f"`{name}`", SEARCH_STEPS, f"{SEARCH_GAMES:,}", text(found[exploit, name])] for name in PRESETS],
         ),
         "## Cost",
-        f"These commands make the shipped experts. The first takes {found[timed[0]]:.0f} processor seconds, and the "
-        f"last {found[timed[1]]:.0f}.",
+        f"These commands make the shipped experts of Step Right Up. The first takes {found[timed[0]]:.0f} processor "
+        f"seconds, and the last {found[timed[1]]:.0f}.",
         table(
             ["Made by", "Size"],
             [

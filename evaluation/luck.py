@@ -1,8 +1,9 @@
 """Results with the dice taken out.
 
-A roll's luck is the value after it, less the exact mean of that value over all rolls. Its mean is zero however wrong
-the values are, so luck is a control variate: a result less any fixed multiple of its luck is unbiased. The best
-multiple is near 1 for close matches between good players, and near 0 where one side wins whatever the dice do.
+A roll's luck is the value after it, less the mean of that value over all rolls, or over fresh ones if those are too
+many. Its mean is zero however wrong the values are, so luck is a control variate: a result less any fixed multiple of
+its luck is unbiased. The best multiple is near 1 for close matches between good players, and near 0 where one side wins
+whatever the dice do.
 """
 
 from collections.abc import Callable, Mapping

@@ -1,7 +1,8 @@
-"""An expert: exact dice within a turn, and between turns a network's estimate of the viewer's share of the win."""
+"""An expert: a short search, and where that stops a network's estimate of the viewer's share of the win."""
 
 import zlib
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import exp
 from pathlib import Path
@@ -118,7 +119,7 @@ class Expert(WinYardstick):
     @staticmethod
     @abstractmethod
     def positions_a_game(rules: Any) -> int:
-        """How often a game comes to a position that the networks value."""
+        """How many steps of a fit one game of self-play counts for."""
 
     @staticmethod
     @abstractmethod
@@ -132,11 +133,18 @@ class Expert(WinYardstick):
 
 @dataclass(frozen=True)
 class Experts(Part):
-    """A game's kind of expert, and the folder of those that ship, each under its `fitted_name`."""
+    """A game's kind of expert.
+
+    Attributes:
+        kind: Its class.
+        folder: Holds those that ship, each under its `fitted_name`.
+        recipe: The keys of `ExpertRecipe` whose defaults this game changes.
+    """
 
     what = "expert"
     kind: type[Expert]
     folder: Path
+    recipe: Mapping[str, Any] = field(default_factory=dict)
 
 
 def not_fitted(rules: Rules) -> InputError:

@@ -170,7 +170,7 @@ class Yardstick(ABC):
     def lost_to_round_limit(self, games: np.ndarray) -> np.ndarray:
         """(N, players) what each player's position was worth when a game was truncated, less what they were given.
 
-        Values know nothing of the round limit, so this is the part of a result that neither dice nor moves explain.
+        Where values know nothing of the round limit, this is the part of a result that neither dice nor moves explain.
         """
         return np.zeros((len(games), self.rules.players))
 

@@ -68,7 +68,10 @@ class Yardsticks:
         except InputError as unsolved:
             if not load_game(self.rules).has(Experts):
                 raise
-            return self._shipped_expert(f"{unsolved} ")
+            try:
+                return self._shipped_expert()
+            except InputError as unfitted:
+                raise InputError(f"{unsolved} {unfitted}") from None
 
     def get(self, objective: str) -> Yardstick | None:
         """The yardstick for that objective, if there is one."""
@@ -126,11 +129,11 @@ class Yardsticks:
         game = load_game(self.rules)
         return game.part(Solvers).exact.objective if game.has(Solvers) else None
 
-    def _shipped_expert(self, why_no_solver: str = "") -> Expert:
+    def _shipped_expert(self) -> Expert:
         kind = Expert.of(self.rules)
         path = load_game(self.rules).part(Experts).folder / f"{kind.fitted_name(self.rules)}.safetensors"
         if not path.exists():
-            raise InputError(f"{why_no_solver}{not_fitted(self.rules)}")
+            raise not_fitted(self.rules)
         return kind.shared(self.rules, _shipped_networks(path))
 
 

@@ -14,7 +14,13 @@ from ballyhoo.envs.engine.chance import Tape, draw, mix
 from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline, jit_outline
 from ballyhoo.envs.engine.record import Status
 from ballyhoo.solvers.circus_divas.expert.features import to_roll
-from ballyhoo.solvers.circus_divas.expert.search import Judge, has_dice_to_come, settle_tantrum, tantrum_values, value_to
+from ballyhoo.solvers.circus_divas.expert.search import (
+    Judge,
+    has_dice_to_come,
+    settle_tantrum,
+    tantrum_values,
+    value_to,
+)
 
 # Sets the stream of a step's samples apart from that of its real dice.
 _APART = np.uint64(0x5A3B1E5A3B1E5A3B)

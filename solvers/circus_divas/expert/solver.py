@@ -17,8 +17,12 @@ from ballyhoo.solvers.expert import Expert, not_fitted
 from ballyhoo.solvers.yardstick import NOT_A_DECISION
 
 SHIPPED = Path(__file__).parent / "fitted"
+# A step is a round, which gives about ten positions.
+RECIPE = {"steps": 800_000, "rollout_size": 1000, "width": 128}
 # Samples of a night's dice: for a target in fitting, and for the luck of a step.
 _TARGET_SAMPLES, _LUCK_SAMPLES = 32, 24
+# A game of self-play is given up after this many times its usual length.
+_PATIENCE = 4
 # A signal waits for the end of a compiled call, so none takes more positions than this.
 _A_CALL = 500
 
@@ -34,7 +38,7 @@ class CircusExpert(CircusYardstick, Expert):
 
     @staticmethod
     def positions_a_game(rules: CircusDivasRules) -> int:
-        """Roughly the rounds of a game between good players."""
+        """More rounds than a game between good players takes."""
         return min(10 + rules.target // 25, rules.max_rounds)
 
     @staticmethod
@@ -68,7 +72,7 @@ class CircusExpert(CircusYardstick, Expert):
         samples = nights.new_nights(self.rules, _TARGET_SAMPLES)
         samples.source["deal_stream"] = derive_seed(seed, "nights")
         for rounds in _short_slices(games * length):
-            self_play.play(rounds.stop - rounds.start, 4 * length, table, judge, samples, lessons)
+            self_play.play(rounds.stop - rounds.start, _PATIENCE * length, table, judge, samples, lessons)
         return [(inputs[:count], targets[:count]) for inputs, targets, count in zip(*lessons, strict=True)]
 
     def _new_judge(self) -> search.Judge:

@@ -24,7 +24,7 @@ from ballyhoo.envs.rendering.render import Rulebook
 from ballyhoo.envs.text.prompts import Prompts
 from ballyhoo.evaluation.games.circus_divas import CHOICES, CircusStatistics
 from ballyhoo.evaluation.play_statistics import Statistics
-from ballyhoo.solvers.circus_divas.expert.solver import SHIPPED, CircusExpert
+from ballyhoo.solvers.circus_divas.expert.solver import RECIPE, SHIPPED, CircusExpert
 from ballyhoo.solvers.circus_divas.solver import CircusDivasSolver
 from ballyhoo.solvers.expert import Experts
 from ballyhoo.solvers.yardsticks import Solvers
@@ -37,7 +37,7 @@ GAME = Game(
         Pretrained(PRETRAINED / "circus_divas"),
         Presets(PRESETS / "circus_divas"),
         Solvers(CircusDivasSolver),
-        Experts(CircusExpert, SHIPPED),
+        Experts(CircusExpert, SHIPPED, RECIPE),
         Positions(position.CircusPosition),
         Imagination(imagination.read_back),
         view.VIEW,
