@@ -96,12 +96,10 @@ class Recipe(RunRecipe):
 
 
 class ExpertRecipe(RunRecipe):
-    """How to fit an expert. Over the run the learning rate falls evenly to zero."""
+    """How to fit an expert. Over the run the learning rate falls evenly to zero. A game may change the defaults."""
 
-    steps: Count = Field(
-        1_500_000, ge=1, le=10**12, description="Turns and hirings of self-play, rounded up to a rollout"
-    )
-    rollout_size: Count = Field(7200, ge=60, le=100_000, description="Turns and hirings between updates")
+    steps: Count = Field(1_500_000, ge=1, le=10**12, description="Steps of self-play, rounded up to a rollout")
+    rollout_size: Count = Field(7200, ge=60, le=100_000, description="Steps between updates")
     width: Whole = Field(
         64, ge=LANES, le=MAX_EXPERT_WIDTH, multiple_of=LANES, description="Of each hidden layer: a multiple of 64"
     )

@@ -1,4 +1,4 @@
-"""Fit an expert by value iteration: play with its networks, and move them towards what one turn's search then finds."""
+"""Fit an expert by value iteration: play with its networks, and move them towards what its search then finds."""
 
 from collections.abc import Callable
 
@@ -59,6 +59,8 @@ class Fitter(TorchTrainer):
         for (inputs, targets), passes, optimizer in zip(
             self._expert.self_play(games, seed), self._passes, self.optimizers, strict=True
         ):
+            if not len(targets):
+                continue  # Under some rules a network's kind of position is rare, or never comes.
             optimizer.param_groups[0]["lr"] = rate
             for epoch in range(recipe.epochs):
                 for rows in np.array_split(rng.permutation(len(targets)), -(-len(targets) // recipe.minibatch)):
