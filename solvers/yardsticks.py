@@ -84,8 +84,9 @@ class Yardsticks:
         try:
             return self[objective]
         except InputError:
-            has_expert = load_game(self.rules).has(Experts) and self.rules.players > 1
-            if choose("objective", objective, OBJECTIVES) == "win" and has_expert and Expert.of(self.rules).exact_part:
+            game = load_game(self.rules)
+            partly_exact = game.has(Experts) and game.part(Experts).kind.exact_part and self.rules.players > 1
+            if choose("objective", objective, OBJECTIVES) == "win" and partly_exact:
                 return Expert.of(self.rules).shared(self.rules, None)
             raise
 

@@ -7,6 +7,7 @@ import pytest
 import ballyhoo
 from ballyhoo.cli.main import main
 from ballyhoo.envs.circus_divas.rules import SIDES, Action
+from ballyhoo.envs.imagination import Imaginer
 from ballyhoo.tabletop.analysis import Analysis
 from tests.evaluation.test_luck import nonsense
 from tests.tabletop.games import flat, played
@@ -107,12 +108,16 @@ def test_it_beats_the_heuristic_by_what_the_regret_says():
         {"start_money": 4, "target": 9, "max_rounds": 5},
     ],
 )
-def test_luck_has_a_mean_of_zero_however_wrong_the_networks_are(options):
-    rules = ballyhoo.make_rules(GAME, **options)
-    asked = {"games": 3000, "luck_adjusted": True, "judge": nonsense(rules)}
-    luck = ballyhoo.evaluate(rules, "greedy", "random", **asked).results[0].outcome["luck"].estimate()
-    assert 0 < luck.high - luck.low < 0.05
-    assert abs(luck.mean) < luck.high - luck.low
+def test_in_each_position_luck_has_a_mean_of_zero_however_wrong_the_networks_are(options):
+    rules, copies = ballyhoo.make_rules(GAME, **options), 1000
+    expert, (observations, masks) = ballyhoo.solver(rules, judge=nonsense(rules)), random_decisions(rules, 1, 16)
+    actions = np.repeat(ballyhoo.agent("random", rules, seed=1).act_batch(observations, masks), copies)
+    games = Imaginer(rules).games(observations, copies, seed=0)
+    before, unused = games.records.copy(), np.zeros(len(actions))
+    games.step(actions)
+    luck = expert.luck(before, actions, unused, games.records, unused)[:, 0].reshape(-1, copies)
+    assert (luck.std(axis=1) > 0.01).sum() >= 4
+    assert (np.abs(luck.mean(axis=1)) <= 4 * luck.std(axis=1) / copies**0.5 + 1e-9).all()
 
 
 def test_hints_and_the_review_are_the_experts_estimates():

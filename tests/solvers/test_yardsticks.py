@@ -23,6 +23,8 @@ SRU = "step-right-up"
     ("game", "options", "found", "rewarded"),
     [
         ("circus-divas", {}, {"win": True}, "win"),
+        ("circus-divas", {"dice_sets": 2}, {"win": False}, "win"),
+        ("circus-divas", {"dice_sets": 3}, {}, "win"),
         (SRU, {}, {"win": False, "coins": True}, "win"),
         (SRU, {"reward": "coins"}, {"win": False, "coins": True}, "coins"),
         (SRU, {"players": 1}, {"coins": True}, "coins"),
@@ -92,8 +94,8 @@ def test_an_expert_from_a_run_folder_of_format_2_is_a_judge_only_if_that_run_had
     folder = shutil.copytree(SAMPLES / "run-format2", tmp_path / "run")
     run = json.loads((folder / "run.json").read_text())
     rules = ballyhoo.make_rules(SRU, **run["rules"])
-    assert not ballyhoo.solver(rules, judge=folder).exact
-    run["train"]["steps"] *= 10
-    (folder / "run.json").write_text(json.dumps(run))
-    with pytest.raises(ballyhoo.InputError, match="--resume"):
+    with pytest.raises(ballyhoo.InputError, match=r"step 7,200.*--resume"):
         ballyhoo.solver(rules, judge=folder)
+    run["train"]["steps"] = 7200
+    (folder / "run.json").write_text(json.dumps(run))
+    assert not ballyhoo.solver(rules, judge=folder).exact
