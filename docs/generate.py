@@ -9,6 +9,7 @@ from ballyhoo.configs.config_file import preset_names, preset_source
 from ballyhoo.configs.recipe import ExpertRecipe, Recipe
 from ballyhoo.configs.settings import resolve
 from ballyhoo.core.options import toml_value
+from ballyhoo.training.learners.expert import ExpertFit
 from benchmarks.pages import GAMES, RESULTS, table
 
 DOCS = Path(__file__).parent
@@ -66,11 +67,12 @@ def recipe(_):
 
 
 def fitting(_):
+    recipes = [ExpertFit.resolve(game, [])[1] for game in GAMES]
     rows = [
-        [f"`{name}`", _default(field.default), ExpertRecipe.allowed(name), field.description]
+        [f"`{name}`", *(_default(getattr(it, name)) for it in recipes), ExpertRecipe.allowed(name), field.description]
         for name, field in ExpertRecipe.model_fields.items()
     ]
-    return table(["Key", "Default", "Range", "Meaning"], rows)
+    return table(["Key", "Circus Divas", "Step Right Up", "Range", "Meaning"], rows)
 
 
 def published(page, heading, *row):

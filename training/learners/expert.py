@@ -9,8 +9,9 @@ from typing import Self
 from ballyhoo.configs.config_file import Source
 from ballyhoo.configs.recipe import ExpertRecipe
 from ballyhoo.configs.settings import resolve_other
+from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.rules import Rules
-from ballyhoo.solvers.expert import EXPERT_FILE, Expert
+from ballyhoo.solvers.expert import EXPERT_FILE, Expert, Experts
 from ballyhoo.training.learners.given import Given
 from ballyhoo.training.learners.interface import Learner, Setting, Trainer, require_training
 
@@ -28,6 +29,8 @@ class ExpertFit(Learner):
 
     @classmethod
     def resolve(cls, game: str, sources: Sequence[Source]) -> tuple[Rules, ExpertRecipe]:
+        if load_game(game).has(Experts):
+            sources = [Source("", train=dict(load_game(game).part(Experts).recipe)), *sources]
         return resolve_other(ExpertRecipe, cls.kind, game, sources)
 
     @classmethod
