@@ -112,7 +112,7 @@ def _strongest(rule_sets: Sequence[Rules]) -> tuple[str, str]:
     if first and all(each and each.is_quick(DEFAULT_DEALS) and type(each) is type(first) for each in rewarded):
         if first.exact:
             return first.agent_name, "which plays perfectly"
-        return first.agent_name, "which plays to win by exact dice and a fitted estimate"
+        return first.agent_name, "which plays to win by a search and a fitted estimate"
 
     if not all(available("optimal", rules) for rules in rule_sets):
         why_not_optimal = "these rules" if len(set(rule_sets)) == 1 else "some of the rules compared"

@@ -81,5 +81,5 @@ def test_a_report_names_its_extra_before_any_game(cli, monkeypatch):
 
 
 def test_a_report_says_why_it_has_no_regret(cli):
-    cli("eval circus-divas greedy --vs random --games 2 --preset big-top --report page.html")
+    cli("eval circus-divas greedy --vs random --games 2 --set dice_sets=3 --report page.html")
     assert "too large to solve" in Path("page.html").read_text()

@@ -122,8 +122,8 @@ def test_ctrl_c_skips_a_long_solve(monkeypatch):
     assert text.endswith("The review was skipped.\n")
 
 
-def test_without_a_solver_a_learned_agent_advises():
-    text = flat(played("circus-divas", None, ["hint"], seed=1, preset="big-top", review=True)[1])
+def test_without_a_solver_or_an_expert_a_learned_agent_advises():
+    text = flat(played("circus-divas", None, ["hint"], seed=1, preset="big-top", target=99, review=True)[1])
     assert "This is how much Pretrained likes each move" in text
     assert re.search(r"too large to solve exactly.* Pretrained agrees with \d+ of", text)
 
