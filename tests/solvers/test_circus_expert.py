@@ -104,7 +104,7 @@ def test_it_beats_the_heuristic_by_what_the_regret_says():
     "options",
     [
         {"dice_sets": 2, "target": 30},
-        {"dice_sets": 4, "start_money": 30, "target": 45, "max_rounds": 2},
+        {"dice_sets": 4, "start_money": 16, "target": 200, "max_rounds": 6},
         {"start_money": 4, "target": 9, "max_rounds": 5},
     ],
 )
