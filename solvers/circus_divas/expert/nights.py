@@ -12,7 +12,7 @@ from ballyhoo.envs.circus_divas.kernel import KINDS, PRICE, RECORD, act, end_rou
 from ballyhoo.envs.circus_divas.rules import Action, CircusDivasRules, Phase
 from ballyhoo.envs.engine.chance import Tape, draw, mix
 from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline, jit_outline
-from ballyhoo.envs.engine.record import Status
+from ballyhoo.envs.engine.record import NOBODY, Status
 from ballyhoo.solvers.circus_divas.expert.features import to_roll
 from ballyhoo.solvers.circus_divas.expert.search import (
     Judge,
@@ -115,8 +115,9 @@ def step_luck(
     rules, played = judge.rules[0], nights.game[0]
     for row in range(len(before)):
         game, action, mover = before[row], actions[row], np.int64(before[row].player)
-        if game.phase != Phase.TANTRUM and after[row].round == game.round:
-            continue  # No round began, so no die was rolled.
+        no_round_began = game.phase != Phase.TANTRUM and after[row].round == game.round
+        if no_round_began or after[row].forfeited != NOBODY:
+            continue  # No die was rolled.
         nights.source[0].deal_stream = mix(game.dice_stream ^ _APART)
         draw_faces(nights)
         total = 0.0
