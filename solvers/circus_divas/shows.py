@@ -1,7 +1,8 @@
 """One sweep of value iteration: the value of every start of a round, from the hiring tables.
 
 Both shows are solved backwards, a die at a time. The inner loops run over the other circus's dollars, and the sum over
-a die's faces slides along, so a d20 costs no more than a d4. `consoled` is always 0 or 1.
+a die's faces slides along, so a d20 costs no more than a d4. `consoled` is always 0 or 1. `consoles` is a fixed side's
+table of chances, and is None for a circus that chooses as well as possible.
 """
 
 from typing import Any
@@ -10,9 +11,12 @@ import numpy as np
 
 from ballyhoo.core.threads import in_threads, usable_threads
 from ballyhoo.envs.engine.compiling import jit_cached, jit_inline
+from ballyhoo.solvers.circus_divas.fixed_side import SLOT, FixedSide, either
 from ballyhoo.solvers.circus_divas.hiring import OPENER, OTHER, HiringTables
 from ballyhoo.solvers.circus_divas.troupes import DIGITS, GATE, KINDS, NIGHT, OWNERSHIPS, PRICE, TOTAL, TROUPES
 
+# Where a tantrum is in `consoles`: the slot, and the opener's dollars.
+Row = tuple[int, int]
 # The sweep goes down through the opener's dollars, and needs results from at most a night's earnings above.
 _RING = NIGHT + 1
 _OPENER_EMPTY = 2 * DIGITS
@@ -23,8 +27,9 @@ _POOR, _IDLE_ROUNDS = 10, 6
 class Sweeper:
     """Holds the working arrays of a sweep."""
 
-    def __init__(self, target: int) -> None:
-        self._target = target
+    def __init__(self, target: int, fixed: FixedSide | None) -> None:
+        self._target, self._fixed = target, fixed
+        self._consoles = [fixed.consoles if fixed and fixed.who == who else None for who in (OPENER, OTHER)]
         #: The value of a round in which nobody has a performer. A sweep leaves that part of `start` as it is.
         self.idle = np.empty((target, target), np.float32)
         # Between the shows, an ownership has a row for each amount that the opener may have earned.
@@ -40,26 +45,28 @@ class Sweeper:
         self._scratch = np.zeros((threads, TROUPES + 1, 2, NIGHT + 3, target + NIGHT + 1))
         # Left to another thread, compiling could not be interrupted.
         no_work = self._between, self._rows, np.zeros(TROUPES, bool), self._scratch[0]
-        _others_show(0, np.empty((0, 0, 0, 0), np.float32), *no_work)
-        _openers_show(0, np.empty((0, 0, 0), np.float32), *no_work)
+        _others_show(0, np.empty((0, 0, 0, 0), np.float32), self._consoles[OTHER], *no_work)
+        _openers_show(0, np.empty((0, 0, 0), np.float32), self._consoles[OPENER], *no_work)
 
     def sweep(self, hiring: HiringTables, start: np.ndarray, level: np.ndarray) -> None:
         """Update `start` and the hiring tables, from the richest opener down. Each row is used as soon as it is known.
 
-        A round only adds dollars, so a sweep carries values back through any number of rounds, up to a hire.
+        A round only adds dollars, so a sweep carries values back through any number of rounds, up to a hire. The
+        hiring tables must have been filled from `start`.
         """
-        hiring.fill(start, level)
+        fixed = self._fixed
+        opener, other = ((consoles, self._between, self._rows) for consoles in self._consoles)
         for dollars in range(self._target + NIGHT - 1, self._target - 1, -1):
-            self._share(_others_show, dollars, hiring.first, self._between, self._rows)
+            self._share(_others_show, dollars, hiring.first, *other)
         for dollars in range(self._target - 1, -1, -1):
-            self._share(_openers_show, dollars, start, self._between, self._rows)
-            hiring.fill(start, level, dollars)
-            self._share(_others_show, dollars, hiring.first, self._between, self._rows)
+            self._share(_openers_show, dollars, start, *opener)
+            hiring.fill(start, level, fixed, dollars)
+            self._share(_others_show, dollars, hiring.first, *other)
             # An opener with no performers earns nothing, and stays in this row for as long as it cannot hire.
             for again in range(_IDLE_ROUNDS if dollars < _POOR else 1):
                 if again:
-                    hiring.fill(start, level, dollars)
-                    _others_show(dollars, hiring.first, self._between, self._rows, GATE == 0, self._scratch[0])
+                    hiring.fill(start, level, fixed, dollars)
+                    _others_show(dollars, hiring.first, *other, GATE == 0, self._scratch[0])
                 unpaid = self._between[dollars % _RING, self._rows[_OPENER_EMPTY]]
                 self.idle[dollars], start[_OPENER_EMPTY[1:], dollars] = unpaid[0], unpaid[1:]
 
@@ -69,7 +76,13 @@ class Sweeper:
 
 @jit_cached(fastmath=True, slow="the solver")
 def _others_show(
-    dollars: int, first: np.ndarray, between: np.ndarray, rows: np.ndarray, turns: np.ndarray, scratch: np.ndarray
+    dollars: int,
+    first: np.ndarray,
+    consoles: np.ndarray | None,
+    between: np.ndarray,
+    rows: np.ndarray,
+    turns: np.ndarray,
+    scratch: np.ndarray,
 ) -> None:
     """The value after the opener's show has left them with `dollars`, for each amount that they earned in it.
 
@@ -88,7 +101,8 @@ def _others_show(
         for die in range(KINDS - 1, -1, -1):
             for other in range(TROUPES):
                 if other >> die & 1 and not opener & other:
-                    _other_rolls(die, other, most_earned, target, scratch)
+                    slot = SLOT[DIGITS[opener] + 2 * DIGITS[other], die]
+                    _other_rolls(die, other, most_earned, target, consoles, (slot, dollars), scratch)
         for other in range(TROUPES):
             if opener & other:
                 continue
@@ -118,7 +132,9 @@ def _after_both_shows(
 
 
 @jit_inline
-def _other_rolls(die: int, other: int, most_lead: int, target: int, scratch: np.ndarray) -> None:
+def _other_rolls(
+    die: int, other: int, most_lead: int, target: int, consoles: np.ndarray | None, at: Row, scratch: np.ndarray
+) -> None:
     """Step the other circus's values back over one die."""
     sides, later = PRICE[die], TOTAL[other >> die + 1 << die + 1]
     last_row = _lead_row(most_lead, later + sides)
@@ -147,11 +163,21 @@ def _other_rolls(die: int, other: int, most_lead: int, target: int, scratch: np.
             for face in range(2, sides + 1):
                 total[width - 1] += after[_lead_row(lead - face, later), width - 1 + face]
     for row in range(last_row, -1, -1):
-        _fold(scratch, other, die, row, _lead_row(row - 1, later), -1.0, width)
+        _fold(scratch, other, die, row, _lead_row(row - 1, later), -1.0, consoles, at, width)
 
 
 @jit_inline
-def _fold(scratch: np.ndarray, troupe: int, die: int, row: int, same: int, side: float, width: int) -> None:
+def _fold(
+    scratch: np.ndarray,
+    troupe: int,
+    die: int,
+    row: int,
+    same: int,
+    side: float,
+    consoles: np.ndarray | None,
+    at: Row,
+    width: int,
+) -> None:
     """Add the face of 1, after which the values are those of the row `same`, to the other faces' sums.
 
     `side` is 1 if the opener chooses at the tantrum, and else -1.
@@ -159,15 +185,26 @@ def _fold(scratch: np.ndarray, troupe: int, die: int, row: int, same: int, side:
     chance, sums, consoled_sums = 1 / PRICE[die], scratch[TROUPES, 0, row], scratch[TROUPES, 1, row]
     consoled, out, consoled_out = scratch[troupe, 1, same], scratch[troupe, 0, row], scratch[troupe, 1, row]
     released, walked_out = scratch[troupe ^ 1 << die, 0, same], scratch[troupe ^ 1 << die, 1, same]
-    for others in range(width):
-        out[others] = chance * (sums[others] + side * max(side * consoled[others], side * released[others]))
+    if consoles is not None:
+        chances = consoles[at]
+        for others in range(width):
+            out[others] = chance * (sums[others] + either(chances[others], consoled[others], released[others]))
+    else:
+        for others in range(width):
+            out[others] = chance * (sums[others] + side * max(side * consoled[others], side * released[others]))
     for others in range(width):
         consoled_out[others] = chance * (consoled_sums[others] + walked_out[others])
 
 
 @jit_cached(fastmath=True)
 def _openers_show(
-    dollars: int, start: np.ndarray, between: np.ndarray, rows: np.ndarray, turns: np.ndarray, scratch: np.ndarray
+    dollars: int,
+    start: np.ndarray,
+    consoles: np.ndarray | None,
+    between: np.ndarray,
+    rows: np.ndarray,
+    turns: np.ndarray,
+    scratch: np.ndarray,
 ) -> None:
     """The value of each round that the opener starts with `dollars`. `scratch[troupe, consoled, earned, others]`."""
     target, results = between.shape[2], between[dollars % _RING]
@@ -186,7 +223,9 @@ def _openers_show(
         for die in range(KINDS - 1, -1, -1):
             for opener in range(TROUPES):
                 if opener >> die & 1 and not opener & other:
-                    _opener_rolls(die, opener, most_gate + TOTAL[opener & (1 << die) - 1], target, scratch)
+                    slot = SLOT[DIGITS[opener] + 2 * DIGITS[other], die]
+                    most_earned = most_gate + TOTAL[opener & (1 << die) - 1]
+                    _opener_rolls(die, opener, most_earned, target, consoles, (slot, dollars), scratch)
         for opener in range(1, TROUPES):
             if not opener & other:
                 for others in range(target):
@@ -196,8 +235,10 @@ def _openers_show(
 
 
 @jit_inline
-def _opener_rolls(die: int, opener: int, most_earned: int, target: int, scratch: np.ndarray) -> None:
-    """Step the opener's values back over one die."""
+def _opener_rolls(
+    die: int, opener: int, most_earned: int, target: int, consoles: np.ndarray | None, at: Row, scratch: np.ndarray
+) -> None:
+    """Step the opener's values back over one die. `at` has their dollars before the show."""
     sides = PRICE[die]
     kept, sums = scratch[opener], scratch[TROUPES]
     for consoled in range(2):
@@ -213,5 +254,6 @@ def _opener_rolls(die: int, opener: int, most_earned: int, target: int, scratch:
             enters, leaves = after[earned + sides], after[earned + 1]
             for others in range(target):
                 total[others] = before[others] + enters[others] - leaves[others]
+    slot, dollars = at
     for row in range(most_earned + 1):
-        _fold(scratch, opener, die, row, row, 1.0, target)
+        _fold(scratch, opener, die, row, row, 1.0, consoles, (slot, dollars + row), target)

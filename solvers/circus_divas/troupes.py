@@ -11,6 +11,7 @@ from ballyhoo.envs.circus_divas.rules import SIDES
 KINDS = len(SIDES)
 TROUPES = 1 << KINDS
 OWNERSHIPS = 3**KINDS
+NO_PERFORMERS = 0
 PRICE = np.array(SIDES)
 # The most that a show can earn.
 NIGHT = sum(SIDES) + KINDS
