@@ -45,9 +45,11 @@ class Responses(Part):
 
     Attributes:
         solve: `(rules, opponent, exact)` solves. Unless the result is to be `exact`, it may stop a little early.
-        exact_against: The classes of agent that read nothing which the solver's tables leave out.
+        leaves_out: What an agent can see that the solver's tables do not hold, in words.
+        exact_against: The classes of agent that use none of that.
     """
 
     what = "solver of best responses"
     solve: Callable[[Any, Opponent, bool], SolvedResponse]
+    leaves_out: str
     exact_against: tuple[type, ...] = ()

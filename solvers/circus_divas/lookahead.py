@@ -10,8 +10,8 @@ from ballyhoo.solvers.circus_divas.troupes import DIGITS, GATE, KINDS, NIGHT, OW
 
 # A troupe, those of it who have yet to roll, the gate still to come, and whether it has consoled.
 Show = tuple[int, int, int, int]
-# The night before some dice roll: the ownership without those dice, and what the opener and the other have earned beyond
-# the position's.
+# The night before some dice roll: the ownership without those dice, and what the opener and the other have earned
+# beyond the position's.
 Before = tuple[int, int, int]
 # Pairs are the opener's and then the other's.
 POSITION = np.dtype(
@@ -192,7 +192,7 @@ def _roll_back(
 
 @jit_inline
 def _consoles(fixed: FixedSide, position: Record, before: Before, troupe: int, die: int, rolled: int) -> int:
-    """The chance that the fixed side consoles `die`, if it has kept `troupe` of the dice to roll, and `rolled` so far."""
+    """The chance that the fixed side consoles `die`. Of the dice to roll, it has `troupe` left, and has `rolled`."""
     ownership, openers, others = before
     slot = SLOT[ownership + (1 + fixed.who) * DIGITS[troupe], die]
     openers, others = openers + rolled * (fixed.who == OPENER), others + rolled * (fixed.who == OTHER)

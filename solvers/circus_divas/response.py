@@ -1,5 +1,7 @@
 """The best response to an agent in Circus Divas: the solver, run with the agent fixed on each side in turn."""
 
+from typing import Any
+
 import numpy as np
 
 from ballyhoo.envs.circus_divas.rules import CircusDivasRules
@@ -20,6 +22,10 @@ class _Response(CircusDivasSolver):
     def __init__(self, rules: CircusDivasRules, solutions: dict[int, Solution]) -> None:
         super().__init__(rules)
         self._solutions = solutions
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Its tables go with it, since another process could not build them again."""
+        return _Response, (self.rules, self._solutions)
 
     def batch_values(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         positions, values = self._positions(observations), np.full(np.shape(masks), np.nan)

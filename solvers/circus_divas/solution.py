@@ -21,7 +21,7 @@ from ballyhoo.solvers.table_cache import cached_tables, table_path
 
 # Sweeps stop when no value moves by more than this. The tables are float32, so little more is to be had.
 TOLERANCE = 5e-7
-# A sweep looks at least a round further ahead. Only a fixed side that drags games out for hundreds of rounds needs more.
+# Each sweep looks at least a round further ahead, so only a fixed side that drags games out for ever needs more.
 _MOST_SWEEPS = 200
 # Solutions stay in memory while their hiring tables take no more bytes than this, as two at the usual target do.
 _MEMORY = 700 * 2**20

@@ -24,8 +24,8 @@ _ROWS = 2048
 # Roughly what both circuses together earn in a round, from which the round is guessed.
 _DOLLARS_A_ROUND = 25
 
-# Positions that differ only in money. Pairs are the opener's and then the other's. Each has `least` dollars or more, and
-# less than `stop`. In an extra show, those are the dollars earned in it.
+# Positions that differ only in money. Pairs are the opener's and then the other's. Each has `least` dollars or more,
+# and less than `stop`. In an extra show, those are the dollars earned in it.
 _BLOCK = np.dtype(
     [
         ("phase", "i8"),

@@ -1,8 +1,8 @@
 """The value of a round in which nobody has a performer, when one side is fixed.
 
 If both circuses pass, they are back where they were. Value iteration would go round that loop for as long as the fixed
-side is slow to hire, and would never correct an overestimate if it does not hire at all. So the loop is solved outright:
-the response chooses whether to hire when it is first, and whether when it is second, and takes the best of four plans.
+side is slow to hire, and would never correct an overestimate if it does not hire at all. So the loop is solved
+outright. The response may hire or pass when it is first, and likewise when it is second: the best of four plans counts.
 """
 
 import numpy as np
