@@ -1,6 +1,7 @@
 """Circus Divas, version 0."""
 
-from ballyhoo.agents.baselines.circus_divas import Cautious, Greedy, Heuristic
+from ballyhoo.agents.baselines.circus_divas import Cautious, Greedy, Heuristic, SeventyRule
+from ballyhoo.agents.baselines.random import RandomAgent
 from ballyhoo.agents.builtin import PRETRAINED, Baselines, Pretrained
 from ballyhoo.configs.config_file import PRESETS, Presets
 from ballyhoo.envs.circus_divas import (
@@ -25,8 +26,10 @@ from ballyhoo.envs.text.prompts import Prompts
 from ballyhoo.evaluation.games.circus_divas import CHOICES, CircusStatistics
 from ballyhoo.evaluation.play_statistics import Statistics
 from ballyhoo.solvers.circus_divas.expert.solver import RECIPE, SHIPPED, CircusExpert
+from ballyhoo.solvers.circus_divas.response import solve_response
 from ballyhoo.solvers.circus_divas.solver import CircusDivasSolver
 from ballyhoo.solvers.expert import Experts
+from ballyhoo.solvers.responses import Responses
 from ballyhoo.solvers.yardsticks import Solvers
 
 GAME = Game(
@@ -38,6 +41,11 @@ GAME = Game(
         Presets(PRESETS / "circus_divas"),
         Solvers(CircusDivasSolver),
         Experts(CircusExpert, SHIPPED, RECIPE),
+        Responses(
+            solve_response,
+            leaves_out="the round and tonight's earnings",
+            exact_against=(RandomAgent, Greedy, Cautious, Heuristic, SeventyRule),
+        ),
         Positions(position.CircusPosition),
         Imagination(imagination.read_back),
         view.VIEW,
