@@ -74,7 +74,7 @@ class _MistakeCounter(Watcher):
 def weak_points(
     yardstick: Yardstick, agent: AgentFactory, opponent: AgentFactory, games: int, seed: int
 ) -> list[WeakPoint]:
-    """The agent's few mistakes that gave away most in all, by the yardstick, in that many games against the opponent."""
+    """The agent's few mistakes that gave away most in all, by the yardstick, in its games against the opponent."""
     rules, counts = yardstick.rules, Counter[_Mistake]()
     watchers = [partial(_MistakeCounter, yardstick, counts)]
     with progress.task("Looking for mistakes", games) as update:

@@ -1,19 +1,23 @@
 """The best response to an agent in Circus Divas: the solver, run with the agent fixed on each side in turn."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from ballyhoo.core.tensors import Tensors
+from ballyhoo.core.threads import on_one_thread
 from ballyhoo.envs.circus_divas.rules import CircusDivasRules
+from ballyhoo.solvers.circus_divas.fixed_side import FixedSide
 from ballyhoo.solvers.circus_divas.hiring import OPENER, OTHER
-from ballyhoo.solvers.circus_divas.solution import TOLERANCE, Solution, iterate, perfect_tables
+from ballyhoo.solvers.circus_divas.solution import Solution, iterate, perfect_tables
 from ballyhoo.solvers.circus_divas.solver import CircusDivasSolver
 from ballyhoo.solvers.circus_divas.tabulation import tabulate
 from ballyhoo.solvers.circus_divas.troupes import NO_PERFORMERS
 from ballyhoo.solvers.responses import Opponent, SolvedResponse
 
-# Where the tables only resemble the agent, further sweeps would not change the response's measured score.
-_ROUGH_TOLERANCE = 1e-4
+# Sweeps stop when no value moves by more than this. In likely positions, values are then moving far less.
+_EXACT_TOLERANCE, _ROUGH_TOLERANCE = 2e-6, 1e-3
 
 
 class _Response(CircusDivasSolver):
@@ -38,13 +42,18 @@ class _Response(CircusDivasSolver):
 
 def solve_response(rules: CircusDivasRules, opponent: Opponent, exact: bool) -> SolvedResponse:
     """Solve for the best response to the opponent, as `Responses.solve` describes."""
-    solutions = {}
-    for who in (OTHER, OPENER):
-        # Against a good opponent, the values of perfect play are nearly right.
-        guess = perfect_tables(rules.target)["start"]
-        fixed = tabulate(rules, opponent, 1 - who)
-        solutions[who] = Solution(iterate(rules.target, fixed, guess, TOLERANCE if exact else _ROUGH_TOLERANCE), fixed)
-        del fixed
+    # Sweeps take much memory, and so does a solution. So all the sweeps come first.
+    swept = {who: _sweep_against(rules, opponent, 1 - who, exact) for who in (OTHER, OPENER)}
+    solutions = {who: Solution(*swept.pop(who)) for who in (OTHER, OPENER)}
     opening = OPENER, NO_PERFORMERS, rules.start_money, rules.start_money
     openers = {who: float(solved.hiring.first[opening].clip(0, 1)) for who, solved in solutions.items()}
     return SolvedResponse(_Response(rules, solutions), (openers[OPENER], 1 - openers[OTHER]))
+
+
+def _sweep_against(rules: CircusDivasRules, opponent: Opponent, side: int, exact: bool) -> tuple[Tensors, FixedSide]:
+    # Against a good opponent, the values of perfect play are nearly right.
+    guess = perfect_tables(rules.target)["start"]
+    ask = partial(tabulate, rules, opponent, side)
+    # If threads share the questions, a network's own threads would only get in their way.
+    fixed = on_one_thread(ask) if opponent.threads > 1 else ask()
+    return iterate(rules.target, fixed, guess, _EXACT_TOLERANCE if exact else _ROUGH_TOLERANCE), fixed

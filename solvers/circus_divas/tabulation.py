@@ -4,7 +4,7 @@ The tables leave out two things that an agent can see: the round, and at a tantr
 typical values of those, so the tables are its true play only if it ignores both.
 """
 
-from functools import partial
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -21,6 +21,8 @@ from ballyhoo.solvers.responses import Opponent
 
 # Positions in one question. A network's layers for this many stay in the processor's cache.
 _ROWS = 2048
+# How often progress is reported.
+_REPORTS = 500
 # Roughly what both circuses together earn in a round, from which the round is guessed.
 _DOLLARS_A_ROUND = 25
 
@@ -42,11 +44,17 @@ _BLOCK = np.dtype(
 def tabulate(rules: CircusDivasRules, opponent: Opponent, who: int) -> FixedSide:
     """How the opponent plays as `who`, in every position that it can meet with a choice to make."""
     fixed, blocks = FixedSide.blank(who, rules.target), _blocks(rules.target, who)
-    sizes = (blocks["stop"] - blocks["least"]).prod(axis=1)
+    sizes = (blocks["stop"] - blocks["least"]).prod(axis=1).tolist()
+    # Each is a block's place, and the first and the count of some of its positions.
+    every_question = [
+        (place, first, min(_ROWS, size - first)) for place, size in enumerate(sizes) for first in range(0, size, _ROWS)
+    ]
     batches = [Batch(rules, _ROWS, 0, autoreset=False) for _ in range(opponent.threads)]
     not_in_use = [(batch, opponent.seated_at(batch)) for batch in batches]
 
-    def ask(block: np.ndarray, first: int, count: int) -> None:
+    def ask(question: Sequence[int]) -> None:
+        place, first, count = question
+        block = blocks[place : place + 1]
         batch, chances = not_in_use.pop()
         rows, cells = batch.raw.all_rows[:count], np.empty((count, 2), np.int64)
         _set_up(block, who, first, batch.raw.packed_rules, cells, batch.records)
@@ -55,18 +63,13 @@ def tabulate(rules: CircusDivasRules, opponent: Opponent, who: int) -> FixedSide
         not_in_use.append((batch, chances))
 
     with progress.task(
-        f"Asking for its moves as {'the opener' if who == OPENER else 'the other'}", sizes.sum()
+        f"Asking for its moves as {'the opener' if who == OPENER else 'the other'}", sum(sizes)
     ) as update:
         # Left to another thread, compiling could not be interrupted.
-        ask(blocks[:1], 0, 1)
-        for group in np.array_split(np.arange(len(blocks)), 200):
-            questions = [
-                partial(ask, blocks[place : place + 1], first, min(_ROWS, int(sizes[place]) - first))
-                for place in group
-                for first in range(0, sizes[place], _ROWS)
-            ]
-            in_threads(lambda question: question(), questions, opponent.threads)
-            update(int(sizes[group].sum()))
+        ask(every_question[0])
+        for questions in np.array_split(np.array(every_question), _REPORTS):
+            in_threads(ask, questions.tolist(), opponent.threads)
+            update(int(questions[:, -1].sum()))
     return fixed
 
 
