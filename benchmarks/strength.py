@@ -16,15 +16,13 @@ from ballyhoo.agents.builtin import Pretrained, shipped
 from ballyhoo.configs.config_file import preset_names
 from ballyhoo.core.threads import on_one_thread
 from ballyhoo.envs.catalog import load_game
-from ballyhoo.evaluation.stats.tally import Estimate, across
+from ballyhoo.evaluation.stats.tally import across
 from benchmarks import pages
 from benchmarks.pages import BASELINES, RESULTS, publish, table
 from benchmarks.release import RELEASE, installed
 from benchmarks.training_runs import Experiment, in_processes, kept, train_all
 
 REGRET_GAMES, DEALS, DUEL_GAMES, SHARE_GAMES, GAMES, BIG_TOP_GAMES = 12_000, 300, 6000, 2400, 60_000, 300_000
-SEVENTY_RULE = "ballyhoo.agents.baselines.circus_divas:SeventyRule"
-RESPONSES = [("default", "pretrained"), ("default", SEVENTY_RULE), ("big-top", "pretrained")]
 RELEASED = Experiment("circus-divas", "default", 1, commit=RELEASE)
 EXPERIMENTS = [
     Experiment(game, name, 3, first=int(name != "quick")) for game in pages.GAMES for name in preset_names(game)
@@ -106,12 +104,6 @@ def shipped_row(experiment):
     return [f"`{policy.command}`", size, *(text for text, _ in results), beaten]
 
 
-def exploit_row(preset, agent):
-    path = Experiment("circus-divas", preset, 1).folder(0) / f"exploit-{agent.rpartition(':')[2]}.json"
-    score = Estimate(**kept(path, lambda: vars(ballyhoo.exploit("circus-divas", agent, preset=preset).score)))
-    return [f"`{preset}`", "the $70 rule" if agent == SEVENTY_RULE else f"`{agent}`", score.text(4)]
-
-
 def ship():
     experiments = [replace(experiment, first=0, seeds=1) for experiment in SHIPPED]
     train_all(experiments)
@@ -161,10 +153,6 @@ def measure():
             ["Made by", "Size", *(f"`{name}`" for name in BASELINES), "Stronger than all"],
             in_processes(shipped_row, SHIPPED),
         ),
-        "## Best responses in Circus Divas",
-        "`ballyhoo exploit circus-divas AGENT`, with its defaults: 12M steps, then 200,000 games, with seed 0. "
-        "Each score is a lower bound on that of the best possible reply.",
-        table(["Preset", "Against", "Score of the response"], in_processes(exploit_row, *zip(*RESPONSES, strict=True))),
     )
 
 

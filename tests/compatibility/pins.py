@@ -81,7 +81,7 @@ COMMANDS = [
     f"train circus-divas {TINY} --out run",
     f"train circus-divas {TINY} --seeds 0-1 --jobs 1 --out seeds",
     "report seeds",
-    "exploit circus-divas greedy --steps 1024 --set train.num_games=32 --games 40",
+    f"exploit circus-divas greedy --steps 1024 --set train.num_games=32 --games 40 {SMALL}",
     f"eval circus-divas greedy --regret --games 40 {SMALL}",
     f"eval step-right-up greedy --regret --games 40 {TWO_ROUNDS}",
     "eval step-right-up greedy --vs random --regret --objective win --luck-adjusted --games 40",

@@ -62,7 +62,7 @@ def test_spawned_workers_play_the_users_own_agent(bare):
     ("command", "extra"),
     [
         ("train circus-divas", "train"),
-        ("exploit circus-divas heuristic", "train"),
+        ("exploit step-right-up heuristic", "train"),
         ("eval circus-divas model.zip", "train"),
         ("eval circus-divas random --report report.html", "plots"),
         ("tournament circus-divas random greedy --scheduler tcp://127.0.0.1:{port}", "cluster"),
