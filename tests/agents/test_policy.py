@@ -71,7 +71,7 @@ def test_under_other_rules_it_says_what_it_was_trained_for():
 @pytest.mark.parametrize(
     ("header", "tensors", "message"),
     [
-        ({"format": 3}, {}, "Upgrade Ballyhoo"),
+        ({"format": 99}, {}, "Upgrade Ballyhoo"),
         ({"version": 7}, {}, "version 7 of circus-divas"),
         ({"game": "chess"}, {}, "Unknown game"),
         ({"rules": {"target": 0}}, {}, "target must be"),

@@ -35,7 +35,7 @@ class Greedy(ballyhoo.Agent):
         return self.action_values(observations, masks).argmax(axis=1)
 
 
-def pqn(task: Any, learning_rate: float = 3e-3, q_lambda: float = 0.65) -> Iterator[Greedy]:
+def pqn(task: Any, learning_rate: float = 1e-2, q_lambda: float = 0.3) -> Iterator[Greedy]:
     rules, games, rng = task.rules, task.batch(GAMES), np.random.default_rng(task.seed)
     torch.manual_seed(task.seed)
     network = nn.Sequential(
