@@ -13,7 +13,7 @@ from contextlib import suppress
 INTERVAL, SECONDS = 0.0005, 3
 # A sample goes to the innermost frame whose `module:function` has one of these words.
 IN_PLAY = {
-    "the compiled step": ("Batch.step_unchecked", "LoneGame.move"),
+    "the compiled step": ("RawGames.step", "LoneGame.move"),
     "checks of input": ("Batch._check",),
     "the opponent's choices": ("Rivals.moves",),
     "finding who is to move": ("Seat._let_opponent_move",),

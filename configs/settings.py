@@ -41,8 +41,10 @@ def sources_of(game: str | Rules, preset: str | None = None, config: ConfigFile 
     """The sources that rules given as the game, a preset, a config file and any flags make, in that order."""
     flags = config if isinstance(config, Flags) else Flags(config, (), None)
     sources = [Source("", game.changed())] if isinstance(game, Rules) else []
-    sources += [] if preset is None else [preset_source(game_id(game), preset)]
-    sources += [] if flags.file is None else [file_source(game_id(game), user_path(flags.file))]
+    if preset is not None:
+        sources.append(preset_source(game_id(game), preset))
+    if flags.file is not None:
+        sources.append(file_source(game_id(game), user_path(flags.file)))
     sources += map(assignment_source, flags.assignments)
     return sources if flags.steps is None else [*sources, Source("--steps", train={"steps": flags.steps})]
 

@@ -50,12 +50,12 @@ class GameArena(MultiSeatVecEnv):
 
     def reset(self) -> np.ndarray:
         """The games are dealt already, and are dealt again only after `seed`."""
-        if any(self._options):
+        if any(self.next_options):
             raise InputError("Training games cannot be scripted, so they take no options.")
-        if self._seeds[0] is not None:
-            self._seed = self._seeds[0]
+        if self.next_seed is not None:
+            self._seed = self.next_seed
             self._deal(derive_seed(self._seed, "train"))
-            self._reset_seeds()
+            self.forget_seed_and_options()
         return self.observations()
 
     def _deal(self, seed: int) -> None:

@@ -50,7 +50,7 @@ class ModulePolicy(MaskedPolicy):
         if not all(it.grad is None or it.grad.isfinite().all() for it in module.parameters()):
             raise InputError(f"The network {self.name} gives NaN or infinite gradients.")
 
-    def _get_constructor_parameters(self) -> dict[str, Any]:
+    def constructor_arguments(self) -> dict[str, Any]:
         return {"network": self.network, "rules": self.rules}
 
     def forward(self, observations: torch.Tensor) -> torch.Tensor:

@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 import torch
 from gymnasium import spaces
-from stable_baselines3.common.policies import BasePolicy
 from torch import nn
 
+from ballyhoo.agents.loose_state import as_array
 from ballyhoo.agents.modules import ACTIVATION_MODULES
 from ballyhoo.agents.policy import Policy
 from ballyhoo.envs.rules import Rules
+from ballyhoo.training.sb3.internals import PolicyBase
 
 
-class MaskedPolicy(BasePolicy):
+class MaskedPolicy(PolicyBase):
     """Its `forward` gives (N, actions + 1) logits and value."""
 
     @property
@@ -23,8 +24,8 @@ class MaskedPolicy(BasePolicy):
         """Whether it cannot learn from a minibatch of one, as batch norm cannot."""
         return False
 
-    def _predict(self, observation: Any, deterministic: bool = False, masks: np.ndarray | None = None) -> torch.Tensor:
-        logits = self(observation.float())[:, :-1]
+    def actions_for(self, observations: Any, deterministic: bool, masks: np.ndarray | None = None) -> torch.Tensor:
+        logits = self(observations.float())[:, :-1]
         if masks is not None:
             legal = torch.as_tensor(np.array(masks, bool), device=logits.device).reshape(logits.shape)
             logits = logits.nan_to_num().masked_fill(~legal, -torch.inf)
@@ -34,7 +35,7 @@ class MaskedPolicy(BasePolicy):
         """The actions for a batch of observations, or the action for one."""
         tensor, batched = self.obs_to_tensor(observation)
         with torch.no_grad():
-            actions = self._predict(tensor, deterministic, masks).cpu().numpy()
+            actions = self.actions_for(tensor, deterministic, masks).cpu().numpy()
         return actions if batched else actions.squeeze(axis=0)
 
     def trained(self, rules: Rules, command: str = "") -> Policy:
@@ -66,8 +67,7 @@ class Network(MaskedPolicy):
         steps = [step for linear in self.linears for step in (linear, activation_fn())]
         self.stack = nn.Sequential(*steps[:-1])
 
-    def _get_constructor_parameters(self) -> dict[str, Any]:
-        """What `save` keeps for `load`."""
+    def constructor_arguments(self) -> dict[str, Any]:
         layers = [linear.out_features for linear in self.linears[:-1]]
         spaces = {"observation_space": self.observation_space, "action_space": self.action_space}
         return spaces | {"layers": layers, "activation_fn": self.activation_fn}
@@ -78,8 +78,8 @@ class Network(MaskedPolicy):
 
     def export(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """A copy of the weights without the value, as the layers of a `Policy`."""
-        layers = [tuple(part.detach().cpu().numpy().copy() for part in (it.weight, it.bias)) for it in self.linears]
-        return [(weight, bias) for weight, bias in layers[:-1]] + [(layers[-1][0][:-1], layers[-1][1][:-1])]
+        *hidden, (weight, bias) = ((as_array(linear.weight), as_array(linear.bias)) for linear in self.linears)
+        return [*hidden, (weight[:-1], bias[:-1])]
 
     def trained(self, rules: Rules, command: str = "") -> Policy:
         weight, bias = (part[-1:].numpy(force=True).copy() for part in self.linears[-1].parameters())

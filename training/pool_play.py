@@ -46,15 +46,18 @@ class PoolPlay(SelfPlay):
         super().__init__(rules, num_games, seed, deals)
         self._copies: list[Policy] = []
         self._has_past = PAST in pool.members
-        entries = [
-            (make, weight / len(makers), member == SELF_PLAY)
-            for member, weight in zip(pool.members, pool.weights, strict=True)
-            for makers in [self._makers(member)]
-            for make in makers
-        ]
-        makers, weights, own = zip(*entries, strict=True)
-        self._own, self._all = np.array(own), np.arange(num_games)
-        self._rivals = Rivals(self.batch, drawn := Pool(makers, weights), drawn.actors(rules, seed))
+        makers: list[AgentMaker] = []
+        weights: list[float] = []
+        is_learner: list[bool] = []
+        for member, weight in zip(pool.members, pool.weights, strict=True):
+            # `past` is several agents, which share its weight.
+            own_makers = self._makers(member)
+            makers += own_makers
+            weights += [weight / len(own_makers)] * len(own_makers)
+            is_learner += [member == SELF_PLAY] * len(own_makers)
+        self._is_learner, self._all = np.array(is_learner), np.arange(num_games)
+        drawn = Pool(makers, weights)
+        self._rivals = Rivals(self.batch, drawn, drawn.actors(rules, seed))
 
     def _makers(self, member: AgentFactory | str) -> list[AgentMaker]:
         if member == PAST:
@@ -82,7 +85,7 @@ class PoolPlay(SelfPlay):
     def _let_others_move(self, rewards: np.ndarray, done: np.ndarray) -> None:
         """What a new game pays before the learner's first decision in it belongs to no decision, and is dropped."""
         batch, rows = self.batch, self._all
-        while len(rows := rows[(batch.players[rows] != 0) & ~self._own[self._rivals.holders(rows)]]):
+        while len(rows := rows[(batch.players[rows] != 0) & ~self._is_learner[self._rivals.holders(rows)]]):
             batch.raw.step(rows, self._rivals.moves(rows))
             going = rows[~done[rows]]
             rewards[going] += batch.rewards[going]

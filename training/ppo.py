@@ -6,7 +6,6 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.utils import LinearSchedule, update_learning_rate
 from stable_baselines3.common.vec_env import unwrap_vec_normalize
 
@@ -21,9 +20,13 @@ from ballyhoo.training.module_policy import ModulePolicy
 from ballyhoo.training.network import MaskedPolicy, Network
 from ballyhoo.training.passes import passes_for
 from ballyhoo.training.ppo_math import LOSSES, loss_gradient, sample
+from ballyhoo.training.sb3.internals import OnPolicyBase
 from ballyhoo.training.soap import OPTIMIZERS
 from ballyhoo.training.symmetry import Ties
 
+# The share of a run over which the head start fades, so that the policy settles under the true rules.
+_HEAD_START_LASTS = 0.6
+# Settings of Stable-Baselines3 that TurnPPO has no use for, at the only values that it allows.
 _FIXED = {"max_grad_norm": np.inf, "use_sde": False, "rollout_buffer_kwargs": {}}
 
 
@@ -41,7 +44,7 @@ class Rollout:
         self.movers = np.zeros((steps + 1, games), np.int8)
 
 
-class TurnPPO(OnPolicyAlgorithm):
+class TurnPPO(OnPolicyBase):
     """One policy plays all of the learner's seats in a `MultiSeatVecEnv`.
 
     All of a rollout's randomness comes from the seed and the rollout's number, so a run can be resumed exactly.
@@ -50,6 +53,7 @@ class TurnPPO(OnPolicyAlgorithm):
 
     policy: MaskedPolicy  # type: ignore[assignment]
     rollout_buffer: Rollout  # type: ignore[assignment]
+    unsaved = ("_passes",)
 
     def __init__(
         self,
@@ -58,8 +62,8 @@ class TurnPPO(OnPolicyAlgorithm):
         seed: int = 0,
         device: str = "cpu",
         policy: type[Network] | NetworkClass = Network,
-        _init_setup_model: bool = True,
         activation: str = "relu",
+        **from_load: Any,
     ) -> None:
         self.recipe = recipe = recipe or Recipe()
         self.run_seed = seed
@@ -69,7 +73,7 @@ class TurnPPO(OnPolicyAlgorithm):
             )
         self.seats, self._rules = getattr(env, "seats", 1), getattr(env, "rules", None)
         super().__init__(
-            network_class(policy),  # type: ignore[arg-type]
+            network_class(policy),
             env,
             learning_rate=LinearSchedule(recipe.learning_rate, 0.0, 1.0),
             n_steps=recipe.rollout_steps,
@@ -82,13 +86,11 @@ class TurnPPO(OnPolicyAlgorithm):
             sde_sample_freq=-1,
             policy_kwargs={} if activation == "relu" else {"activation_fn": ACTIVATION_MODULES[activation]},
             device=device,
-            _init_setup_model=False,
             supported_action_spaces=(spaces.Discrete,),
+            **from_load,
         )
-        if _init_setup_model:
-            self._setup_model()
 
-    def _setup_model(self) -> None:
+    def set_up(self) -> None:
         assert isinstance(self.observation_space, spaces.Box)
         assert isinstance(self.action_space, spaces.Discrete)
         # `load` sets whatever it is given.
@@ -100,7 +102,6 @@ class TurnPPO(OnPolicyAlgorithm):
         # A recipe from an older zip lacks the newer keys.
         self.recipe = Recipe.parse(vars(self.recipe))
         self.set_random_seed(self.seed)
-        self._setup_lr_schedule()
         with seeded(derive_seed(self.run_seed, "weights")):
             self.policy = self._built(self.policy_class).to(self.device).eval()
         self.policy.optimizer = OPTIMIZERS[self.recipe.optimizer](self.policy.parameters(), self.recipe.learning_rate)
@@ -125,7 +126,7 @@ class TurnPPO(OnPolicyAlgorithm):
         self.rollout_buffer = Rollout(self.n_steps, self.n_envs, self.seats, size, actions)
 
     @staticmethod
-    def _wrap_env(env: Any, verbose: int = 0, monitor_wrapper: bool = True) -> Any:
+    def checked_env(env: Any) -> Any:
         """The learner asks the games for their observations, so a wrapper that changes those would be passed by."""
         changed = unwrap_vec_normalize(env) or env.observation_space != env.unwrapped.observation_space
         if changed or not hasattr(env, "movers"):
@@ -151,10 +152,9 @@ class TurnPPO(OnPolicyAlgorithm):
         callback.on_rollout_start()
         number = self.num_timesteps // (n_rollout_steps * env.num_envs)
         self._rng = np.random.default_rng(derive_seed(self.run_seed, "moves", number))
-        # The boost is gone well before the end, so the policy settles under the true rules.
-        progress = self.num_timesteps / self._total_timesteps
+        progress = self.num_timesteps / self.total_timesteps
         with seeded(derive_seed(self.run_seed, "playing", number)):
-            env.begin_rollout(number, self.recipe.head_start * max(1 - progress / 0.6, 0))
+            env.begin_rollout(number, self.recipe.head_start * max(1 - progress / _HEAD_START_LASTS, 0))
             return self._play(env, callback, rollout, n_rollout_steps)
 
     def _play(self, env: MultiSeatVecEnv, callback: BaseCallback, rollout: Rollout, n_rollout_steps: int) -> bool:
@@ -185,10 +185,11 @@ class TurnPPO(OnPolicyAlgorithm):
 
     def _improve(self) -> None:
         rollout, recipe, optimizer = self.rollout_buffer, self.recipe, self.policy.optimizer
-        rate = self.lr_schedule(self._current_progress_remaining) * min(self.num_timesteps / (recipe.warmup or 1), 1)
+        warmed_up = min(self.num_timesteps / recipe.warmup, 1) if recipe.warmup else 1
+        rate = self.lr_schedule(self.progress_remaining) * warmed_up
         update_learning_rate(optimizer, rate)
         self.logger.record("train/learning_rate", rate)
-        entropy_bonus = np.interp(self._current_progress_remaining, (0, 1), (recipe.final_entropy_bonus, self.ent_coef))
+        entropy_bonus = np.interp(self.progress_remaining, (0, 1), (recipe.final_entropy_bonus, self.ent_coef))
 
         advantages, known = per_player_gae(
             rollout.values, rollout.movers, rollout.rewards, rollout.dones, self.gamma, self.gae_lambda
@@ -211,7 +212,7 @@ class TurnPPO(OnPolicyAlgorithm):
                 self._passes.backward(loss_gradient(outputs, *decisions, *weights, losses))  # type: ignore[call-arg]
                 optimizer.step()
 
-        self._n_updates += recipe.epochs
+        self.count_updates(recipe.epochs)
         for name in LOSSES.names or ():
             self.logger.record(f"train/{name}", float(losses[name][0]) / (int(known.sum()) * recipe.epochs))
 
@@ -225,10 +226,3 @@ class TurnPPO(OnPolicyAlgorithm):
     ) -> tuple[np.ndarray, None]:
         """The action for an observation or a batch of them, as MaskablePPO gives it. Pass the masks."""
         return self.policy.choose(observation, action_masks, deterministic), None
-
-    def _update_current_progress_remaining(self, num_timesteps: int, total_timesteps: int) -> None:
-        """Count from the rollout's start. From its end, the last update would have a learning rate of zero."""
-        super()._update_current_progress_remaining(num_timesteps - self.n_steps * self.n_envs, total_timesteps)
-
-    def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_passes"]

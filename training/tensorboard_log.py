@@ -1,8 +1,7 @@
 """A TensorBoard log that is written by its caller's own thread.
 
-torch's writer has a thread of its own, which on a full disk dies with a traceback. To do without it, this uses two
-private names: torch's `SummaryWriter._get_file_writer`, and `_is_closed` of SB3's `TensorBoardOutputFormat`.
-tests/training/test_private_names.py checks each by name.
+torch's writer has a thread of its own, which on a full disk dies with a traceback. To do without it, this overrides
+`SummaryWriter._get_file_writer`, the one private name of torch's that is used. A test checks it by name.
 """
 
 import os
@@ -10,15 +9,17 @@ import time
 from pathlib import Path
 from typing import Any
 
-from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
+from stable_baselines3.common.logger import Logger
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.summary.writer.record_writer import RecordWriter
 from torch.utils.tensorboard import FileWriter, SummaryWriter
 
+from ballyhoo.training.sb3.internals import TensorBoardOutput
+
 
 def tensorboard_logger(folder: Path) -> Logger:
     """A Stable-Baselines3 logger into that folder, which it makes when it first has something to write."""
-    return Logger(str(folder), [_Output(folder)])
+    return Logger(str(folder), [TensorBoardOutput(_SummaryWriter(str(folder)))])
 
 
 class _EventFile:
@@ -55,8 +56,3 @@ class _SummaryWriter(SummaryWriter):
             self.file_writer: Any = _FileWriter(Path(self.log_dir))
             self.all_writers: Any = {self.log_dir: self.file_writer}
         return self.file_writer
-
-
-class _Output(TensorBoardOutputFormat):
-    def __init__(self, folder: Path) -> None:
-        self.writer, self._is_closed = _SummaryWriter(str(folder)), False

@@ -93,7 +93,8 @@ def point_sources(game: str, base: Sequence[Source], point: Mapping[str, Any]) -
     """A point's preset goes under the other settings, as `--preset` does, and its options over them."""
     rules = {name: value for name, value in point.items() if name != PRESET and "." not in name}
     train = {name.removeprefix("train."): value for name, value in point.items() if "." in name}
-    return [*([preset_source(game, point[PRESET])] if PRESET in point else []), *base, Source("", rules, train)]
+    presets = [preset_source(game, point[PRESET])] if PRESET in point else []
+    return [*presets, *base, Source("", rules, train)]
 
 
 def _axis_name(game: str, given: str) -> str:

@@ -17,7 +17,7 @@ import ballyhoo
 GAMES, ROLLOUT, MINIBATCH, EPOCHS, COPIES = 2048, 8, 1024, 1, 2
 
 
-def maskable_ppo(task: Any, learning_rate: float = 3e-3, entropy_bonus: float = 0.01) -> Iterator[ballyhoo.Policy]:
+def maskable_ppo(task: Any, learning_rate: float = 1e-2, entropy_bonus: float = 0.05) -> Iterator[ballyhoo.Policy]:
     envs = ballyhoo.sb3_env(task.rules, GAMES, opponent="random", seed=task.seed, on_illegal="raise")
     model = MaskablePPO(
         "MlpPolicy",

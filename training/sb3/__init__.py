@@ -1,1 +1,1 @@
-"""For stock Stable-Baselines3 algorithms: a `VecEnv` to train on."""
+"""Where training meets Stable-Baselines3: a `VecEnv` for its stock algorithms, and its private names."""

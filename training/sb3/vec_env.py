@@ -14,9 +14,10 @@ from ballyhoo.envs.adapters.spaces import action_choice, observation_box
 from ballyhoo.envs.engine.batch import OnIllegal
 from ballyhoo.envs.rendering.render import check_render_mode, render, render_metadata
 from ballyhoo.envs.rules import Rules
+from ballyhoo.training.sb3.internals import VecEnvBase
 
 
-class NativeVecEnv(VecEnv):
+class NativeVecEnv(VecEnvBase):
     """There are no inner environments, so this object answers for each of them."""
 
     render_mode: str | None = None
@@ -91,11 +92,10 @@ class SeatVecEnv(HasOpponent, NativeVecEnv):
         self._observe()
 
     def reset(self) -> np.ndarray:
-        if any(options != self._options[0] for options in self._options):
+        if any(options != self.next_options[0] for options in self.next_options):
             raise InputError("These environments share one script, so give set_options a single dict.")
-        self.seat.reset(self._seeds[0], self._options[0])
-        self._reset_seeds()
-        self._reset_options()
+        self.seat.reset(self.next_seed, self.next_options[0])
+        self.forget_seed_and_options()
         self._returns[:] = self._lengths[:] = 0
         self.reset_infos = self._infos()
         return self._observe()
