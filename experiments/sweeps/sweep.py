@@ -63,10 +63,9 @@ def run_sweep(
             # From the result, since a cell from an earlier version has its regret only there.
             figures = evaluation_figures(result)
             notes.append(regret_note(rules_from_dict(result), result))
+        notes = [note for note in notes if note]
         for number in numbers:
-            results[number] = CellResult(
-                *cells[number], figures, result, error, kept, work.agent, [*filter(None, notes)]
-            )
+            results[number] = CellResult(*cells[number], figures, result, error, kept, work.agent, notes)
         update(completed=len(results), status=f"{len(results):,} of {len(cells):,} cells")
 
     stopped = f"Stopped. Finished cells are kept in {folder}: run the same command again to go on."

@@ -121,9 +121,8 @@ class Run:
         stored = self._stored_description() or {}
         total = self.recipe.changed_to(steps=stored.get("train", {}).get("steps", self.recipe.steps)).total_steps
         ended = (self.folder / EVALUATION).exists() or self.last_step() == total
-        return Kept(
-            weights, *migration.older_weights(file, self.folder, stored.get("finished_at"), total if ended else 0)
-        )
+        final_at = total if ended else 0
+        return Kept(weights, *migration.older_weights(file, self.folder, stored.get("finished_at"), final_at))
 
     def with_total(self, steps: int) -> "Run":
         """This run with another end: any that it has not passed, or that of its finished weights.
