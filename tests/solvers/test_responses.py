@@ -14,6 +14,7 @@ from ballyhoo.solvers.circus_divas.response import solve_response
 from ballyhoo.solvers.circus_divas.solution import Solution, iterate
 from ballyhoo.solvers.circus_divas.tabulation import tabulate
 from ballyhoo.solvers.circus_divas.troupes import DIGITS, GATE
+from ballyhoo.solvers.responses import Opponent
 
 
 class Moody(ballyhoo.Agent):
@@ -92,3 +93,23 @@ def test_a_response_that_can_wait_for_ever_hires_if_that_beats_a_draw():
     assert min(by_seat) >= 0.5
     assert max(by_seat) > 0.6
     assert_scores(outcome, by_seat)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("who", [OPENER, OTHER])
+def test_an_agent_that_consults_the_solver_can_be_asked(who):
+    """The solver refuses any observation that is not a possible decision."""
+    rules = ballyhoo.make_rules("circus-divas", target=8, start_money=6)
+    solver, choices = ballyhoo.solver(rules), []
+
+    def seated_at(batch):
+        def chances(rows):
+            corners = rows[[0, len(rows) // 2, -1]]
+            values = solver.batch_values(batch.observations[corners], batch.masks[corners])
+            choices.extend(np.isfinite(values).sum(axis=1))
+            return batch.masks[rows] / batch.masks[rows].sum(axis=1, keepdims=True)
+
+        return chances
+
+    tabulate(rules, Opponent(seated_at), who)
+    assert min(choices) == 2
