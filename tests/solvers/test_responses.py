@@ -55,6 +55,7 @@ def assert_scores(outcome, by_seat):
         assert outcome[f"seat{seat}.score"].share().one_of(20).side_of(score) == 0
 
 
+@pytest.mark.slow
 def test_sweeps_and_the_lookahead_agree_on_a_fixed_sides_tantrums():
     rules = ballyhoo.make_rules("circus-divas", target=8, start_money=6)
     fixed = tabulate(rules, as_opponent(agent_factory(Moody, rules), rules, 0), OTHER)
