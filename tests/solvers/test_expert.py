@@ -14,7 +14,7 @@ SMALL = {"rollout_size": 600, "eval_games": 0, "checkpoint_seconds": 0}
 
 @pytest.fixture(autouse=True)
 def short_scoring(monkeypatch):
-    monkeypatch.setattr("ballyhoo.training.monitor.EXPERT_GAMES", 20)
+    monkeypatch.setattr("ballyhoo.training.learners.expert.ExpertFit.curve_games", 20)
 
 
 @pytest.mark.parametrize("case", winning.LAST_TURN, ids=lambda case: str(case["seed"]))
