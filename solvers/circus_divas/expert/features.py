@@ -33,7 +33,7 @@ def feature_count(rules: CircusDivasRules) -> int:
 @jit_inline
 def to_roll(game: Record, player: int, die: int) -> int:
     """How many of a player's performers of one kind have yet to roll: tonight, or after this hiring."""
-    troupe = np.int64(game.troupe[player, die])
+    troupe = int(np.int64(game.troupe[player, die]))
     if game.phase < Phase.TANTRUM:
         return troupe
     if player != game.player:

@@ -118,7 +118,7 @@ def say_done(judge: Judge, game: Record) -> None:
 @jit_inline
 def moment_of(game: Record) -> int:
     """For a hiring, or the start of a round."""
-    return min(np.int64(game.phase), Moment.CURTAIN_UP.value)
+    return min(int(np.int64(game.phase)), Moment.CURTAIN_UP.value)
 
 
 @jit_outline
@@ -185,7 +185,7 @@ def search_hires(judge: Judge, game: Record) -> int:
 @jit_inline
 def best_bundle(judge: Judge, start: int, stop: int) -> int:
     """Of equals, the last."""
-    best = np.int64(start)
+    best = start
     for bundle in range(start, stop):
         if judge.worths[bundle] >= judge.worths[best]:
             best = bundle
