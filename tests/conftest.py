@@ -1,6 +1,7 @@
 """Settings for the whole test suite."""
 
 import shutil
+import signal
 
 import pytest
 from hypothesis import settings
@@ -55,3 +56,9 @@ def browser():
 def own_catalog(monkeypatch):
     """Games that a test registers are forgotten afterwards. Nothing public forgets one."""
     monkeypatch.setattr(catalog, "_loaded", dict(catalog._loaded))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c_is_heard():
+    """A shell starts a background job with Ctrl-C ignored, and a test that presses it would then wait for ever."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -53,7 +53,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, saved):
         ("[rules]\npayouts = [1, 2, 4, 3, 13, 20]", "3 follows 4"),
         ("[rules]\nnoun_deck = [{word = 'Owl', faces = [6]}]", "noun_deck, item 1, faces, item 1 must be at most 5"),
         ("[rules]\nplayers = 6\nrounds = 5", "need 30"),
-        ("[rules]\n\nplayers = three", "line 3"),
+        ("[rules]\n\nplayers = three", "Line 3"),
         ("players = 3", r"under \[rules\]"),
         ("[rule]\nplayers = 3", "Did you mean 'rules'"),
         ("rules = 3", "should be a table"),

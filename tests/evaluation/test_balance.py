@@ -5,8 +5,9 @@ import ballyhoo
 from ballyhoo.agents.builtin import builtin
 from ballyhoo.envs.step_right_up.cards import face_bits
 from ballyhoo.evaluation.balance.self_play import self_play
-from ballyhoo.evaluation.match import Match, chunks_of, combine
+from ballyhoo.evaluation.match import Match
 from ballyhoo.evaluation.play_statistics import profiles
+from ballyhoo.solvers.yardsticks import Yardsticks
 
 # With two rounds, staff work only once, so they must be nearly free to pay.
 CHEAP = {"rounds": 2, "hire_prices": [0, 0, 1, 1, 1]}
@@ -62,14 +63,14 @@ def test_the_deals_share_is_that_of_the_variance_between_deals():
     one_each = Match(rules, [agent], 2000).play()["money"]
     # A mean of 300 games still has a 300th of the dice's variance in it.
     expected = np.var(by_deal.sums / by_deal.counts) / np.var(one_each.sums) - 1 / 300
-    found = combine(self_play(rules, agent, 60_000, 0, 200, chunk) for chunk in chunks_of(60_000))["deal"]
+    found = self_play(rules, agent, 60_000, 0, 200)["deal"]
     assert 0 < found.estimate().low < expected < found.estimate().high
 
 
 def test_a_comeback_needs_someone_to_have_been_behind():
     rules = ballyhoo.make_rules("step-right-up", players=3, payouts=[0] * 6, start_coins=0)
-    level = self_play(rules, builtin("cautious", rules), 600, 0, None, 0)
-    assert (level["draw"].mean, level["comeback"].count, level["rounds"].mean) == (1, 0, 3)
+    level = self_play(rules, builtin("cautious", rules), 600, 0, None)
+    assert (level["draws"].mean, level["comebacks"].count, level["rounds"].mean) == (1, 0, 3)
     assert level["seat2"].mean == pytest.approx(1 / 3)
 
 
@@ -82,7 +83,7 @@ def test_rules_that_cannot_be_solved_get_the_best_of_the_rest():
 
 def habits(game, agent, **options):
     rules = ballyhoo.make_rules(game, **options)
-    seen = profiles(rules, [builtin(agent, rules)], 600, 0, None, regret=False)
+    seen = profiles(Yardsticks(rules), [builtin(agent, rules)], 600, 0, None, with_regret=False)
     return {key: {label: each.mean for label, each in found[agent].items()} for key, found in seen.statistics.items()}
 
 
