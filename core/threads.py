@@ -116,7 +116,7 @@ def _slices(count: int, threads: int, least: int, most: int) -> list[tuple[int, 
     edges = [0]
     while edges[-1] < count:
         left = count - edges[-1]
-        size = min(max(left * 2 // (3 * threads), least), most)
+        size = min(max(left * 2 // (3 * threads), least), most, left - least)
         # What would be too little for a slice goes with the one before it.
         edges.append(count if left < 2 * least else edges[-1] + size)
     return list(pairwise(edges))

@@ -112,9 +112,11 @@ class RunPlan:
     def check(self) -> None:
         """Refuse a folder that was trained with other code or opponents, and say if its work is to be done again."""
         run = self.run
+        if not self.resume:
+            return
         if checkpoint := newest_checkpoint(run.folder):
             checkpoint.check_identity(run_identity(run, self.learner), run.folder)
-        if self.resume and not self.learner.resumes and run.last_step() and not (run.finished or self._is_trained):
+        if not self.learner.resumes and run.last_step() and not (run.finished or self._is_trained):
             warnings.warn(
                 f"{run.folder} is unfinished, and the learner {run.learner} has no checkpoints, so it starts again.",
                 stacklevel=2,

@@ -6,7 +6,6 @@ import sys
 import threading
 from contextlib import contextmanager, nullcontext
 
-import filelock
 import numpy as np
 import pytest
 
@@ -75,11 +74,18 @@ def test_an_interrupted_game_of_circus_divas_is_not_kept(empty_cache):
 def test_waiting_for_another_to_solve_can_be_stopped(empty_cache):
     lock = table_path("a").with_suffix(".lock")
     lock.parent.mkdir()
+    hold = f"import filelock, sys; lock = filelock.FileLock({str(lock)!r}).acquire(); print(flush=True); input()"
     stopper = threading.Timer(0.1, signal.raise_signal, [signal.SIGTERM])
-    with filelock.FileLock(lock), deferred_signals():
-        stopper.start()
-        with pytest.raises(Interrupted):
-            cached_tables("a", dict)
+    with subprocess.Popen([sys.executable, "-c", hold], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
+        other.stdout.readline()
+        with deferred_signals():
+            stopper.start()
+            try:
+                with pytest.raises(Interrupted):
+                    cached_tables("a", dict)
+            finally:
+                stopper.join()
+                other.communicate(b"\n")
     assert not table_path("a").exists()
 
 

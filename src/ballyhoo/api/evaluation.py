@@ -69,7 +69,9 @@ def evaluate(
     """
     if objective is not None and not regret:
         raise InputError("An objective picks a kind of regret, so it needs --regret.")
-    base, (agent, judge) = own_rules(game, agent, judge)
+    base, (opened, judge) = own_rules(game, agent, judge)
+    # An object stays itself, so that it is known again among the opponents.
+    agent = opened if isinstance(agent, str | os.PathLike) else agent
     rules = make_rules(base, **options)
     yardsticks = judged_by(judge, rules)
     regret_by, notes = yardsticks.for_regret(objective) if regret else ([], [])
