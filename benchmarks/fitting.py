@@ -6,16 +6,13 @@ Fits and figures are kept in runs/, so a stopped run goes on.
 import argparse
 import shutil
 
-import ballyhoo
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.solvers.expert import Experts
-from benchmarks.expert import BIG_TOP_FIT, GAME, PRESETS, SEED, TABLES, figure, rules_of, text
+from benchmarks.expert import BIG_TOP_FIT, GAME, TABLES, figure, rules_of
 from benchmarks.pages import publish, table
 from benchmarks.training_runs import Experiment, in_processes, train_all
 from tests.solvers import winning
 
-# The steps and games of a best response.
-SEARCH_STEPS, SEARCH_GAMES = "12M", 200_000
 FITS = [
     Experiment(GAME, preset, 1, more=("--expert", "--set", f"players={players}", *size))
     for preset, players in TABLES
@@ -37,12 +34,6 @@ def ship():
         shutil.copy(run.policy_path, shipped(run.rules))
 
 
-def exploit(preset):
-    return vars(
-        ballyhoo.exploit(GAME, "expert", preset=preset, steps=SEARCH_STEPS, games=SEARCH_GAMES, seed=SEED).score
-    )
-
-
 def fitting_seconds(index):
     FITS[index].train(0)
     return FITS[index].cpu_seconds(0)
@@ -50,9 +41,8 @@ def fitting_seconds(index):
 
 def measure():
     timed = [(fitting_seconds, 0), (fitting_seconds, -1)]
-    jobs = [*((exploit, preset) for preset in PRESETS), *timed]
     train_all([TWO_ROUNDS])
-    found = dict(zip(jobs, in_processes(figure, jobs), strict=True))
+    found = dict(zip(timed, in_processes(figure, timed), strict=True))
     last_turn = max(winning.last_turn_error(case) for case in winning.LAST_TURN)
     two_rounds = [winning.opening_value(case, TWO_ROUNDS.folder(0)) for case in winning.TWO_ROUNDS]
     publish(
@@ -69,14 +59,6 @@ def measure():
                 [f"{case['win']:.4f}", f"{value:.4f}"]
                 for case, value in zip(winning.TWO_ROUNDS, two_rounds, strict=True)
             ],
-        ),
-        "## Best responses",
-        f"These use seed {SEED}, which neither fitting nor tuning saw, with 95% intervals.",
-        "A best response, from `ballyhoo exploit step-right-up expert`, gives a lower bound on the best possible "
-        "reply. A score well under a half shows only that the search was too short.",
-        table(
-            ["Preset", "Steps", "Games", "Score of the response"],
-            [[f"`{name}`", SEARCH_STEPS, f"{SEARCH_GAMES:,}", text(found[exploit, name])] for name in PRESETS],
         ),
         "## Cost",
         f"These commands make the shipped experts of Step Right Up. The first takes {found[timed[0]]:.0f} processor "

@@ -65,7 +65,9 @@ class BenchmarkTask:
 _ALL = (
     BenchmarkTask("circus-divas", "circus-divas", "default", {}, "exact", 2400),
     BenchmarkTask("big-top", "circus-divas", "big-top", {"dice_sets": 2}, "2871534658", 1200),
-    BenchmarkTask("solitaire", "step-right-up", "solitaire", {"players": 1}, "exact", 2000, deals=200),
+    BenchmarkTask(
+        "solitaire", "step-right-up", "solitaire", {"players": 1, "reward": "coins"}, "exact", 2000, deals=200
+    ),
     BenchmarkTask("step-right-up", "step-right-up", "default", {}, "4134414283", 1200),
     BenchmarkTask("boomtown", "step-right-up", "boomtown", {"hire_prices": [1, 2, 3, 4, 5]}, "875679740", 1200),
     BenchmarkTask("four-players", "step-right-up", "four-players", {"players": 4}, "131602041", 1200),

@@ -31,7 +31,9 @@ def test_a_rerun_does_only_what_is_missing(cli, unreported):
     assert wider.json["points"][:2] == first.json["points"]
     assert statuses(cli(f"{EVAL} --agent cautious --grid target=20")) == ["done"]
     assert statuses(cli(f"{EVAL} --agent greedy --grid target=20 --games 300")) == ["done"]
-    assert Path("s/table.csv").read_text().startswith("target,agent,seeds,regret,regret low,regret high,score vs random,")
+    assert (
+        Path("s/table.csv").read_text().startswith("target,agent,seeds,regret,regret low,regret high,score vs random,")
+    )
 
 
 def test_a_point_is_the_mean_of_its_seeds(cli, unreported):

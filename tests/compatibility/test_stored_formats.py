@@ -14,7 +14,7 @@ from gymnasium.envs.registration import EnvSpec
 import ballyhoo
 from ballyhoo.cli.main import main
 from ballyhoo.training.ppo import TurnPPO
-from tests.training.networks import Plain
+from tests.training.networks import Loose, Plain
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 RUN, EXPERT_RUN = SAMPLES / "run-format1", SAMPLES / "run-format2"
@@ -103,3 +103,22 @@ def test_expert_format_1_repeats_its_recorded_values(tmp_path):
             recorded, abs=1e-5
         )
         games.step(games.masks.shape[1] - 1 - games.masks[:, ::-1].argmax(axis=1))
+
+
+@pytest.mark.filterwarnings("ignore:.* began with ")
+def test_run_format_3_with_its_policy_and_checkpoint_plays_and_resumes(tmp_path):
+    folder, games = shutil.copytree(SAMPLES / "run-format3", tmp_path / "run"), ballyhoo.batch(RULES, 4, seed=0)
+    recorded = json.loads((SAMPLES / "policy-format3-logits.json").read_text())
+    np.testing.assert_allclose(
+        ballyhoo.agent(folder, games, network=Loose).policy.logits(games.observations), recorded, atol=1e-5
+    )
+    resumed = ballyhoo.train("step-right-up", folder, resume=True, network=Loose)
+    assert [row["steps"] for row in metrics_of(folder)] == [0, 1024, 2048, 3072]
+    assert resumed.policy.own.loose["updates"] == 12
+
+
+def test_benchmark_format_1_gives_the_summary_that_it_recorded():
+    path = SAMPLES / "benchmark-format1.json"
+    recorded, found = json.loads(path.read_text()), ballyhoo.compare(path, path)
+    assert found.overall.first.mean == pytest.approx(recorded["relative_regret"])
+    assert found.tasks["step-right-up"].first.ci95 == pytest.approx(recorded["tasks"]["step-right-up"]["ci95"])
