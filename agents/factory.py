@@ -21,7 +21,7 @@ class AgentFactory:
     make: AgentMaker
     #: The policy or the expert, if the user named its file, which then brings its own rules.
     stored: Policy | ValueNetworks | None = None
-    #: Who really plays, where the name stands for one of several agents.
+    #: Who really plays, where the name stands for one of several agents, or for a policy that was taught.
     stands_for: str = ""
     #: What a reader of its results should know about its file. It completes a sentence that starts with its name.
     note: str = ""

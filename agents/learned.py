@@ -19,8 +19,10 @@ class LearnedAgent(Agent):
         super().__init__(rules, seed)
         policy.check_fits(rules)
         self.policy, self.sample = policy, sample
+        notes = [f"was taught by {policy.teacher}"] if policy.teacher else []
         if rules != policy.rules:
-            self.note = f"was trained for {policy.rules.summary()}, not for these rules"
+            notes.append(f"was trained for {policy.rules.summary()}, not for these rules")
+        self.note = ", and ".join(notes)
 
     def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         check_shapes(self.rules, observations, masks)

@@ -39,6 +39,7 @@ class Policy:
         activation: What comes between the layers: `relu`, `tanh`, `leaky_relu` or `elu`.
         value_head: A layer of one output beside the last of `layers`, in units of `rules.reward_unit`.
         own: The weights of a user's own network, in place of `layers`.
+        teacher: The agent that it, or the policy that it started from, learned to imitate. Empty if there was none.
     """
 
     rules: Rules
@@ -47,6 +48,7 @@ class Policy:
     activation: str = "relu"
     value_head: Layer | None = field(default=None, repr=False)
     own: OwnNetwork | None = field(default=None, repr=False)
+    teacher: str = ""
 
     def logits(self, observations: np.ndarray) -> np.ndarray:
         """The network's preferences.
@@ -140,6 +142,14 @@ class Policy:
                 f"{name} was trained for {self.rules.summary()}, and cannot play {rules.summary()}: the observations "
                 f"differ ({self.rules.layout.size} entries against {rules.layout.size}). Use its own rules."
             )
+        inputs = rules.layout.size
+        for depth, (weight, _) in enumerate(self.layers):
+            if np.shape(weight)[1:] != (inputs,):
+                raise InputError(
+                    f"{name} has a weight of shape {np.shape(weight)} in layer {depth}. A weight is shaped "
+                    f"(outputs, inputs), and that layer has {inputs} inputs."
+                )
+            inputs = len(weight)
 
     def save(self, path: File, steps: int | None = None, finished: bool = True) -> None:
         """Write the policy file, atomically.
@@ -163,7 +173,7 @@ class Policy:
             tensors |= {f"loose/{name}": tensor for name, tensor in self.own.loose.items()}
             tensors |= dict(zip(_PROBE, self.own.probe or (), strict=False))
         header = {"command": self.command, "activation": self.activation, "network": self.own and self.own.name}
-        POLICY_FILE.save(path, tensors, self.rules, **header, steps=steps, finished=finished)
+        POLICY_FILE.save(path, tensors, self.rules, **header, teacher=self.teacher or None, steps=steps, finished=finished)
 
     @classmethod
     def load(cls, path: File) -> "Policy":
@@ -180,14 +190,14 @@ class Policy:
         """
 
         def read(file: Any, rules: Rules, header: dict[str, Any]) -> Policy:
-            command = str(header.get("command", ""))
+            command, teacher = str(header.get("command", "")), str(header.get("teacher", ""))
             if "network" in header:
-                return cls(rules, (), command, own=_own_network(file, rules, str(header["network"])))
+                return cls(rules, (), command, own=_own_network(file, rules, str(header["network"])), teacher=teacher)
             activation = choose("activation", header.get("activation", "relu"), ACTIVATIONS)
             layers, head = _layers(file, rules), None
             if _HEAD[0] in file.keys():  # noqa: SIM118
                 head = read_tensor(file, _HEAD[0], [1, layers[-1][0].shape[1]]), read_tensor(file, _HEAD[1], [1])
-            return cls(rules, layers, command, activation, head)
+            return cls(rules, layers, command, activation, head, teacher=teacher)
 
         return POLICY_FILE.load(path, read)
 

@@ -15,8 +15,9 @@ def stored_agent(name: str, stored: Policy | ValueNetworks) -> AgentFactory:
     """The agent that plays by these weights."""
     if isinstance(stored, ValueNetworks):
         return AgentFactory(name, PlaysBy(Expert.of(stored.rules), (stored,)), stored, memoryless=True)
+    taught = f"taught by {stored.teacher}" if stored.teacher else ""
     # A user's own network is the user's code, and may keep what it sees.
-    return AgentFactory(name, partial(LearnedAgent, stored), stored, memoryless=stored.own is None)
+    return AgentFactory(name, partial(LearnedAgent, stored), stored, taught, memoryless=stored.own is None)
 
 
 def load_stored(path: Path) -> Policy | ValueNetworks:

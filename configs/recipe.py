@@ -12,6 +12,8 @@ from ballyhoo.envs.engine.intrinsics import LANES
 from ballyhoo.solvers.expert import MAX_EXPERT_WIDTH
 
 MAX_ROLLOUT = 2**21
+Layers = Annotated[tuple[Annotated[Whole, Field(ge=1, le=MAX_WIDTH)], ...], Listed]
+Optimizer = Annotated[Literal["soap", "adam"], AnyCase]
 
 
 def _pool_as_text(value: Any) -> Any:
@@ -45,6 +47,12 @@ class RunRecipe(Options):
         """This recipe with some other values."""
         return self.parse(self.model_dump() | values)
 
+    def _check_rollout(self) -> None:
+        if self.rollout_size > MAX_ROLLOUT:
+            raise ValueError(
+                f"num_games x rollout_steps is {self.rollout_size:,}, above the limit of {MAX_ROLLOUT:,}. Lower one"
+            )
+
 
 class Recipe(RunRecipe):
     """How PPO trains. Over the run the learning rate falls evenly to zero, and the entropy bonus to its final value."""
@@ -57,9 +65,7 @@ class Recipe(RunRecipe):
     rollout_steps: Whole = Field(64, ge=8, le=4096, description="Decisions in each game between updates")
     minibatch: Count = Field(4096, ge=2, le=65_536, description="Decisions in each gradient step")
     epochs: Whole = Field(1, ge=1, le=100, description="Passes over each rollout")
-    layers: Annotated[tuple[Annotated[Whole, Field(ge=1, le=MAX_WIDTH)], ...], Listed] = Field(
-        (96, 64, 64), max_length=MAX_HIDDEN_LAYERS, description="Widths of the hidden layers"
-    )
+    layers: Layers = Field((96, 64, 64), max_length=MAX_HIDDEN_LAYERS, description="Widths of the hidden layers")
     learning_rate: Real = Field(3e-3, ge=0, le=1, description="At the start")
     entropy_bonus: Real = Field(0.1, ge=0, le=10, description="At the start, against advantages of unit spread")
     final_entropy_bonus: Real = Field(0.0, ge=0, le=10, description="At the end")
@@ -73,7 +79,7 @@ class Recipe(RunRecipe):
     threads: Whole = Field(1, ge=1, le=256, description="CPU threads. The same seed and threads give the same policy")
     checkpoint_seconds: Real = Field(20.0, ge=0, le=86_400, description="Time between checkpoints")
     eval_games: Count = Field(20_000, ge=0, le=10**9, description="Games against each baseline at the end; 0 for none")
-    optimizer: Annotated[Literal["soap", "adam"], AnyCase] = Field("soap", description="The optimiser")
+    optimizer: Optimizer = Field("soap", description="The optimiser")
     warmup: Count = Field(0, ge=0, le=10**12, description="First decisions, over which the learning rate rises from 0")
     slot_units: Real = Field(
         0.0, ge=0, le=1, description="Share of hidden units that belong to a card slot. Above 0, slots share weights"
@@ -83,10 +89,40 @@ class Recipe(RunRecipe):
 
     @model_validator(mode="after")
     def _fits_in_memory(self) -> Self:
-        if self.rollout_size > MAX_ROLLOUT:
-            raise ValueError(
-                f"num_games x rollout_steps is {self.rollout_size:,}, above the limit of {MAX_ROLLOUT:,}. Lower one"
-            )
+        self._check_rollout()
+        return self
+
+    @property
+    def rollout_size(self) -> int:
+        """Decisions between updates."""
+        return self.num_games * self.rollout_steps
+
+
+class ImitationRecipe(RunRecipe):
+    """How a pupil learns. By default it has the network of PPO's recipe, and a sixteenth of that recipe's steps."""
+
+    imitate: str = Field(min_length=1, description="The teacher: any agent")
+    steps: Count = Field(2_000_000, ge=1, le=10**12, description="Decisions to learn from, rounded up to a rollout")
+    num_games: Count = Field(1024, ge=1, le=65_536, description="Games played at once")
+    rollout_steps: Whole = Field(32, ge=8, le=4096, description="Decisions in each game between updates")
+    minibatch: Count = Field(2048, ge=2, le=65_536, description="Decisions in each gradient step")
+    epochs: Whole = Field(6, ge=1, le=100, description="Passes over each rollout")
+    layers: Layers = Field((96, 64, 64), max_length=MAX_HIDDEN_LAYERS, description="Widths of the hidden layers")
+    learning_rate: Real = Field(3e-3, ge=0, le=1, description="At the start. It falls evenly to zero")
+    pupil_share: Real = Field(0.7, ge=0, le=1, description="The share of the moves that the pupil makes by the end")
+    value_weight: Real = Field(1.0, ge=0, le=1000, description="Weight of the value loss")
+    threads: Whole = Field(1, ge=1, le=256, description="CPU threads. The same seed and threads give the same policy")
+    checkpoint_seconds: Real = Field(20.0, ge=0, le=86_400, description="Time between checkpoints")
+    eval_games: Count = Field(20_000, ge=0, le=10**9, description="Games against each baseline at the end; 0 for none")
+    optimizer: Optimizer = Field("soap", description="The optimiser")
+    slot_units: Real = Field(0.0, ge=0, le=1, description="Share of hidden units that belong to a card slot")
+    network: str = Field("", description="`module:Class` of your own network, in place of `layers`")
+
+    opponent: ClassVar[str] = SELF_PLAY
+
+    @model_validator(mode="after")
+    def _fits_in_memory(self) -> Self:
+        self._check_rollout()
         return self
 
     @property

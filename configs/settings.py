@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from ballyhoo.agents.factory import names_code
 from ballyhoo.agents.pools import entries
 from ballyhoo.configs.config_file import FORMAT, Source, assignment_source, file_source, preset_names, preset_source
-from ballyhoo.configs.recipe import Recipe
+from ballyhoo.configs.recipe import ImitationRecipe, Recipe
 from ballyhoo.core.errors import InputError, fold
 from ballyhoo.core.files import user_path
 from ballyhoo.core.options import OptionError, Options, toml_value
@@ -24,6 +24,8 @@ WARM_SLOWER, WARM_ROLLOUTS = 5, 10
 
 # The key of a `[train]` table that says which learner the table is for, and what it is by default.
 LEARNER, PPO = "learner", "ppo"
+# The learner that naming a teacher asks for, and how many of PPO's steps one of its own stands for.
+IMITATION, IMITATION_FEWER = "imitation", 16
 
 ConfigFile = str | Path | None
 
@@ -60,12 +62,31 @@ def resolve(game: str, sources: Sequence[Source]) -> tuple[Rules, Recipe]:
     recipe, origins = _merge(Recipe, [(source, source.train) for source in sources])
     if recipe.init or recipe.network or ("layers" in origins and not origins["layers"].is_preset):
         recipe, origins = _merge(Recipe, [(source, source.train) for source in _adapted(sources, recipe)])
-    if recipe.slot_units:
-        load_game(game).part(Slots).hidden_swaps(rules, recipe.slot_units, min(recipe.layers, default=0))
-        if recipe.init or recipe.network:
-            raise InputError("train.slot_units is for the stock network, from a fresh start. Set it to 0.")
+    _check_slots(rules, recipe, is_fresh=not recipe.init)
     _refuse_code_from_files(recipe, origins)
     return rules, recipe
+
+
+def resolve_imitation(game: str, sources: Sequence[Source]) -> tuple[Rules, ImitationRecipe]:
+    """The rules and a pupil's recipe, which starts from the one that PPO would have under the same preset."""
+    rules, usual = resolve(game, [source if source.is_preset else replace(source, train={}) for source in sources])
+    own_keys = {fold(key) for source in sources if not source.is_preset for key in source.train}
+    start = {
+        "steps": max(usual.steps // IMITATION_FEWER, 1),
+        "layers": usual.layers,
+        "slot_units": 0 if own_keys & {"layers", "network"} else usual.slot_units,
+        "eval_games": usual.eval_games,
+    }
+    _, recipe = resolve_other(ImitationRecipe, IMITATION, game, [Source("", train=start), *sources])
+    _check_slots(rules, recipe)
+    return rules, recipe
+
+
+def _check_slots(rules: Rules, recipe: Recipe | ImitationRecipe, is_fresh: bool = True) -> None:
+    if recipe.slot_units:
+        load_game(rules).part(Slots).hidden_swaps(rules, recipe.slot_units, min(recipe.layers, default=0))
+        if recipe.network or not is_fresh:
+            raise InputError("train.slot_units is for the stock network, from a fresh start. Set it to 0.")
 
 
 def resolve_other(model: type[Model], learner: str, game: str, sources: Sequence[Source]) -> tuple[Rules, Model]:
@@ -79,9 +100,10 @@ def resolve_other(model: type[Model], learner: str, game: str, sources: Sequence
 
 
 def named_learner(sources: Sequence[Source]) -> str:
-    """The learner that the last source to name one names, or else `ppo`."""
+    """The learner that the last source to name one names; or else `imitation` if any names a teacher; or `ppo`."""
     names = [str(value).strip() for source in sources for key, value in source.train.items() if fold(key) == LEARNER]
-    return names[-1] if names else PPO
+    has_teacher = any(fold(key) == "imitate" for source in sources for key in source.train)
+    return names[-1] if names else IMITATION if has_teacher else PPO
 
 
 def is_same_learner(one: str, other: str) -> bool:
@@ -109,15 +131,24 @@ def _without_learner(source: Source) -> Source:
     return replace(source, train={key: value for key, value in source.train.items() if fold(key) != LEARNER})
 
 
-def _refuse_code_from_files(recipe: Options, origins: Mapping[str, Source]) -> None:
+def code_named_by(recipe: Options) -> dict[str, str]:
+    """The recipe's settings that would import code. Each has a flag of its own name."""
+    found = {}
     for key in "opponent", "network", "init", "imitate", LEARNER:
-        if key in origins and origins[key].from_file and (text := str(getattr(recipe, key))):
+        if key in type(recipe).model_fields and (text := str(getattr(recipe, key))):
             names = [name for name, _ in entries(text)] if key == "opponent" else [text]
             if key == "network" or any(map(names_code, names)):
-                raise InputError(
-                    f"{origins[key].name}: the {key} {text!r} would import code, which a file may never do. "
-                    f"If you trust it, give it on the command line: --{key} {text}"
-                )
+                found[key] = text
+    return found
+
+
+def _refuse_code_from_files(recipe: Options, origins: Mapping[str, Source]) -> None:
+    for key, text in code_named_by(recipe).items():
+        if origins[key].from_file:
+            raise InputError(
+                f"{origins[key].name}: the {key} {text!r} would import code, which a file may never do. "
+                f"If you trust it, give it on the command line: --{key} {text}"
+            )
 
 
 def _suited(game: str, rules: Rules) -> list[Source]:

@@ -17,14 +17,14 @@ from ballyhoo.evaluation.match import EXAMPLES, Match, Measure, Outcome, Watcher
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate, estimates_json
-from ballyhoo.solvers.yardstick import QUICK_SECONDS, Objective, Yardstick
+from ballyhoo.solvers.yardstick import BRIEF_SECONDS, QUICK_SECONDS, Objective, Yardstick
 from ballyhoo.solvers.yardsticks import Yardsticks
 
 MISTAKES_SHOWN = 5
 # Regret has little noise, so this many games give it to about a tenth.
 USUAL_GAMES = 1200
-# A solve that nobody would mind, and about how fast PPO trains.
-_BRIEF_SECONDS, _STEPS_A_SECOND = 20, 200_000
+# About how fast PPO trains.
+_STEPS_A_SECOND = 200_000
 _STALLING, _FORFEITS = "stalling", "forfeits"
 
 
@@ -298,7 +298,7 @@ def worth_solving(rule_sets: Iterable[Rules], steps: int = 0) -> bool:
     The solves must take only some seconds, or else be quick and no longer than the training.
     """
     solves = [seconds for seconds in map(seconds_to_solve, set(rule_sets)) if seconds < inf]
-    is_brief = sum(solves) <= _BRIEF_SECONDS
+    is_brief = sum(solves) <= BRIEF_SECONDS
     return is_brief or (max(solves) <= QUICK_SECONDS and sum(solves) <= steps / _STEPS_A_SECOND)
 
 

@@ -1,7 +1,7 @@
 """The positions in which an agent loses most against some opponent: what a move costs, times how often it is made."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -79,10 +79,11 @@ def weak_points(
     watchers = [partial(_MistakeCounter, yardstick, counts)]
     with progress.task("Looking for mistakes", games) as update:
         Match(rules, versus(rules, agent, opponent), games, seed, watchers=watchers).play(update)
-    found = []
-    for mistake in sorted(counts, key=lambda mistake: -mistake[-1] * counts[mistake])[:SHOWN]:
-        seen, action, best, loss = mistake
+    # Positions that differ only in what changes no value, such as the round, are one point.
+    found: dict[str, WeakPoint] = {}
+    for (seen, action, best, loss), times in sorted(counts.items(), key=lambda it: -it[0][-1] * it[1]):
         observation = np.frombuffer(seen, np.float32)
         text = yardstick.describe_mistake(observation, action, best, loss)
-        found.append(WeakPoint(text, tuple(observation.tolist()), action, best, loss, counts[mistake], games))
-    return found
+        point = found.get(text) or WeakPoint(text, tuple(observation.tolist()), action, best, loss, 0, games)
+        found[text] = replace(point, times=point.times + times)
+    return sorted(found.values(), key=lambda point: -point.per_game)[:SHOWN]

@@ -75,7 +75,7 @@ def _curves(name: str, runs: Sequence[Run]) -> Curves:
     if not (curves := _column(runs, column)):
         raise InputError(f"The runs in {runs[0].folder.parent} share no point of a learning curve yet.")
     found = Curves(
-        name,
+        runs[0].labelled(name).strip(),
         rules,
         f"score against {eval_opponent}" if rules.players > 1 else f"mean of final {rules.money_name}",
         curves,

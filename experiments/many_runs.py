@@ -27,7 +27,7 @@ def train_all(plans: Sequence[RunPlan], workers: Workers, label: str, how_to_go_
     runs, unfinished = [plan.run for plan in plans], [plan for plan in plans if not plan.is_done]
     failures: list[tuple[Run, Exception]] = []
     bar = progress.task(label, sum(run.recipe.total_steps for run in runs))
-    with resumable(f"Stopped. What was done is kept. {how_to_go_on}"), workers, bar as update:
+    with resumable(f"Stopped. Finished runs and checkpoints are kept. {how_to_go_on}"), workers, bar as update:
 
         def show_progress() -> None:
             update(completed=sum(run.last_step() for run in runs))
@@ -46,7 +46,9 @@ def train_all(plans: Sequence[RunPlan], workers: Workers, label: str, how_to_go_
     if failures:
         failures.sort(key=lambda failure: runs.index(failure[0]))
         lines = [f"{run.folder} (seed {run.seed}): {error}" for run, error in failures[:_FAILURES_SHOWN]]
-        others = f" The others are finished, and are kept. {how_to_go_on}" if len(failures) < len(runs) else ""
+        others = ""
+        if len(failures) < len(runs):
+            others = f" The others are finished, and are kept. An edited learner needs another --out. {how_to_go_on}"
         summary = f"{len(failures):,} of {len(runs):,} runs failed.{others}"
         raise InputError("\n".join([summary, *lines])) from failures[0][1]
 

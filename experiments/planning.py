@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ballyhoo.configs.config_file import Source, flag_words
-from ballyhoo.configs.settings import LEARNER, PPO, is_same_learner, named_learner, sources_for
+from ballyhoo.configs.settings import IMITATION, LEARNER, PPO, is_same_learner, named_learner, sources_for
 from ballyhoo.core.errors import InputError, fold
 from ballyhoo.core.files import File, user_path
 from ballyhoo.envs.catalog import game_id, is_of
@@ -47,7 +47,7 @@ def plan_run(
         if not Run.exists(folder):
             run.check_unused()
     if device != "cpu" and not run.kind.takes_device:
-        raise InputError(f"--device is for PPO. The learner {run.learner} does not take one, so leave it out.")
+        raise InputError(f"--device is for PPO and --imitate. The learner {run.learner} does not take one, so leave it out.")
     return with_learner(run, sources, given, resume, device)
 
 
@@ -69,13 +69,11 @@ def with_learner(run: Run, sources: Sequence[Source], given: Given, resume: bool
 def _check_flags(kind: type[Learner], learner: str, given: Given) -> None:
     for source in given.sources():
         if not source.train.keys() <= {LEARNER, *kind.recipe_class.model_fields}:
-            raise InputError(
-                f"The learner {learner} chooses its own games, network and start. Leave out {source.name}."
-            )
+            raise InputError(f"The learner {learner} has no such setting. Leave out {source.name}.")
 
 
 def _flags(learner: str, sources: Sequence[Source]) -> tuple[str, ...]:
-    named = {PPO: [], "expert": ["--expert"]}.get(fold(learner), ["--learner", learner])
+    named = {PPO: [], IMITATION: [], "expert": ["--expert"]}.get(fold(learner), ["--learner", learner])
     others = [replace(it, train={key: it.train[key] for key in it.train if fold(key) != LEARNER}) for it in sources]
     return *named, *flag_words(others)
 

@@ -71,7 +71,7 @@ class Trained(Shown):
         Returns:
             Paragraphs and tables, in order.
         """
-        head = f"Trained for {self.steps:,} steps. The run is in {self.run.folder}."
+        head = f"Trained for {self.steps:,} steps. The run is in {self.run.labelled(self.run.folder)}."
         if self.policy is None:
             head += " Its agent is not a `ballyhoo.Policy`, so it is not stored."
         if self.evaluation:

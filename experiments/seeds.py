@@ -20,7 +20,6 @@ from ballyhoo.experiments.execution.workers import Workers
 from ballyhoo.experiments.many_runs import train_all
 from ballyhoo.experiments.runs import RunPlan
 from ballyhoo.experiments.sweeps.grids import Seeds, seed_list
-from ballyhoo.solvers.weights_file import how_to_resume
 from ballyhoo.training.run.folder import NAMES_OF_CODE, Run
 
 SUMMARY_FORMAT = 1
@@ -60,7 +59,8 @@ class TrainedSeeds(Shown):
             Paragraphs and tables, in order.
         """
         seeds, recipe = ", ".join(str(run.seed) for run in self.runs), self.runs[0].recipe
-        head = f"Trained seeds {seeds} for {recipe.total_steps:,} steps each. The runs are in {self.folder}."
+        folder = self.runs[0].labelled(self.folder)
+        head = f"Trained seeds {seeds} for {recipe.total_steps:,} steps each. The runs are in {folder}."
         if not self.figures:
             return [head]
         table = self.table()
@@ -129,7 +129,7 @@ def train_seeds(
         from ballyhoo.training.torch_trainer import check_device
 
         check_device(plans[0].device)
-    train_all(plans, workers, f"Training {len(runs):,} seeds", how_to_resume(game_id(runs[0].rules), folder))
+    train_all(plans, workers, f"Training {len(runs):,} seeds", runs[0].how_to_go_on(folder))
     trained = TrainedSeeds(folder, runs)
     write_json(folder / "summary.json", trained.to_json())
     draw_curve(runs, folder)

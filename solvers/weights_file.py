@@ -99,9 +99,9 @@ def _reached_an_end(folder: Path, step: int) -> bool:
     return (folder / "evaluation.json").exists() or not any(folder.glob("checkpoint*.safetensors"))
 
 
-def how_to_resume(game: str, folder: Path | str) -> str:
+def how_to_resume(game: str, folder: Path | str, *flags: str) -> str:
     """A sentence with the command that goes on with a run, or with a folder of seeds."""
-    return f"To go on: ballyhoo train {game} --resume --out {command_line([str(folder)])}"
+    return f"To go on: ballyhoo train {game} --resume --out {command_line([str(folder), *flags])}"
 
 
 def read_tensor(file: Any, name: str, shape: list[int], dtype: str = "F32") -> np.ndarray:

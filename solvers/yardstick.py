@@ -17,7 +17,8 @@ from ballyhoo.envs.rules import Rules
 Objective = Literal["win", "coins"]
 OBJECTIVES: tuple[Objective, ...] = ("win", "coins")
 
-QUICK_SECONDS = 150
+# Solves that a study or a report may start unasked, and those that nobody would notice starting.
+QUICK_SECONDS, BRIEF_SECONDS = 150, 20
 
 # One player's cards, as `reset` takes them: {"nouns": [[1, 2], [3], ...], "descriptors": [...]}.
 Hand = Mapping[str, Sequence[Sequence[int]]]
@@ -146,7 +147,7 @@ class Yardstick(ABC):
         return 0.0
 
     def is_quick(self, deals: int) -> bool:
-        """Whether that is short enough to start unasked, as a report, a review or a balance study does."""
+        """Whether that is short enough to start unasked, as a report or a balance study does."""
         return self.solve_seconds(deals) <= QUICK_SECONDS
 
     @property

@@ -15,7 +15,7 @@ from ballyhoo.agents.learned import LearnedAgent
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.wording import counted, does, listed
 from ballyhoo.solvers.expert import ValueNetworks
-from ballyhoo.solvers.yardstick import OBJECTIVES, WinYardstick, Yardstick
+from ballyhoo.solvers.yardstick import BRIEF_SECONDS, OBJECTIVES, WinYardstick, Yardstick
 from ballyhoo.solvers.yardsticks import Yardsticks
 from ballyhoo.tabletop.analysis import Analysis, Choice, choices_in, mistakes_in, values_of
 from ballyhoo.tabletop.playthrough import Decision
@@ -78,7 +78,9 @@ class Coach:
     def review(self, record: GameRecord, player: int) -> Iterator[Remark]:
         """A person's costliest mistakes, and how much of their result was luck."""
         # A review comes unasked, so it starts no long solve. A hint may already have done it.
-        usable = [it for it in self._yardsticks if it in self._asked or it.is_ready or it.is_quick(deals=1)]
+        usable = [
+            it for it in self._yardsticks if it in self._asked or it.is_ready or it.solve_seconds(1) <= BRIEF_SECONDS
+        ]
         groups: dict[Yardstick | None, list[Choice]] = defaultdict(list)
         for choice in choices_in(record)[0]:
             if choice.scene.mover == player:

@@ -134,7 +134,7 @@ class FunctionTrainer(Trainer):
         seed = derive_seed(self._setting.seed, "globals")
         with ExitStack() as contexts:
             contexts.enter_context(seeded_globals(seed))
-            if "torch" in sys.modules:
+            if sys.modules.get("torch"):
                 from ballyhoo.agents.modules import seeded, torch_threads
 
                 contexts.enter_context(seeded(seed))

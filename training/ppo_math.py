@@ -14,7 +14,7 @@ LOSSES = np.dtype([(name, "f8") for name in ("policy_loss", "value_loss", "entro
 
 
 @jit_inline
-def _softmax(logits: np.ndarray, mask: np.ndarray, legal: np.ndarray, probs: np.ndarray) -> tuple[int, float]:
+def legal_softmax(logits: np.ndarray, mask: np.ndarray, legal: np.ndarray, probs: np.ndarray) -> tuple[int, float]:
     """List the legal actions and their probabilities. Returns how many there are, and the log of the normaliser."""
     count = 0
     for action in range(len(mask)):
@@ -38,7 +38,7 @@ def sample(
     """Draw a legal action for each row, given uniform `draws`."""
     legal, probs = np.zeros(masks.shape[1], np.int64), np.zeros(masks.shape[1])
     for row in range(len(masks)):
-        count, normaliser = _softmax(outputs[row], masks[row], legal, probs)
+        count, normaliser = legal_softmax(outputs[row], masks[row], legal, probs)
         chosen, below = 0, 0.0
         for place in range(count - 1):
             below += probs[place]
@@ -71,7 +71,7 @@ def loss_gradient(
         if not known[row]:
             continue
         logits, advantage = outputs[row], advantages[row]
-        count, normaliser = _softmax(logits, masks[row], legal, probs)
+        count, normaliser = legal_softmax(logits, masks[row], legal, probs)
         entropy = 0.0
         for place in range(count):
             entropy -= probs[place] * (logits[legal[place]] - normaliser)

@@ -1,6 +1,7 @@
 """`TurnPPO` and its games, as the trainer of a run."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
@@ -43,6 +44,7 @@ class PpoTrainer(TorchTrainer):
         self._ppo = TurnPPO(
             self._arena, recipe, setting.seed, setting.device, network or Network, activation=activation
         )
+        self._teacher = init.teacher if init else ""
         if init:
             self._ppo.policy.start_from(init)
         if isinstance(self._arena, PoolPlay):
@@ -52,7 +54,7 @@ class PpoTrainer(TorchTrainer):
         self._note_position()
 
     def trained(self, command: str = "") -> Policy:
-        return self._ppo.policy.trained(self._arena.rules, command)
+        return replace(self._ppo.policy.trained(self._arena.rules, command), teacher=self._teacher)
 
     def learn(self, go_on: Callable[[], bool]) -> int:
         def at_start_of_rollout() -> bool:

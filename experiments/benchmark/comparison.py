@@ -13,7 +13,7 @@ from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.experiments.benchmark.charts import curve_sections
-from ballyhoo.experiments.benchmark.protocol import LEVEL, SEEDS
+from ballyhoo.experiments.benchmark.protocol import LEVEL, OVERRUN, SEEDS
 from ballyhoo.experiments.benchmark.results import Results
 from ballyhoo.experiments.benchmark.summary import RELATIVE_REGRET, mismatch
 
@@ -61,10 +61,12 @@ class Comparison(Shown):
     Attributes:
         first: The results of the first.
         second: Those of the second.
+        caveats: What a reader must know of either, such as that it is unofficial.
     """
 
     first: Results
     second: Results
+    caveats: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, first: Results, second: Results) -> "Comparison":
@@ -80,6 +82,7 @@ class Comparison(Shown):
         Raises:
             InputError: If they were made under different protocols.
         """
+        caveats = tuple(dict.fromkeys(first.caveats + second.caveats))
         if not second.departures and first.tasks.keys() < second.tasks.keys():
             second = second.only(list(first.tasks))
         elif not first.departures and second.tasks.keys() < first.tasks.keys():
@@ -89,7 +92,7 @@ class Comparison(Shown):
                 f"{first.learner} and {second.learner} were made under different protocols, so they cannot be "
                 f"compared: {reason}."
             )
-        return cls(first, second)
+        return cls(first, second, caveats)
 
     @property
     def tasks(self) -> dict[str, Difference]:
@@ -135,7 +138,17 @@ class Comparison(Shown):
 
     @property
     def finding(self) -> str:
-        """The answer, in a sentence."""
+        """The answer in a sentence, and in another any gap between the decisions that the two really made."""
+        fewer, more = sorted((self.first, self.second), key=lambda it: it.decisions)
+        if more.decisions - fewer.decisions <= 2 * OVERRUN * more.steps:
+            return self._verdict
+        return (
+            f"{self._verdict} But {more.learner} made {more.decisions:,} decisions a run, and {fewer.learner} only "
+            f"{fewer.decisions:,}."
+        )
+
+    @property
+    def _verdict(self) -> str:
         first, second, gap = self.first.learner, self.second.learner, self._log_ratio
         if self.better == "second":
             first, second, gap = second, first, gap.times(-1)
@@ -145,8 +158,9 @@ class Comparison(Shown):
         if not ratio.ci95:
             return f"So few seeds cannot tell {first} from {second}: run about {self.seeds_needed} seeds of each."
         return (
-            f"These seeds cannot tell {first} from {second}: it has {ratio.text(2)} times the regret, and a gap of "
-            f"{exp(max(abs(gap.value), _LEAST_GAP)) - 1:.0%} would take about {self.seeds_needed:,} seeds of each."
+            f"These seeds cannot tell {first} from {second}: the first has {ratio.text(2)} times the regret, and "
+            f"a gap of {exp(max(abs(gap.value), _LEAST_GAP)) - 1:.0%} would take about {self.seeds_needed:,} seeds of "
+            "each."
         )
 
     @property
@@ -173,6 +187,7 @@ class Comparison(Shown):
             "Brackets are 95% intervals across seeds. Each task's stands alone, so go by the last row.",
             "P(A better) is the probability of improvement: that a run of A has less regret than a run of B.",
             f"A learner passes {LEVEL} at the first measure, in decisions, from which its mean regret stays lower.",
+            *self.caveats,
         ]
         return Table(["task", "A", "B", "A - B", "P(A better)", *passing], rows, digits=4, notes=notes)
 
@@ -227,6 +242,7 @@ class Comparison(Shown):
             "second": self.second.learner,
             "steps": self.first.steps,
             "finding": self.finding,
+            "caveats": list(self.caveats),
             "better": self.better,
             "seeds_needed": self.seeds_needed,
             "overall": self.overall.to_json() | self._log_ratio.exponential().to_json("ratio"),

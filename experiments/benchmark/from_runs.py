@@ -13,7 +13,6 @@ from ballyhoo.evaluation.regret import RegretSample, usual_sample
 from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.experiments.benchmark import protocol
 from ballyhoo.experiments.benchmark.results import Point, Results, TaskResults
-from ballyhoo.solvers.weights_file import how_to_resume
 from ballyhoo.solvers.yardsticks import Yardsticks
 from ballyhoo.training.run.curve import Schedule
 from ballyhoo.training.run.folder import INCIDENTAL, NAMES_OF_CODE, Run, seeds_command
@@ -42,7 +41,7 @@ def results_of_seeds(folder: Path, runs: Sequence[Run]) -> Results:
     rules, recipe = runs[0].rules, runs[0].recipe
     for run in runs:
         if not run.finished:
-            raise InputError(f"{run.folder} is not finished. {how_to_resume(game_id(rules), folder)}")
+            raise InputError(f"{run.folder} is not finished. {run.how_to_go_on(folder)}")
         settings = (each.recipe.model_dump(exclude=INCIDENTAL | NAMES_OF_CODE) for each in (run, runs[0]))
         if run.rules != rules or next(settings) != next(settings):
             raise InputError(f"{run.folder} has other settings than {runs[0].folder}, so they are not one result.")
@@ -56,7 +55,7 @@ def results_of_seeds(folder: Path, runs: Sequence[Run]) -> Results:
     name = next((task.name for task in protocol.TASKS.values() if task.rules == rules), game_id(rules))
     made_with = {"software": software(runs[0].read_versions()), "command": " && ".join(seeds_command(runs))}
     task = TaskResults(conditions, baseline_regrets(sample), curves)
-    return Results(str(folder), recipe.steps, None, {name: task}, made_with)
+    return Results(runs[0].labelled(folder), recipe.steps, None, {name: task}, made_with)
 
 
 def _whole_curve(run: Run, marks: Sequence[int], sample: RegretSample) -> list[Point]:

@@ -174,6 +174,21 @@ class Results:
                 found.append(f"the rules or the yardstick of {name} are not the version's")
         return found
 
+    @property
+    def decisions(self) -> int:
+        """Those that a run really made, on average."""
+        return round(np.mean([curve[-1].decisions for task in self.tasks.values() for curve in task.curves.values()]))
+
+    @property
+    def caveats(self) -> list[str]:
+        """What a reader of its figures must know, in sentences."""
+        found = []
+        if self.version is not None and self.departures:
+            found.append(f"{self.learner} is unofficial: {'; '.join(self.departures)}.")
+        if abs(self.decisions - self.steps) > self.steps * protocol.OVERRUN:
+            found.append(f"{self.learner} really made {self.decisions:,} decisions a run, not {self.steps:,}.")
+        return found
+
     def only(self, names: Sequence[str]) -> "Results":
         """These tasks alone."""
         return Results(self.learner, self.steps, self.version, {it: self.tasks[it] for it in names}, self.made_with)
@@ -210,6 +225,7 @@ class Results:
             "official": not self.departures,
             "unofficial_because": self.departures,
             "steps": self.steps,
+            "decisions": self.decisions,
             **self.relative_regret.to_json("relative_regret"),
             "decisions_to_pass_heuristic": self.decisions_to_pass,
             "tasks": {name: task.to_json() for name, task in self.tasks.items()},

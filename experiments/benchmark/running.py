@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ballyhoo.configs.config_file import Source, flag_words, option_words, preset_source
-from ballyhoo.configs.settings import LEARNER, named_learner
+from ballyhoo.configs.settings import IMITATION, LEARNER, named_learner
 from ballyhoo.core.errors import InputError, as_list, choose, fold, whole_number
 from ballyhoo.core.files import LOCK, File, locked, user_path, write_atomically, write_json
 from ballyhoo.core.options import read_count, settings_text
@@ -28,7 +28,7 @@ from ballyhoo.experiments.runs import RunPlan
 from ballyhoo.experiments.sweeps.grids import Seeds, seed_list
 from ballyhoo.training.learners.given import Given
 from ballyhoo.training.run.curve import Schedule
-from ballyhoo.training.run.folder import NAMES_OF_CODE, Run
+from ballyhoo.training.run.folder import EVALUATION, NAMES_OF_CODE, Run
 
 REPORT = "report.html"
 # Settings that would let a learner start from, or lean on, play that it did not learn within its budget.
@@ -87,6 +87,8 @@ def _own_settings(sources: Sequence[Source]) -> dict[str, Any]:
     """The settings that are the learner's business. Any that is the protocol's is refused."""
     if fold(named_learner(sources)) == "expert":
         raise InputError("An expert is what the benchmark measures by, so it is not an entry.")
+    if fold(named_learner(sources)) == IMITATION:
+        raise InputError("An entry in the benchmark learns from its own play, without a teacher.")
     settings = {}
     for source in sources:
         if source.rules:
@@ -133,6 +135,15 @@ def _check_folder(folder: Path, like: Run, plans: dict[str, list[RunPlan]]) -> N
                 f"{folder} holds a benchmark of another learner, budget or settings ({found.learner}, for "
                 f"{found.recipe.steps:,} decisions). Choose another --out."
             )
+    finished = {path.parent for path in folder.glob(f"runs/*/seed-*/{EVALUATION}")}
+    if finished - planned.keys():
+        every = finished | planned.keys()
+        tasks = ",".join(name for name in protocol.TASKS if any(path.parent.name == name for path in every))
+        seeds = ",".join(map(str, sorted({run.seed for run in [*map(Run.load, finished), *planned.values()]})))
+        raise InputError(
+            f"{folder} has finished runs that this result would leave out. To add to them, give --tasks {tasks} "
+            f"--seeds {seeds}. Or choose another --out."
+        )
 
 
 def _short_name(run: Run) -> str:

@@ -58,8 +58,8 @@ class Benchmark(Shown):
         verdict = {-1: "better than", 0: "within noise of", 1: "worse than"}[figure.side_of(1)]
         verdict = f", which is {verdict} {protocol.LEVEL}" if figure.ci95 else ""
         official = f"This is an official result of version {protocol.VERSION}."
-        status = official if self.official else f"This is unofficial, since {listed(results.departures)}."
-        return f"{results.learner} has a relative regret of {figure.text()}{verdict}. {status}"
+        status = [official] * self.official + results.caveats
+        return " ".join([f"{results.learner} has a relative regret of {figure.text()}{verdict}.", *status])
 
     @property
     def learners(self) -> list[Results]:
@@ -88,9 +88,7 @@ class Benchmark(Shown):
         table, notes = regret_table(self.learners), []
         if len(self.learners) == 1 and self.results.steps != protocol.STEPS:
             notes.append("The reference learners are left out, since they had another budget.")
-        if not self.official:
-            notes.append(f"{self.results.learner} is unofficial, since {listed(self.results.departures)}.")
-        return replace(table, notes=[*table.notes, *notes])
+        return replace(table, notes=[*table.notes, *notes, *self.results.caveats])
 
     def curves(self) -> Table:
         """The raw curves.
@@ -125,7 +123,7 @@ class Benchmark(Shown):
             Paragraphs and tables, in order.
         """
         head, table = f"The Ballyhoo benchmark, version {protocol.VERSION}: {self.sample}.", self.table()
-        notes = [f"Note: {note}" for note in table.notes[: None if self.official else -1]]
+        notes = [f"Note: {note}" for note in table.notes if note not in self.results.caveats]
         return [head, replace(table, notes=()), *notes, self.finding]
 
     def page(self) -> Page:

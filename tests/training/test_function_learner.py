@@ -59,16 +59,16 @@ def test_every_real_decision_counts_and_imagined_ones_count_apart(tmp_path):
 
 def test_a_learner_that_stops_yielding_is_stopped_near_its_budget(tmp_path):
     def runs_on(task):
-        steps = playing(task, 10_000)
-        next(steps)
+        next(playing(task, 10))
         yield "heuristic"
+        steps = playing(task, 10_000)
         while True:
             try:  # noqa: SIM105
                 next(steps)
             except Exception:
                 pass
 
-    assert ballyhoo.train(GAME, tmp_path, learner=runs_on, **SMALL).steps == 200_000
+    assert ballyhoo.train(GAME, tmp_path, learner=runs_on, **SMALL).steps == 200_010
 
 
 def test_measuring_leaves_the_agents_own_generator_alone(tmp_path):
@@ -186,3 +186,18 @@ def test_a_digest_follows_what_the_function_uses_and_nothing_else(tmp_path, monk
 
     assert digest() == digest(comment="  # why") == digest(last="task = print")
     assert len({digest(), digest(rate=2), digest(factor=3)}) == 3
+
+
+@pytest.mark.parametrize("use", ["import {0}\nRATE = {0}.RATE", "from {0} import RATE", "from {0}_via import RATE"])
+def test_a_digest_follows_the_users_other_files(tmp_path, monkeypatch, use):
+    name = f"settings_{tmp_path.name[-8:]}"
+    (tmp_path / f"{name}_via.py").write_text(f"from {name} import RATE")
+    (tmp_path / f"{name}_learner.py").write_text(f"{use.format(name)}\ndef mine(task):\n    yield RATE\n")
+    (tmp_path / f"{name}.py").write_text("RATE = 1")
+    monkeypatch.syspath_prepend(tmp_path)
+    mine = __import__(f"{name}_learner").mine
+    first = source_digest(mine)
+    (tmp_path / f"{name}.py").write_text("RATE = 1  # as before")
+    assert source_digest(mine) == first
+    (tmp_path / f"{name}.py").write_text("RATE = 0")
+    assert source_digest(mine) != first

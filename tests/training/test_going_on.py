@@ -123,7 +123,7 @@ def test_a_mistyped_total_is_taken_back_to_any_end_that_is_not_passed(tmp_path):
     assert (on.steps, on.run.finished, on.run.kept().steps) == (10 * 1024, True, 10 * 1024)
 
 
-@pytest.mark.filterwarnings("ignore:.* began with ")
+@pytest.mark.filterwarnings("ignore:.* began with ", "ignore:.* has no checkpoint after step")
 def test_an_older_finished_policy_is_still_known_to_be_finished_once_its_run_is_longer(tmp_path):
     shutil.copytree(RUN, tmp_path / "run")
     (tmp_path / "run/evaluation.json").write_text('{"matches": []}')
@@ -135,7 +135,7 @@ def test_an_older_finished_policy_is_still_known_to_be_finished_once_its_run_is_
 
 @pytest.mark.parametrize(
     "arguments",
-    [{"device": "nowhere"}, {"callbacks": [3]}, {"seed": 9}, {"opponent": "greedy"}, {"expert": True}, {"steps": 1}],
+    [{"device": "nowhere"}, {"callbacks": [3]}, {"seed": 9}, {"opponent": "greedy"}, {"expert": True}, {"steps": 0}],
     ids=lambda arguments: next(iter(arguments)),
 )
 def test_a_refused_command_changes_no_file(tmp_path, arguments):

@@ -23,6 +23,7 @@ class Given:
     network: NetworkClass | str | None = None
     init: AgentSpec | None = None
     learner: LearnerFunction | str | None = None
+    imitate: AgentSpec | None = None
 
     def sources(self) -> list[Source]:
         """Their names, as the flags that would give them."""
@@ -31,6 +32,7 @@ class Given:
             "network": _code_name,
             "init": name_of,
             "learner": _code_name,
+            "imitate": name_of,
         }
         sources = []
         for key, namer in namers.items():

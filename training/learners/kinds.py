@@ -8,10 +8,11 @@ from ballyhoo.configs.settings import named_learner
 from ballyhoo.core.errors import fold
 from ballyhoo.training.learners.expert import ExpertFit
 from ballyhoo.training.learners.function import FunctionLearner
+from ballyhoo.training.learners.imitation import Imitation
 from ballyhoo.training.learners.interface import Learner
 from ballyhoo.training.learners.ppo import Ppo
 
-_ALL: tuple[type[Learner], ...] = (Ppo, ExpertFit, FunctionLearner)
+_ALL: tuple[type[Learner], ...] = (Ppo, Imitation, ExpertFit, FunctionLearner)
 KINDS = {learner.kind: learner for learner in _ALL}
 
 

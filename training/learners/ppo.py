@@ -15,11 +15,12 @@ from ballyhoo.agents.pools import AgentPool
 from ballyhoo.configs.config_file import Source
 from ballyhoo.configs.recipe import Recipe
 from ballyhoo.configs.settings import PPO, resolve
-from ballyhoo.core.errors import InputError, brief, fold
+from ballyhoo.core.errors import InputError, brief
 from ballyhoo.core.importing import import_name
 from ballyhoo.envs.rules import Rules
 from ballyhoo.training.learners.given import Given
 from ballyhoo.training.learners.interface import Learner, Setting, Trainer, require_training
+from ballyhoo.training.learners.own_network import asks_for_layers, try_network
 
 INIT_FILE = "init.safetensors"
 
@@ -52,11 +53,9 @@ class Ppo(Learner):
             network = init.own.network
             recipe = recipe.changed_to(network=import_name(network))
         if network:
-            _try_network(network, rules, recipe)
+            try_network(network, rules, recipe)
         widths = tuple(len(bias) for _, bias in init.layers[:-1]) if init and not network else recipe.layers
-        # A config file that sets every option is not asking for its layers.
-        asks_for_layers = any("layers" in map(fold, source.train) for source in sources if not source.from_file)
-        if asks_for_layers and (network or widths != recipe.layers):
+        if asks_for_layers(sources) and (network or widths != recipe.layers):
             cause = "your own network" if network else f"{recipe.init}, whose layers are {list(widths)}"
             raise InputError(f"train.layers cannot change {cause}. Leave it out.")
         return cls(rules, recipe.changed_to(layers=widths), pool, network, init)
@@ -106,13 +105,3 @@ def _starting_policy(rules: Rules, recipe: Recipe, given: Given, network: Networ
     if policy.own and not policy.own.network:
         raise InputError(f"{recipe.init} has the network {brief(policy.own.name)}. Name it again, with --network.")
     return policy
-
-
-def _try_network(network: NetworkClass, rules: Rules, recipe: Recipe) -> None:
-    """Building it, and its optimiser, raises whatever is wrong with it."""
-    from ballyhoo.agents.modules import seeded
-    from ballyhoo.training.module_policy import ModulePolicy
-    from ballyhoo.training.soap import OPTIMIZERS
-
-    with seeded(0):
-        OPTIMIZERS[recipe.optimizer](ModulePolicy(network, rules).parameters(), recipe.learning_rate)

@@ -49,7 +49,8 @@ class Checkpoint:
         for name, was in self.identity.items():
             if identity.get(name, was) != was:
                 raise InputError(
-                    f"{folder} was trained with another {name} than the run has now. Put it back, or start a new run."
+                    f"{folder} was trained with another {name} than the run has now. Put it back, or start a new "
+                    "run with another --out."
                 )
 
 

@@ -15,7 +15,7 @@ from ballyhoo.agents.builtin import usual_opponent
 from ballyhoo.agents.stored import load_stored
 from ballyhoo.configs import config_file
 from ballyhoo.configs.recipe import RunRecipe, frozen_opponent
-from ballyhoo.configs.settings import LEARNER, PPO
+from ballyhoo.configs.settings import LEARNER, PPO, code_named_by
 from ballyhoo.core.errors import InputError, as_list, brief, choose, whole_number
 from ballyhoo.core.files import LOCK, check_format, locked, parse_json, read_text, write_atomically, write_json
 from ballyhoo.core.versions import versions
@@ -23,6 +23,7 @@ from ballyhoo.envs.catalog import game_id, rules_from_dict
 from ballyhoo.envs.engine.loops import kernel_identity
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.stats.seeds import Figures, evaluation_figures
+from ballyhoo.solvers.weights_file import how_to_resume
 from ballyhoo.training.learners.interface import Learner
 from ballyhoo.training.learners.kinds import KINDS, kind_of
 from ballyhoo.training.run import migration
@@ -78,6 +79,11 @@ class Run:
         resumes = [[*train, "--resume", "--steps", str(total)] for total in self.totals]
         return " && ".join(map(join, [[*train, *self.flags, *more_flags], *resumes]))
 
+    def how_to_go_on(self, folder: Path) -> str:
+        """A sentence with the command that resumes its folder, or its folder of seeds. Code must be named again."""
+        flags = (word for key, text in code_named_by(self.recipe).items() for word in (f"--{key}", text))
+        return how_to_resume(game_id(self.rules), folder, *flags)
+
     @property
     def train_table(self) -> dict[str, Any]:
         """Its recipe as a config file's `[train]` table, which names the learner unless that is PPO."""
@@ -87,6 +93,13 @@ class Run:
     @property
     def policy_path(self) -> Path:
         return self.folder / self.kind.weights_file.name
+
+    def labelled(self, name: object) -> str:
+        """A name for it, or for the folder of its seeds, with who taught its policy if anyone did."""
+        with suppress(InputError):
+            if teacher := self.kind.weights_file.header(self.policy_path).get("teacher"):
+                return f"{name} (taught by {teacher})"
+        return str(name)
 
     @property
     def eval_opponent(self) -> str:

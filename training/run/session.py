@@ -14,8 +14,6 @@ from ballyhoo.core.errors import InputError
 from ballyhoo.core.interruption import Interrupted, deferred_signals
 from ballyhoo.core.versions import software, versions
 from ballyhoo.envs.adapters.actors import remembers
-from ballyhoo.envs.catalog import game_id
-from ballyhoo.solvers.weights_file import how_to_resume
 from ballyhoo.training.learners.interface import Learner, Setting, Trainer
 from ballyhoo.training.run.checkpoint import Checkpoint, newest_checkpoint, set_damaged_aside
 from ballyhoo.training.run.curve import Curve, Schedule
@@ -40,7 +38,7 @@ def train_run(
     Raises:
         Interrupted: After a signal, once the run is saved.
     """
-    how_to_go_on = how_to_resume(game_id(run.rules), run.folder)
+    how_to_go_on = run.how_to_go_on(run.folder)
     setting = Setting(run.seed, run.folder, run.command, device, callbacks)
     if not resume and not Run.exists(run.folder):
         run.check_unused()

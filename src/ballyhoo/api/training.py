@@ -34,6 +34,7 @@ def train(
     opponent: PoolSpec | None = None,
     network: NetworkClass | str | None = None,
     init: AgentSpec | None = None,
+    imitate: AgentSpec | None = None,
     expert: bool = False,
     resume: bool = False,
     device: str = "cpu",
@@ -52,11 +53,12 @@ def train(
         steps: Decisions to learn from, such as `"2M"`. With `resume` it is the run's new total.
         learner: `ppo`, a reference learner's name, or a function that takes a task and yields its agent.
         opponent: For PPO: an agent, or a list or a dict of weights, in which `self` and `past` can be.
-        network: For PPO: a torch module's class. It is built as `Net(rules)`, and returns logits and values.
+        network: For PPO or a pupil: a torch module's class. Built as `Net(rules)`, it gives logits and values.
         init: For PPO: a policy to start from, as `pretrained`, a run folder, a file or an object.
+        imitate: A teacher, which can be any agent. The policy then learns from it, and not by PPO.
         expert: Fit an expert for these rules, and not a policy.
         resume: Go on from the folder's last checkpoint, with the settings that it has.
-        device: For PPO: the torch device.
+        device: For PPO or a pupil: the torch device.
         callbacks: For PPO: Stable-Baselines3 callbacks.
         recipe: Settings of the `[train]` table. For a function, they are its own keyword arguments.
         preset: One of the game's presets, for the rules and PPO's recipe.
@@ -70,7 +72,7 @@ def train(
         InputError: If a setting is not valid, the folder is in use, or the learner fails. A refusal changes no file.
     """
     sources = [*sources_of(game, preset, config), keyword_source(options, recipe, steps)]
-    given = Given(opponent, network, init, _learner(learner, expert))
+    given = Given(opponent, network, init, _learner(learner, expert), imitate)
     plan = plan_run(game, sources, given, run_folder(game, out, resume), seed, resume, device)
     plan.check()
     return plan.execute(callbacks)
@@ -86,6 +88,7 @@ def train_seeds(
     opponent: PoolSpec | None = None,
     network: NetworkClass | str | None = None,
     init: AgentSpec | None = None,
+    imitate: AgentSpec | None = None,
     expert: bool = False,
     resume: bool = False,
     device: str = "cpu",
@@ -105,11 +108,12 @@ def train_seeds(
         steps: Decisions to learn from, such as `"2M"`. With `resume` it is the run's new total.
         learner: `ppo`, a reference learner's name, or a function that takes a task and yields its agent.
         opponent: For PPO: an agent, or a list or a dict of weights, in which `self` and `past` can be.
-        network: For PPO: a torch module's class. It is built as `Net(rules)`, and returns logits and values.
+        network: For PPO or a pupil: a torch module's class. Built as `Net(rules)`, it gives logits and values.
         init: For PPO: a policy to start from, as `pretrained`, a run folder, a file or an object.
+        imitate: A teacher, which can be any agent. The policy then learns from it, and not by PPO.
         expert: Fit an expert for these rules, and not a policy.
         resume: Go on from the folder's last checkpoint, with the settings that it has.
-        device: For PPO: the torch device.
+        device: For PPO or a pupil: the torch device.
         jobs: The number of local processes, or None for one a core. The results are the same for any.
         scheduler: The address of a Dask cluster to run on.
         recipe: Settings of the `[train]` table. For a function, they are its own keyword arguments.
@@ -124,7 +128,7 @@ def train_seeds(
         InputError: If a setting is not valid or the folder is in use; or, once the other seeds are done, if any failed.
     """
     sources = [*sources_of(game, preset, config), keyword_source(options, recipe, steps)]
-    given = Given(opponent, network, init, _learner(learner, expert))
+    given = Given(opponent, network, init, _learner(learner, expert), imitate)
     plan_in = partial(plan_run, game, sources, given, resume=resume, device=device)
     return many_seeds.train_seeds(run_folder(game, out, resume), seeds, resume, plan_in, Workers(jobs, scheduler))
 
@@ -143,6 +147,7 @@ def sweep(
     learner: LearnerFunction | str | None = None,
     network: NetworkClass | str | None = None,
     init: AgentSpec | None = None,
+    imitate: AgentSpec | None = None,
     jobs: int | None = 1,
     scheduler: str | None = None,
     recipe: Mapping[str, Any] | None = None,
@@ -163,8 +168,9 @@ def sweep(
         games: Games in each match of `eval` or `balance`.
         deals: The size of a fixed set of deals for those.
         learner: `ppo`, a reference learner's name, or a function that takes a task and yields its agent.
-        network: For PPO: a torch module's class.
+        network: For PPO or a pupil: a torch module's class.
         init: For PPO: a policy to start from.
+        imitate: A teacher for a sweep of `train` to learn from, in place of PPO.
         jobs: The number of local processes, or None for one a core. The results are the same for any.
         scheduler: The address of a Dask cluster to run on.
         recipe: Settings of the `[train]` table. For a function, they are its own keyword arguments.
@@ -178,7 +184,7 @@ def sweep(
     Raises:
         InputError: If the grid is not valid or has over 10,000 cells, no cell can be run, or the folder is in use.
     """
-    given = Given(network=network, init=init, learner=learner)
+    given = Given(network=network, init=init, learner=learner, imitate=imitate)
     job = JOBS[choose("task", task, JOBS)](own_rules(game, agent)[0], agent, vs, games, deals, given)
     sources = [*sources_of(job.game, preset, config), keyword_source(options, recipe), *given.sources()]
     if fixed := [key for source in given.sources() for key in source.train if f"train.{key}" in grid]:

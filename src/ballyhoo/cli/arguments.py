@@ -35,6 +35,7 @@ Network = Annotated[
 Init = Annotated[
     str | None, typer.Option(metavar="AGENT", help="Start from pretrained, a run folder, a policy file or an SB3 zip.")
 ]
+Imitate = Annotated[str | None, typer.Option(metavar="AGENT", help="Learn from this teacher, and not by PPO.")]
 LEARNER_HELP = "ppo, maskable-ppo, mmd, pqn, gumbel, or your own as module:function."
 Learner = Annotated[str | None, typer.Option(metavar="NAME", help=f"{LEARNER_HELP} [default: ppo]")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else, on stdout.")]
@@ -42,7 +43,7 @@ Format = Annotated[
     str | None, typer.Option("--format", metavar="KIND", help="table, json, csv or markdown. [default: table]")
 ]
 Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a self-contained page with charts.")]
-Charts = Annotated[Path | None, typer.Option(metavar="DIR", help="Save the report's charts here, as SVG and PNG.")]
+Charts = Annotated[Path | None, typer.Option(metavar="DIR", help="Save each of the report's charts here, as files.")]
 NoSolver = Annotated[bool, typer.Option("--no-solver", help="Leave regret out of the report, which saves a solve.")]
 LuckAdjusted = Annotated[bool, typer.Option("--luck-adjusted", help="Take the dice out of each score.")]
 Judge = Annotated[str | None, typer.Option(metavar="DIR", help="An expert from `train --expert`, to value positions.")]

@@ -102,15 +102,15 @@ def main(arguments: list[str] | None = None) -> None:
         # The reader has gone, as after `| head`. Python would fail again when it flushes stdout at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
-    except OSError as error:
-        reason = error.strerror or error
-        _fail(f"Error: {error.filename}: {reason}" if error.filename else f"Error: {reason}", 1)
     except MemoryError:
         _fail("Error: out of memory. Try a smaller batch or network.", 1)
     except Exception as error:
         from ballyhoo.agents.faults import blame
 
-        origin = blame(error)
-        if origin is None:
+        if origin := blame(error):
+            cause = f"{type(error).__name__}: {error}" if str(error) else type(error).__name__
+            _fail(f"Error: {cause}. {origin}", 2)
+        if not isinstance(error, OSError):
             raise
-        _fail(f"Error: {type(error).__name__}: {error}. {origin}", 2)
+        reason = error.strerror or error
+        _fail(f"Error: {error.filename}: {reason}" if error.filename else f"Error: {reason}", 1)

@@ -30,6 +30,7 @@ def command(
     learner: shared.Learner = None,
     network: shared.Network = None,
     init: shared.Init = None,
+    imitate: shared.Imitate = None,
     jobs: shared.Jobs = None,
     scheduler: shared.Scheduler = None,
     report: shared.Report = None,
@@ -46,7 +47,8 @@ def command(
     from ballyhoo.experiments.sweeps.sweep import REPORT, TABLE
 
     kind, reporter = shared.format_from(kind, as_json), output.Reporter(report, charts)
-    settings |= {"jobs": jobs, "scheduler": scheduler, "learner": learner, "network": network, "init": init}
+    settings |= {"jobs": jobs, "scheduler": scheduler}
+    settings |= {"learner": learner, "network": network, "init": init, "imitate": imitate}
     settings |= {"agent": agent, "vs": shared.names_from("--vs", vs), "games": shared.count_from(games), "deals": deals}
     with output.only_json(kind != "table"):
         swept = ballyhoo.sweep(game, task, axes_from(grid or ()), out, seeds=seeds, **settings)

@@ -30,6 +30,7 @@ def command(
     learner: shared.Learner = None,
     network: shared.Network = None,
     init: shared.Init = None,
+    imitate: shared.Imitate = None,
     expert: Annotated[bool, typer.Option("--expert", help="Fit an expert for these rules, not a policy.")] = False,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on from the run folder's last checkpoint, to any new total of --steps.")
@@ -45,7 +46,7 @@ def command(
     from ballyhoo.experiments.seeds import seed_runs
 
     settings |= {"out": out, "opponent": opponent, "resume": resume, "device": device, "expert": expert}
-    settings |= {"learner": learner, "network": network, "init": init}
+    settings |= {"learner": learner, "network": network, "init": init, "imitate": imitate}
     several = seeds is not None or (resume and seed_runs(run_folder(game, out, resume)))
     if several and seed is not None:
         raise InputError("--seed is for a single run. For a folder of seeds, give only --seeds, as in --seeds 0-4.")
