@@ -43,7 +43,8 @@ class RegretWatcher(Watcher):
         self.first_value = np.full(batch.num_games, np.nan)
         self._exact_losses = np.zeros(batch.num_games)
         self._start_money = batch.money[self._games, seats]
-        self._mistakes: list[tuple[float, str]] = []
+        # Each with its loss, its observation, the action taken and the best one.
+        self._mistakes: list[tuple[float, np.ndarray, int, int]] = []
 
     def see(self, rows: np.ndarray, actions: np.ndarray) -> None:
         mine = self.batch.players[rows] == self.seats[rows]
@@ -63,8 +64,7 @@ class RegretWatcher(Watcher):
         self._exact_losses[rows] += losses * yardstick.is_exact(observations)
         for place in np.argsort(-losses, kind="stable")[:EXAMPLES]:
             if (loss := float(losses[place])) >= yardstick.least_mistake:
-                words = yardstick.describe_mistake(observations[place], int(actions[place]), int(best[place]), loss)
-                self._mistakes.append((loss, words))
+                self._mistakes.append((loss, observations[place].copy(), int(actions[place]), int(best[place])))
 
     def _forfeit(self, rows: np.ndarray, best_value: np.ndarray, observations: np.ndarray) -> None:
         """A forfeit leaves no share of the win, and no coins but a debt."""
@@ -84,7 +84,12 @@ class RegretWatcher(Watcher):
         }
 
     def examples(self) -> list[tuple[float, Any]]:
-        return self._mistakes
+        found: dict[tuple[float, str], None] = {}
+        for loss, observation, action, best in sorted(self._mistakes, key=lambda it: -it[0]):
+            if len(found) == EXAMPLES:
+                break
+            found[loss, self._yardstick.describe_mistake(observation, action, best, loss)] = None
+        return list(found)
 
 
 @dataclass(frozen=True, repr=False)

@@ -15,8 +15,8 @@ from ballyhoo.core.files import File
 from ballyhoo.core.options import toml_value
 from ballyhoo.core.wording import command_line
 from ballyhoo.envs.catalog import game_id, load_game
-from ballyhoo.envs.engine.compiling import jit_inline, jit_outline
-from ballyhoo.envs.engine.intrinsics import LANES, sum_rows
+from ballyhoo.envs.engine.compiling import jit_outline
+from ballyhoo.envs.engine.intrinsics import LANES, aligned, sum_rows
 from ballyhoo.envs.game import Part
 from ballyhoo.envs.rules import Rules
 from ballyhoo.solvers.variants import check_written_for
@@ -49,6 +49,7 @@ class ValueNetworks:
     checksum: int = field(init=False)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "weights", Weights(*map(aligned, self.weights)))
         object.__setattr__(self, "checksum", zlib.crc32(b"".join(layer.tobytes() for layer in self.weights)))
 
     def check_fits(self, rules: Rules, name: str = "The expert") -> None:
@@ -157,7 +158,7 @@ def not_fitted(rules: Rules) -> InputError:
     )
 
 
-@jit_inline
+@jit_outline
 def estimate(weights: Weights, phase: int, inputs: np.ndarray, hidden: np.ndarray, active: np.ndarray) -> float:
     """One network's value, given its first inputs and in `hidden[0]` the first layer's sum over the others.
 

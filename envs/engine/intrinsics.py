@@ -20,6 +20,14 @@ def bit_table(width: int, dtype: type) -> np.ndarray:
     return (np.arange(1 << width)[:, None] >> np.arange(width) & 1).astype(dtype)
 
 
+def aligned(array: np.ndarray) -> np.ndarray:
+    """A copy that starts on a cache line. A wide load that straddles two lines costs twice as much."""
+    room = np.empty(array.nbytes + _CACHE_LINE, np.uint8)
+    copy = room[-room.ctypes.data % _CACHE_LINE :][: array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
 @jit_inline
 def put(out: np.ndarray, index: int, value: float) -> None:
     """`out[index] = value`, without numba's test for a negative index."""

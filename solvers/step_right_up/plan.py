@@ -111,18 +111,20 @@ def reachable(rules: StepRightUpRules, plans: np.ndarray, shelves: np.ndarray) -
 
 
 def hand_seconds(rules: StepRightUpRules) -> float:
-    """Roughly how long one hand takes to solve, on one core. It solves nothing, and takes milliseconds."""
+    """Roughly how long one hand takes if it shares no ending, on one core. This takes only milliseconds."""
     return sum(seconds for _, _, _, _, seconds in _work(rules, NO_BAN))
 
 
 def schedule(rules: StepRightUpRules, banned: Sequence[bool]) -> list[np.ndarray]:
-    """The steps that solve a hand, in order, as an array of STEP for each short compiled call.
+    """The steps that solve a hand from its endings, in order, as an array of STEP for each short compiled call.
 
     A staff with a kind of employee that is `banned` has no steps. It stays unsolved, and so is never the best to hire.
     """
     calls: list[list[tuple[int, ...]]] = [[]]
     filled = 0.0
     for number, stage, staff, cases, seconds in _work(rules, banned):
+        if (number, stage) == (rules.rounds - 1, START):
+            continue
         nouns = rules.rounds if stage == START else 1
         case_seconds = seconds / (nouns * cases)
         # Lanes are filled alike however the work is cut, so the cuts change no digit.
@@ -138,6 +140,14 @@ def schedule(rules: StepRightUpRules, banned: Sequence[bool]) -> list[np.ndarray
     return [np.array(steps, STEP) for steps in calls]
 
 
+def ending_schedule(rules: StepRightUpRules) -> list[np.ndarray]:
+    """The staffs for which the last turn must be solved, as an array for each short compiled call of `LANES` lanes."""
+    last_turns = [it for it in _work(rules, NO_BAN) if it[:2] == (rules.rounds - 1, START)]
+    staffs = np.array([staff for _, _, staff, _, _ in last_turns])
+    seconds = np.cumsum([LANES * _turn_seconds(*STAFFS[staff, [Staff.GOON, Staff.SHILL]]) for staff in staffs])
+    return np.split(staffs, np.flatnonzero(np.diff(seconds // _CALL_SECONDS)) + 1)
+
+
 def _work(rules: StepRightUpRules, banned: Sequence[bool]) -> Iterator[tuple[int, int, int, int, float]]:
     """From the last round back: a round, a stage, a staff's number, its cases, and the seconds that it takes."""
     plans, shelves = make_plan(rules)
@@ -148,7 +158,7 @@ def _work(rules: StepRightUpRules, banned: Sequence[bool]) -> Iterator[tuple[int
         # For one Noun slot: the other Nouns held, the Descriptors held, and the Descriptor played.
         cards = comb(rules.rounds - 1, held - 1) * comb(rules.rounds, held) * held
         # After the last turn staff are worth nothing, so its values with fewer shills left serve for fewer hired.
-        least_staff = int(start["most_staff"]) if held == 1 and not banned[Staff.SHILL] else 0
+        least_staff = int(start["most_staff"]) if held == 1 else 0
         for staff, (goons, lawyers, shills) in enumerate(STAFFS[: start["staffs"]].tolist()):
             size = goons + lawyers + shills
             cases = cards * purses[number][size]

@@ -1,4 +1,4 @@
-"""Solve a whole hand, from its last round back to its first. `hand[deck, slot]` is a card's faces."""
+"""Solve a whole hand, from its endings back to its first round. `hand[deck, slot]` is a card's faces."""
 
 from typing import Any, NamedTuple
 
@@ -127,24 +127,21 @@ def _turns(tables: Tables, hand: np.ndarray, step: Record, turn: Turn, cases: An
                         cases[lanes, 0], cases[lanes, 1], cases[lanes, 2] = nouns, descriptors, coins
                         lanes += 1
                         if lanes == LANES or counted == step.stop - 1:
-                            _settle(kinds, start, staff, held == 1, turn, cases[:lanes], values)
+                            _settle(kinds, start, staff, turn, cases[:lanes], values)
                             lanes = 0
                     counted += 1
 
 
 @jit_inline
-def _settle(
-    rolls: np.ndarray, start: Record, staff: Staff, last: bool, turn: Turn, cases: np.ndarray, values: np.ndarray
-) -> None:
+def _settle(rolls: np.ndarray, start: Record, staff: Staff, turn: Turn, cases: np.ndarray, values: np.ndarray) -> None:
     """Solve the loaded lanes, and keep each one's value if no other choice of cards has done better."""
     (goons, lawyers, shills), lanes = staff, len(cases)
     solve_turn(rolls, goons, shills, turn, lanes, (0, 0))
-    for hired in range(0 if last else shills, shills + 1):
-        opening = turn.roll[state(goons, shills, 0, 0, hired)]
-        for lane in range(lanes):
-            nouns, descriptors, coins = cases[lane]
-            place = cell(start, nouns, descriptors, STAFF_NUMBER[goons, lawyers, hired], coins)
-            values[place] = max(values[place], opening[lane])
+    opening = turn.roll[state(goons, shills, 0, 0, shills)]
+    for lane in range(lanes):
+        nouns, descriptors, coins = cases[lane]
+        place = cell(start, nouns, descriptors, STAFF_NUMBER[goons, lawyers, shills], coins)
+        values[place] = max(values[place], opening[lane])
 
 
 @jit_inline

@@ -12,9 +12,10 @@ from ballyhoo.core.threads import in_slices, in_steps, in_threads, usable_thread
 from ballyhoo.envs.step_right_up.cards import FACES
 from ballyhoo.envs.step_right_up.kernel import RECORD
 from ballyhoo.envs.step_right_up.rules import DICE, Deck, StepRightUpRules
+from ballyhoo.solvers.step_right_up.endings import Endings
 from ballyhoo.solvers.step_right_up.lookahead import action_values
 from ballyhoo.solvers.step_right_up.pitches import pitch_rolls
-from ballyhoo.solvers.step_right_up.plan import LANES, NO_BAN, hand_seconds, make_plan, reachable, schedule
+from ballyhoo.solvers.step_right_up.plan import LANES, NO_BAN, STEP, hand_seconds, make_plan, reachable, schedule
 from ballyhoo.solvers.step_right_up.rounds import Tables, opening_profit, solve_steps, unsolve
 from ballyhoo.solvers.step_right_up.sales import handfuls, sale_odds
 from ballyhoo.solvers.step_right_up.store import Hands, Store
@@ -24,10 +25,12 @@ from ballyhoo.solvers.step_right_up.turn import new_turn
 _MOST_SALES = 15 * 2**FACES + 1
 # Training finishes its rollout before it acts on a signal, unless that waits for more seconds of solving than this.
 _LONG_SOLVE = 5
+# For a progress bar: about what an ending costs, beside the rest of a hand.
+_ENDING = 0.25
 
 
 class Solution:
-    """Solves each hand when it is first asked about. The odds of a Sale are shared by all hands."""
+    """Solves each hand when it is first asked about. All hands share the odds of Sales, and their endings."""
 
     def __init__(self, rules: StepRightUpRules) -> None:
         plans, shelves = make_plan(rules)
@@ -39,6 +42,7 @@ class Solution:
         self._tables = Tables(plans, shelves, reachable(rules, plans, shelves), pitch_rolls(), odds, sales)
         self._store = Store(self._size)
         self._lock = threading.Lock()
+        self._endings = Endings(rules, self._tables)
         self._compile()
 
     def action_values(self, games: np.ndarray, out: np.ndarray) -> None:
@@ -64,8 +68,8 @@ class Solution:
         def solve(place: int, update: Callable[..., None]) -> Iterator[None]:
             values = np.empty(self._size, np.float32)
             for ban, calls in enumerate(schedules):
-                for _ in self._solve_hand(distinct[place], calls, values):
-                    update(1 / (len(bans) * len(calls)))
+                for _ in self._solve_hand(distinct[place], bans[ban], calls, values):
+                    update(1 / (len(bans) * (len(calls) + 1)))
                     yield
                 profits[place, ban] = opening_profit(self._tables.shelves, values)
 
@@ -77,7 +81,7 @@ class Solution:
         """Call each kernel with nothing to do. Left to another thread, compiling could not be interrupted."""
         tables, values, nothing = self._tables, np.empty((0, 0), np.float32), np.empty(0, np.int64)
         sale_odds(tables.plans, handfuls(), 0, 0, tables.odds[0, :0])
-        solve_steps(tables, np.empty((0, 0), np.int64), self._schedule[0][:0], new_turn(LANES), values.ravel())
+        solve_steps(tables, np.empty((0, 0), np.int64), np.empty(0, STEP), new_turn(LANES), values.ravel())
         action_values(np.empty(0, RECORD), nothing, tables, handfuls(), values, new_turn(1), np.empty((0, 0)))
 
     def _look_ahead(self, games: np.ndarray, hands: Hands, rows: np.ndarray, out: np.ndarray) -> np.ndarray:
@@ -107,8 +111,8 @@ class Solution:
         rows = range(len(hands.rows), len(hands.rows) + len(new))
 
         def solve(place: int, row: int, update: Callable[..., None]) -> Iterator[None]:
-            for _ in self._solve_hand(cards[place], self._schedule, hands.values(row)):
-                update(1 / len(self._schedule))
+            for _ in self._solve_hand(cards[place], NO_BAN, self._schedule, hands.values(row)):
+                update(1 / (len(self._schedule) + 1))
                 yield
 
         if new:
@@ -122,12 +126,13 @@ class Solution:
     @contextmanager
     def _solving(self, cards: np.ndarray) -> Iterator[Callable[..., None]]:
         """Get ready to solve these hands. It yields the `update` of their progress, which is counted in hands."""
-        is_long = len(cards) * self._hand_seconds > _LONG_SOLVE
+        is_long, endings = len(cards) * self._hand_seconds > _LONG_SOLVE, self._endings.missing_from(cards)
         with (
             interruptible("Stopped while solving hands.") if is_long else nullcontext(),
-            progress.task("Solving hands", len(cards)) as update,
+            progress.task("Solving hands", len(cards) + _ENDING * len(endings)) as update,
         ):
             self._add_odds({sale for hand in cards for sale in _sales_of(hand[Deck.DESCRIPTOR].tolist())})
+            self._endings.solve(self._tables, endings, lambda done: update(_ENDING * done))
             yield update
 
     def _add_odds(self, wanted: set[tuple[int, int]]) -> None:
@@ -143,10 +148,14 @@ class Solution:
         in_threads(lambda sale: sale_odds(self._tables.plans, handfuls(), *sale, odds[sales[sale]]), new)
         self._tables = self._tables._replace(odds=odds, sales=sales)
 
-    def _solve_hand(self, hand: np.ndarray, calls: list[np.ndarray], values: np.ndarray) -> Iterator[None]:
-        """Fill `values` as the plan lays them out, and yield after each compiled call."""
+    def _solve_hand(
+        self, hand: np.ndarray, banned: Sequence[bool], calls: list[np.ndarray], values: np.ndarray
+    ) -> Iterator[None]:
+        """Fill `values` as the plan lays them out. It yields once the endings are in, and after each compiled call."""
         hand, turn = hand.astype(np.int64), new_turn(LANES)
         unsolve(self._tables.shelves, values)
+        self._endings.copy_into(values, hand, banned)
+        yield
         for steps in calls:
             solve_steps(self._tables, hand, steps, turn, values)
             yield

@@ -4,12 +4,13 @@ It reads nothing of a record that the mover, or the viewer, cannot see.
 """
 
 from math import prod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ballyhoo.envs.engine.chance import EVENT, Tape, mix
-from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline, jit_outline, typed_for
+from ballyhoo.envs.engine.compiling import Record, jit_inline, jit_outline
+from ballyhoo.envs.engine.intrinsics import aligned
 from ballyhoo.envs.engine.record import Status
 from ballyhoo.envs.step_right_up.cards import FACES
 from ballyhoo.envs.step_right_up.kernel import (
@@ -25,7 +26,7 @@ from ballyhoo.envs.step_right_up.kernel import (
     place_of,
     play_card,
 )
-from ballyhoo.envs.step_right_up.rules import DICE, DICE_A_PITCH, Move, Phase, StepRightUpRules
+from ballyhoo.envs.step_right_up.rules import DICE, Move, Phase, StepRightUpRules
 from ballyhoo.solvers.expert import Weights, add_rows, estimate
 from ballyhoo.solvers.step_right_up.expert.features import (
     coin_steps,
@@ -38,13 +39,14 @@ from ballyhoo.solvers.step_right_up.expert.features import (
 from ballyhoo.solvers.step_right_up.pitches import pitch_rolls
 from ballyhoo.solvers.step_right_up.plan import MOST_STAFF, STAFFS, make_plan
 from ballyhoo.solvers.step_right_up.rounds import Staff
-from ballyhoo.solvers.step_right_up.sales import SALE_MOVES, Handfuls, fill_odds, handfuls, sale_nets, sale_of
-from ballyhoo.solvers.step_right_up.turn import Turn, load_lane, new_turn, pitch_values, solve_turn, state
+from ballyhoo.solvers.step_right_up.sales import Handfuls, fill_odds, handfuls, sale_of
+from ballyhoo.solvers.step_right_up.turn import Turn, load_lane, new_turn, solve_turn, state
 
 # Solved turns are kept until this many values are, and then all are forgotten. So are the odds of Sales.
 _SLOTS, _VALUES, _ODDS = 2**19, 2**24, 2**24
 # A signal waits for the end of a compiled call, so none solves more turns than this.
 TURNS_A_CALL = 4096
+_SLOT_SHIFT = np.uint64(65 - _SLOTS.bit_length())
 _HASH = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -80,7 +82,7 @@ class Search(NamedTuple):
 
 def new_judge(rules: StepRightUpRules, weights: Weights) -> Judge:
     inputs, width = weights.first.shape[1] - 1, weights.first.shape[2]
-    buffers = np.zeros(inputs, np.float32), np.zeros(rules.players, np.int64), np.zeros((3, width), np.float32)
+    buffers = np.zeros(inputs, np.float32), np.zeros(rules.players, np.int64), aligned(np.zeros((3, width), np.float32))
     tape = Tape(np.zeros(0, np.int64), np.zeros(0, EVENT))
     return Judge(
         rules.pack(),
@@ -203,11 +205,18 @@ def odds_row(search: Search, game: Record) -> int:
 
 
 @jit_outline
-def solve(judge: Judge, search: Search, game: Record) -> float:
-    """Solve, in `search.turn`, the turn whose cards the mover has played. Returns the value of its first roll."""
-    plan, turn, (goons, shills) = search.plans[0], search.turn, staff_of(game)
+def load_turn(judge: Judge, search: Search, game: Record, turn: Turn, lane: int) -> None:
+    """Load a lane with the turn whose cards the mover has played. `turn.ahead` is left with each result's worth."""
+    plan = search.plans[0]
     _write_worths(judge, plan, game, turn.ahead, turn.reach)
-    load_lane(search.odds[odds_row(search, game) :], shills, turn.ahead[plan.net_place[DICE]], turn, np.int64(0))
+    load_lane(search.odds[odds_row(search, game) :], staff_of(game)[1], turn.ahead[plan.net_place[DICE]], turn, lane)
+
+
+@jit_outline
+def solve(judge: Judge, search: Search, game: Record) -> float:
+    """Solve that turn alone, in `search.turn`. Returns the value of its first roll."""
+    turn, (goons, shills) = search.turn, staff_of(game)
+    load_turn(judge, search, game, turn, np.int64(0))
     # A literal 1 has the lanes' loops compiled away.
     solve_turn(search.rolls[game.product[NOUN]], goons, shills, turn, 1, (0, 0))
     return turn.roll[state(goons, shills, 0, 0, shills), 0]
@@ -245,27 +254,46 @@ def _write_worths(judge: Judge, plan: Record, game: Record, worths: np.ndarray, 
 @jit_outline
 def solved(judge: Judge, search: Search, game: Record) -> int:
     """Where `search.values` has that turn: its first roll's value, each result's worth, then `stop` and `roll`."""
-    key = _key(game, judge.rules[0])
-    slot, nets, turn, (goons, shills) = key >> np.uint64(45), search.plans[0].net_count, search.turn, staff_of(game)
-    if search.keys[slot] != key:
-        states = state(goons, shills, DICE + 1, 0, 0)
-        if search.used[1] + 1 + nets + 2 * states > len(search.values):
-            search.used[1] = 0
-            for index in range(len(search.keys)):
-                search.keys[index] = 0
-        out = search.values[search.used[1] :]
-        out[0] = solve(judge, search, game)
-        for index in range(nets):
-            out[1 + index] = turn.ahead[index]
-        for index in range(states):
-            out[1 + nets + index], out[1 + nets + states + index] = turn.stop[index, 0], turn.roll[index, 0]
-        search.keys[slot], search.starts[slot] = key, search.used[1]
-        search.used[1] += 1 + nets + 2 * states
-    return search.starts[slot]
+    key = key_of(game, judge.rules[0])
+    if not is_kept(search, key):
+        make_room(search, game, 1)
+        solve(judge, search, game)
+        keep(search, game, key, search.turn.ahead, search.turn, np.int64(0))
+    return search.starts[key >> _SLOT_SHIFT]
 
 
 @jit_inline
-def _key(game: Record, rules: Record) -> np.uint64:
+def is_kept(search: Search, key: np.uint64) -> bool:
+    return search.keys[key >> _SLOT_SHIFT] == key
+
+
+@jit_inline
+def make_room(search: Search, game: Record, turns: int) -> None:
+    """Forget all that is kept, if that many turns with this mover's staff would not fit beside it."""
+    goons, shills = staff_of(game)
+    size = 1 + search.plans[0].net_count + 2 * state(goons, shills, DICE + 1, 0, 0)
+    if search.used[1] + turns * size > len(search.values):
+        search.used[1] = 0
+        for index in range(len(search.keys)):
+            search.keys[index] = 0
+
+
+@jit_outline
+def keep(search: Search, game: Record, key: np.uint64, worths: np.ndarray, turn: Turn, lane: int) -> None:
+    """Copy a solved lane to `search.values`, which must have room."""
+    nets, (goons, shills), out = search.plans[0].net_count, staff_of(game), search.values[search.used[1] :]
+    states = state(goons, shills, DICE + 1, 0, 0)
+    out[0] = turn.roll[state(goons, shills, 0, 0, shills), lane]
+    for index in range(nets):
+        out[1 + index] = worths[index]
+    for index in range(states):
+        out[1 + nets + index], out[1 + nets + states + index] = turn.stop[index, lane], turn.roll[index, lane]
+    search.keys[key >> _SLOT_SHIFT], search.starts[key >> _SLOT_SHIFT] = key, search.used[1]
+    search.used[1] += 1 + nets + 2 * states
+
+
+@jit_inline
+def key_of(game: Record, rules: Record) -> np.uint64:
     """A hash of all that the mover knows of the turn, but for its dice."""
     key = _mixed(
         _HASH, game.round << 24 | place_of(game, rules, game.player) << 16 | game.product[0] << 8 | game.product[1]
@@ -305,71 +333,3 @@ def card_values(judge: Judge, search: Search, game: Record, trial: np.ndarray, o
                 out[rounds + descriptor], out[noun] = value, max(out[noun], value)
                 best, most = ((noun, descriptor), value) if value > most else (best, most)
     return best
-
-
-def in_short_calls(kernel: Any, count: int, size: int, *arguments: Any) -> None:
-    """Call `kernel(low, high, *arguments)` on `range(count)`, `size` at a time, so that a signal can come between."""
-    if count > size:
-        kernel = typed_for(kernel, 0, 0, *arguments)
-    for low in range(0, count, size):
-        kernel(low, min(low + size, count), *arguments)
-
-
-def action_values(games: np.ndarray, judge: Judge, search: Search, out: np.ndarray) -> None:
-    """Write the mover's share of the win after each legal action."""
-    most_products = int(judge.rules[0]["rounds"]) ** 2
-    in_short_calls(_action_values, len(games), TURNS_A_CALL // most_products, games, judge, search, out)
-
-
-def turn_values(games: np.ndarray, judge: Judge, search: Search, gained: np.ndarray, out: np.ndarray) -> None:
-    """For turns whose cards are played, write the value of the first roll, and the worth of gaining those coins."""
-    in_short_calls(_turn_values, len(games), TURNS_A_CALL, games, judge, search, gained, out)
-
-
-def rivals_values(games: np.ndarray, judge: Judge, out: np.ndarray) -> None:
-    """Write each rival's estimate of their own share. Within a turn, that is if it left the mover with nothing."""
-    in_short_calls(_rivals_values, len(games), TURNS_A_CALL, games, judge, out)
-
-
-@jit_cached(allocates=True, slow="the expert")
-def _action_values(low: int, high: int, games: np.ndarray, judge: Judge, search: Search, out: np.ndarray) -> None:
-    plan, cost, trial = search.plans[0], np.empty(DICE_A_PITCH + 1, np.int32), games[:1].copy()
-    for row in range(low, high):
-        game, moves = games[row], out[row, 2 * plan.rounds :]
-        if game.phase == Phase.HIRING:
-            hiring_values(judge, plan, game, moves)
-        elif game.phase <= Phase.DESCRIPTOR:
-            card_values(judge, search, game, trial, out[row])
-        else:
-            worths, (goons, shills) = search.values[solved(judge, search, game) + 1 :], staff_of(game)
-            game.shills_left, stop = min(game.shills_left, shills), worths[plan.net_count :]
-            if game.phase == Phase.PITCH:
-                pitch_values(game, search.dice, shills, stop, stop[state(goons, shills, DICE + 1, 0, 0) :], cost, moves)
-                continue
-            sale_nets(game, plan, search.dice, search.scratch, moves)
-            for move in SALE_MOVES:
-                moves[move] = worths[plan.net_place[int(moves[move]) + DICE]]
-
-
-@jit_cached(slow="the expert")
-def _turn_values(
-    low: int, high: int, games: np.ndarray, judge: Judge, search: Search, gained: np.ndarray, out: np.ndarray
-) -> None:
-    plan = search.plans[0]
-    for row in range(low, high):
-        values, place = search.values[solved(judge, search, games[row]) :], 0
-        # Where coins stop at zero, what was gained may be no net of a Sale. The next below has the same worth.
-        while place + 1 < plan.net_count and plan.nets[place + 1] <= gained[row]:
-            place += 1
-        out[row, 0], out[row, 1] = values[0], values[1 + place]
-
-
-@jit_cached()
-def _rivals_values(low: int, high: int, games: np.ndarray, judge: Judge, out: np.ndarray) -> None:
-    for row in range(low, high):
-        game = games[row]
-        for viewer in range(out.shape[1]):
-            if game.phase == Phase.PITCH or game.phase == Phase.SALE:
-                out[row, viewer] = after_result(judge, game, -abs(np.int64(game.money[game.player])), viewer)
-            else:
-                out[row, viewer] = value_to(judge, game, viewer)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ballyhoo.envs.engine.chance import draw
-from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline
+from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline, typed_for
 from ballyhoo.envs.step_right_up.kernel import NOUN, can_hire, hire, play_card
 from ballyhoo.envs.step_right_up.rules import DICE, Move, Phase
 from ballyhoo.solvers.step_right_up.expert.search import (
@@ -20,7 +20,6 @@ from ballyhoo.solvers.step_right_up.expert.search import (
     bank,
     card_values,
     hiring_values,
-    in_short_calls,
     odds_row,
     solve,
     staff_of,
@@ -43,7 +42,10 @@ def play(games: np.ndarray, judge: Judge, search: Search, inputs: np.ndarray, ta
     rules = judge.rules[0]
     # A turn is solved for each pair of cards that could be played in it.
     turns_a_game = int(rules["players"]) * sum(held**2 for held in range(1, rules["rounds"] + 1))
-    in_short_calls(_play, len(games), TURNS_A_CALL // turns_a_game, games, judge, search, inputs, targets)
+    arguments, size = (games, judge, search, inputs, targets), TURNS_A_CALL // turns_a_game
+    kernel = typed_for(_play, 0, 0, *arguments)
+    for low in range(0, len(games), size):
+        kernel(low, min(low + size, len(games)), *arguments)
 
 
 @jit_cached(allocates=True, slow="the expert")

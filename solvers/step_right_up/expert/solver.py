@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import threading
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +12,9 @@ from ballyhoo.envs.engine.intrinsics import LANES
 from ballyhoo.envs.step_right_up.rules import DICE_A_PITCH, Deck, Phase, Staff, StepRightUpRules
 from ballyhoo.solvers.expert import Expert, ValueNetworks, Weights, not_fitted
 from ballyhoo.solvers.step_right_up.decisions import SellingSolver
-from ballyhoo.solvers.step_right_up.expert import search, self_play
+from ballyhoo.solvers.step_right_up.expert import self_play
 from ballyhoo.solvers.step_right_up.expert.features import feature_count
+from ballyhoo.solvers.step_right_up.expert.queries import Searcher
 
 SHIPPED = Path(__file__).parent / "fitted"
 
@@ -31,8 +31,7 @@ class SellingExpert(SellingSolver, Expert):
         blank = Weights(
             *(np.zeros((phases, *rows), np.float32) for rows in ((inputs + 1, LANES), (LANES + 1, LANES), (LANES + 1,)))
         )
-        self._judge = search.new_judge(rules, networks.weights if networks else blank)
-        self._search, self._lock = search.new_search(rules), threading.Lock()
+        self._searcher = Searcher(rules, networks.weights if networks else blank)
 
     @staticmethod
     def shape(rules: StepRightUpRules) -> tuple[int, int]:
@@ -56,11 +55,10 @@ class SellingExpert(SellingSolver, Expert):
 
     def batch_values(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         check_shapes(self.rules, observations, masks)
-        games, values = self.games_seen(observations), np.zeros(np.shape(masks))
+        games = self.games_seen(observations)
         if not self.can_value(observations):
             raise not_fitted(self.rules)
-        with self._lock:
-            search.action_values(games, self._judge, self._search, values)
+        values = self._searcher.action_values(games, np.shape(masks)[1])
         return np.where(np.asarray(masks) != 0, values.clip(0, 1), np.nan)
 
     def luck(
@@ -81,12 +79,12 @@ class SellingExpert(SellingSolver, Expert):
         hand[own] ^= card
         turns["played"][:, :, Deck.DESCRIPTOR][own] |= card
         turns["product"][:, Deck.DESCRIPTOR] |= card.max(axis=1, initial=0)
-        reached[ended] = self._turn_values(turns, (after["money"] - before["money"])[rows, mover][ended])[1]
+        reached[ended] = self._searcher.turn_values(turns, (after["money"] - before["money"])[rows, mover][ended])[1]
         luck = self.shared_out(before, reached - chosen)
         # In the last round a turn starts, and rolls, unasked. If that roll means jail, no decision shows it, so the
         # others are measured against their own mean.
         turns = after[began := selling & ~goes_on]
-        first_roll, jail = self._turn_values(turns, np.zeros(len(turns)))
+        first_roll, jail = self._searcher.turn_values(turns, np.zeros(len(turns)))
         at_once = (turns["staff"][np.arange(len(turns)), turns["player"], Staff.GOON] == 0) / 6**DICE_A_PITCH
         luck[began] += self.shared_out(turns, best[began] - (first_roll - at_once * jail) / (1 - at_once))
         return luck
@@ -94,21 +92,13 @@ class SellingExpert(SellingSolver, Expert):
     def rivals_parts(self, games: np.ndarray) -> np.ndarray:
         parts = super().rivals_parts(games)
         if self.rules.players > 2:
-            with self._lock:
-                search.rivals_values(games, self._judge, values := np.zeros(parts.shape))
-            parts *= values + 1e-6
+            parts *= self._searcher.rivals_values(games) + 1e-6
         return parts / parts.sum(axis=1, keepdims=True)
 
     def self_play(self, games: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
         (phases, size), shape = self.shape(self.rules), (self.positions_a_game(self.rules), games, self.rules.players)
         inputs, targets = np.empty((*shape, size), np.float32), np.empty(shape, np.float32)
-        self._search.keys[:] = 0  # The weights may have changed.
-        self_play.play(Batch(self.rules, games, seed).records, self._judge, self._search, inputs, targets)
+        judge, search = self._searcher.judge, self._searcher.search
+        search.keys[:] = 0  # The weights may have changed.
+        self_play.play(Batch(self.rules, games, seed).records, judge, search, inputs, targets)
         return list(zip(inputs.reshape(phases, -1, size), targets.reshape(phases, -1), strict=True))
-
-    def _turn_values(self, turns: np.ndarray, gained: np.ndarray) -> np.ndarray:
-        with self._lock:
-            search.turn_values(
-                turns, self._judge, self._search, gained.astype(np.int64), out := np.empty((len(turns), 2))
-            )
-        return out.T
