@@ -173,7 +173,9 @@ class Policy:
             tensors |= {f"loose/{name}": tensor for name, tensor in self.own.loose.items()}
             tensors |= dict(zip(_PROBE, self.own.probe or (), strict=False))
         header = {"command": self.command, "activation": self.activation, "network": self.own and self.own.name}
-        POLICY_FILE.save(path, tensors, self.rules, **header, teacher=self.teacher or None, steps=steps, finished=finished)
+        POLICY_FILE.save(
+            path, tensors, self.rules, **header, teacher=self.teacher or None, steps=steps, finished=finished
+        )
 
     @classmethod
     def load(cls, path: File) -> "Policy":

@@ -1,33 +1,32 @@
-"""Ship seed 0 of every recipe as `pretrained`, and measure them all: python -m benchmarks.strength [ship | measure]
+"""How strong each recipe is: python -m benchmarks.strength
 
-The same seed trains other weights on another kind of processor, so `measure` takes seed 0 from the package.
+The same seed trains other weights on another kind of processor, so seed 0 is taken from the package.
 """
 
-import argparse
-import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 
 import ballyhoo
-from ballyhoo.agents.builtin import Pretrained, shipped
 from ballyhoo.configs.config_file import preset_names
 from ballyhoo.core.threads import on_one_thread
-from ballyhoo.envs.catalog import load_game
 from ballyhoo.evaluation.stats.tally import across
 from benchmarks import pages
-from benchmarks.pages import BASELINES, RESULTS, publish, table
+from benchmarks.pages import RESULTS, publish, table
 from benchmarks.release import RELEASE, installed
 from benchmarks.training_runs import Experiment, in_processes, kept, train_all
 
-REGRET_GAMES, DEALS, DUEL_GAMES, SHARE_GAMES, GAMES, BIG_TOP_GAMES = 12_000, 300, 6000, 2400, 60_000, 300_000
+REGRET_GAMES, DEALS, DUEL_GAMES, SHARE_GAMES, BIG_TOP_GAMES = 12_000, 300, 6000, 2400, 300_000
 RELEASED = Experiment("circus-divas", "default", 1, commit=RELEASE)
+# These share one recipe, and are measured only by their shipped policies.
+LARGE_BOOMTOWNS = [f"boomtown-{players}" for players in ("three", "four", "five", "six")]
 EXPERIMENTS = [
-    Experiment(game, name, 3, first=int(name != "quick")) for game in pages.GAMES for name in preset_names(game)
+    Experiment(game, name, 3, first=int(name != "quick"))
+    for game in pages.GAMES
+    for name in preset_names(game)
+    if name not in LARGE_BOOMTOWNS
 ]
-SHIPPED = [experiment for experiment in EXPERIMENTS if experiment.first]
 METHOD = f"""\
 Every seed plays the same evaluation games (seed 0), which neither training nor tuning saw. A score against `optimal` is
 a half less the exact regret in {REGRET_GAMES:,} games, and a share of profit comes from as many, over {DEALS} deals. A
@@ -65,13 +64,9 @@ def yardstick(rules):
     return against_release, "score against the release"
 
 
-def shipped_path(experiment):
-    return load_game(experiment.game).part(Pretrained).folder / f"{experiment.preset}.safetensors"
-
-
 def measured(experiment, seed):
     run, folder = experiment.runs[0], experiment.folder(seed)
-    stored = folder if seed in experiment.trained else shipped_path(experiment)
+    stored = folder if seed in experiment.trained else experiment.shipped_path
     measure, agent = yardstick(run.rules)[0], "@".join(filter(None, [str(stored), run.recipe.network]))
     return kept(folder / "measure.json", lambda: on_one_thread(lambda: measure(run.rules, agent)))
 
@@ -89,26 +84,6 @@ def recipe_row(experiment):
     cost = f"{run.recipe.total_steps / 1e6:.0f}M steps, {seconds(experiment):.0f} s"
     each = ", ".join(f"{value:.4f}" for value in values)
     return [f"`{experiment.name}`", cost, yardstick(run.rules)[1], across(values).text(4), each]
-
-
-def shipped_row(experiment):
-    run, policy = experiment.runs[0], shipped(experiment.game)[experiment.preset]
-
-    def play():
-        results = on_one_thread(lambda: ballyhoo.evaluate(run.rules, "pretrained", games=GAMES)).results
-        return [[(result.score or result.margin).text(), result.verdict] for result in results]
-
-    results = kept(experiment.folder(0) / "baselines.json", play)
-    beaten = "yes" if all(verdict == "stronger" for _, verdict in results) else "**no**"
-    size = f"{shipped_path(experiment).stat().st_size / 1000:.0f} kB"
-    return [f"`{policy.command}`", size, *(text for text, _ in results), beaten]
-
-
-def ship():
-    experiments = [replace(experiment, first=0, seeds=1) for experiment in SHIPPED]
-    train_all(experiments)
-    for experiment in experiments:
-        shutil.copy(experiment.runs[0].policy_path, shipped_path(experiment))
 
 
 def draw_curves():
@@ -135,7 +110,7 @@ def measure():
     publish(
         "strength",
         "How strong the trained agents are",
-        "python -m benchmarks.strength measure",
+        "python -m benchmarks.strength",
         "## The recipes",
         "Each row is seeds 0, 1 and 2 of `ballyhoo train GAME --preset PRESET`. Seed 0 is the shipped policy, where "
         "there is one. The others are trained here, on one core, and give the curves and the mean processor time of "
@@ -146,18 +121,8 @@ def measure():
         f"{measured(RELEASED, 0):.4f}. This one takes {ours / seconds(RELEASED):.2f} of that time.",
         "![Learning curves](learning-curves.png)",
         "Thin lines are seeds and thick ones their mean. Each point is 3,000 games, the same ones throughout a run.",
-        "## The pretrained agents",
-        f"Seed 0 of each recipe is shipped, whatever its rank. Its scores are in {GAMES:,} games, with seed 0 and "
-        "95% intervals; in solitaire they are its lead in coins.",
-        table(
-            ["Made by", "Size", *(f"`{name}`" for name in BASELINES), "Stronger than all"],
-            in_processes(shipped_row, SHIPPED),
-        ),
     )
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("steps", nargs="?", choices=["ship", "measure"])
-    for step in {"ship": [ship], "measure": [measure], None: [ship, measure]}[parser.parse_args().steps]:
-        step()
+    measure()

@@ -9,7 +9,9 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 from multiprocessing import get_context
 
+from ballyhoo.agents.builtin import Pretrained
 from ballyhoo.core.threads import cores
+from ballyhoo.envs.catalog import load_game
 from ballyhoo.training.run.folder import Run
 from benchmarks.pages import ROOT
 from benchmarks.release import installed
@@ -30,6 +32,8 @@ class Experiment:
     commit: str = ""
     #: The seeds below this are not trained.
     first: int = 0
+    #: Each seed starts from the same seed of this.
+    start: "Experiment | None" = None
 
     @property
     def name(self):
@@ -37,6 +41,7 @@ class Experiment:
 
     def folder(self, seed):
         name = "-".join([self.game, self.preset, *(word for word in self.more if word[0] != "-")])
+        name = f"{self.start.folder(seed).parent.name}-then-{name}" if self.start else name
         return FOLDER / self.commit / name.replace(":", "-") / f"seed-{seed}"
 
     @property
@@ -46,6 +51,10 @@ class Experiment:
     @property
     def runs(self):
         return [Run.load(self.folder(seed)) for seed in self.trained]
+
+    @property
+    def shipped_path(self):
+        return load_game(self.game).part(Pretrained).folder / f"{self.preset}.safetensors"
 
     def cpu_seconds(self, seed):
         return json.loads((self.folder(seed) / "cost.json").read_text())["cpu_seconds"]
@@ -58,6 +67,7 @@ class Experiment:
         # A resumed run would be timed only in part.
         shutil.rmtree(folder, ignore_errors=True)
         settings = ["--preset", self.preset, *self.more, "--set", "train.eval_games=0", "--seed", str(seed)]
+        settings += ["--init", str(self.start.folder(seed))] if self.start else []
         arguments = ["train", self.game, "--out", folder, *settings]
         command, variables = [sys.executable, "-m", "ballyhoo", *arguments], self.commit and installed(self.commit)
         process = subprocess.Popen(command, cwd=ROOT, env=os.environ | dict(variables), stderr=subprocess.DEVNULL)

@@ -5,9 +5,8 @@ from itertools import pairwise
 from pathlib import Path
 
 import ballyhoo
-from ballyhoo.configs.config_file import preset_names, preset_source
-from ballyhoo.configs.recipe import ExpertRecipe, Recipe
-from ballyhoo.configs.settings import resolve
+from ballyhoo.configs.config_file import Source, preset_names, preset_source
+from ballyhoo.configs.settings import resolve, resolve_imitation
 from ballyhoo.core.options import toml_value
 from ballyhoo.training.learners.expert import ExpertFit
 from benchmarks.pages import GAMES, RESULTS, table
@@ -57,22 +56,25 @@ def observation(game):
     return table(["Index", "Feature", "Entries", "Divided by", "Meaning"], rows)
 
 
-def recipe(_):
-    recipes = [resolve(game, [])[1] for game in GAMES]
+def _recipes(recipes):
+    model = type(recipes[0])
     rows = [
-        [f"`{name}`", *(_default(getattr(it, name)) for it in recipes), Recipe.allowed(name), field.description]
-        for name, field in Recipe.model_fields.items()
+        [f"`{name}`", *(_default(getattr(it, name)) for it in recipes), model.allowed(name), field.description]
+        for name, field in model.model_fields.items()
     ]
     return table(["Key", "Circus Divas", "Step Right Up", "Range", "Meaning"], rows)
+
+
+def recipe(_):
+    return _recipes([resolve(game, [])[1] for game in GAMES])
+
+
+def imitation(_):
+    return _recipes([resolve_imitation(game, [Source("", train={"imitate": "expert"})])[1] for game in GAMES])
 
 
 def fitting(_):
-    recipes = [ExpertFit.resolve(game, [])[1] for game in GAMES]
-    rows = [
-        [f"`{name}`", *(_default(getattr(it, name)) for it in recipes), ExpertRecipe.allowed(name), field.description]
-        for name, field in ExpertRecipe.model_fields.items()
-    ]
-    return table(["Key", "Circus Divas", "Step Right Up", "Range", "Meaning"], rows)
+    return _recipes([ExpertFit.resolve(game, [])[1] for game in GAMES])
 
 
 def published(page, heading, *row):
@@ -121,7 +123,8 @@ def headlines(_):
     return table(["Figure", "Measured"], rows)
 
 
-TABLES = {make.__name__: make for make in (options, presets, actions, observation, recipe, fitting, headlines)}
+_MAKERS = options, presets, actions, observation, recipe, imitation, fitting, headlines
+TABLES = {make.__name__: make for make in _MAKERS}
 
 
 def refreshed(text):

@@ -5,14 +5,14 @@ from functools import partial
 
 from ballyhoo.agents.builtin import baselines
 from ballyhoo.agents.factory import AgentFactory, AgentSpec
-from ballyhoo.agents.optimal import player_of, plays_by
+from ballyhoo.agents.optimal import PlaysBy, player_of, plays_by
 from ballyhoo.core import progress
 from ballyhoo.core.errors import whole_number
 from ballyhoo.core.files import File
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.conditions import survey
 from ballyhoo.evaluation.luck import LUCK_NOTE, luck_watcher, luck_yardstick
-from ballyhoo.evaluation.match import DEFAULT_GAMES, MAX_GAMES, Match, Outcome, WatcherMaker, versus
+from ballyhoo.evaluation.match import DEFAULT_GAMES, MAX_GAMES, InOrder, Match, Outcome, WatcherMaker, here, versus
 from ballyhoo.evaluation.regret import Regret, RegretWatcher
 from ballyhoo.evaluation.results import Evaluation, Result
 from ballyhoo.evaluation.text_matches import TextMatches
@@ -40,6 +40,7 @@ def evaluate(
     regret_by: Sequence[Yardstick] = (),
     luck_adjusted: bool = False,
     replies: File | None = None,
+    in_order: InOrder = here,
     advance: Callable[[int], object] = lambda games: None,
 ) -> Evaluation:
     """Play a match against each opponent, who takes all the other seats.
@@ -56,6 +57,7 @@ def evaluate(
         regret_by: Yardsticks by which to value its moves, each in a match against that yardstick's agent.
         luck_adjusted: Also measure the luck of each match.
         replies: A file in which to keep the replies of text agents.
+        in_order: Runs the matches that have no text agent, and solve no hands.
         advance: Hears how many more games are done.
     """
     whole_number("games", games, 1, MAX_GAMES)
@@ -96,7 +98,10 @@ def evaluate(
             if valued_by:
                 watchers = [*watchers, partial(RegretWatcher, valued_by)]
             match = Match(rules, lineup, games, seed, deals, watchers)
-            outcome = spoken.play(match, report) if spoken.takes(match) else match.play(report)
+            # Each process would solve every hand again, where this one solves each once, on all its cores.
+            solvers = [valued_by, luck_by, *(it.make.kind for it in lineup if isinstance(it.make, PlaysBy))]
+            runner = here if any(it and it.solves_deals for it in solvers) else in_order
+            outcome = spoken.play(match, report) if spoken.takes(match) else match.play(report, runner)
             if valued_by:
                 regrets[valued_by.objective] = Regret.of(valued_by, outcome)
             return outcome

@@ -9,6 +9,7 @@ import numpy as np
 
 from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.core.errors import InputError, whole_number
+from ballyhoo.core.threads import on_one_thread
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
@@ -105,6 +106,15 @@ class Outcome:
         return Outcome(tallies, _heaviest(self.examples + other.examples), added_counts([self.replies, other.replies]))
 
 
+# Runs tasks, perhaps in other processes, and gives their results in the order of the tasks.
+InOrder = Callable[[Iterable[Callable[[], Outcome]]], Iterable[Outcome]]
+
+
+def here(tasks: Iterable[Callable[[], Outcome]]) -> Iterable[Outcome]:
+    """The `InOrder` that runs each task in this process, as a worker would."""
+    return map(on_one_thread, tasks)
+
+
 @dataclass(frozen=True)
 class Match:
     """`games` games in which `lineup[0]`, the subject, plays the rest of the lineup.
@@ -133,15 +143,14 @@ class Match:
         """The parts of the match. Any process can play any of them, in any order."""
         return chunks_of(self.games)
 
-    def play(self, advance: Callable[[int], object] = lambda games: None) -> Outcome:
-        """Play the whole match here. `advance` hears how many more games are done."""
+    def play(self, advance: Callable[[int], object] = lambda games: None, in_order: InOrder = here) -> Outcome:
+        """Play the whole match, a chunk to a task. `advance` hears how many more games are done."""
 
-        def played(chunk: int) -> Outcome:
-            outcome = self.play_chunk(chunk)
+        def reported(outcome: Outcome) -> Outcome:
             advance(outcome["score"].count)
             return outcome
 
-        return combine(map(played, self.chunks))
+        return combine(map(reported, in_order(partial(self.play_chunk, chunk) for chunk in self.chunks)))
 
     def play_chunk(self, chunk: int) -> Outcome:
         """Play one part of the match."""

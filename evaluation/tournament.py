@@ -1,7 +1,7 @@
 """Every agent against every other: the work of `ballyhoo tournament`."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import combinations, islice, permutations
 
@@ -9,19 +9,15 @@ from ballyhoo.agents.factory import AgentFactory
 from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError, brief
 from ballyhoo.core.files import File
-from ballyhoo.core.threads import on_one_thread
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.conditions import survey
 from ballyhoo.evaluation.luck import LUCK_NOTE, luck_watcher, luck_yardstick
-from ballyhoo.evaluation.match import Match, Outcome, combine, versus
+from ballyhoo.evaluation.match import InOrder, Match, Outcome, combine, here, versus
 from ballyhoo.evaluation.standings import Pairing, Tournament
 from ballyhoo.evaluation.text_matches import TextMatches
 from ballyhoo.solvers.yardsticks import Yardsticks
 
 MAX_AGENTS = 32
-
-# Runs tasks, wherever it likes, and gives their results in order.
-InOrder = Callable[[Iterable[Callable[[], Outcome]]], Iterator[Outcome]]
 
 
 def pairings(rules: Rules, agents: int) -> list[Pairing]:
@@ -45,7 +41,7 @@ def tournament(
     yardsticks: Yardsticks | None = None,
     luck_adjusted: bool = False,
     replies: File | None = None,
-    in_order: InOrder = lambda tasks: map(on_one_thread, tasks),
+    in_order: InOrder = here,
     advance: Callable[[int], object] = lambda games: None,
 ) -> Tournament:
     """Play every pairing on the same deals and dice. The other arguments are as for `evaluate`.

@@ -47,7 +47,9 @@ def plan_run(
         if not Run.exists(folder):
             run.check_unused()
     if device != "cpu" and not run.kind.takes_device:
-        raise InputError(f"--device is for PPO and --imitate. The learner {run.learner} does not take one, so leave it out.")
+        raise InputError(
+            f"--device is for PPO and --imitate. The learner {run.learner} does not take one, so leave it out."
+        )
     return with_learner(run, sources, given, resume, device)
 
 

@@ -109,7 +109,7 @@ class TurnPPO(OnPolicyBase):
             if not (isinstance(self.policy, Network) and self._rules):
                 raise InputError("slot_units shares the stock network's weights in one of our games. Set it to 0.")
             Ties(self.policy.linears, self._rules, self.recipe.slot_units).hold_through(self.policy.optimizer)
-        self._passes = passes_for(self.policy, max(self.n_envs, self.recipe.minibatch))
+        self._passes = passes_for(self.policy, max(self.n_envs, self.recipe.minibatch), self.recipe.threads)
         self._make_room()
 
     def _built(self, network: Any) -> MaskedPolicy:

@@ -1,4 +1,4 @@
-"""Learn from a teacher. The pupil makes more and more of the moves, and so is taught in the positions that it reaches."""
+"""Learn from a teacher. The pupil makes more and more of the moves, and so is taught where its own play leads."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -36,8 +36,8 @@ from ballyhoo.training.torch_trainer import TorchTrainer, check_device
 LOSSES = np.dtype([(name, "f8") for name in ("expected_regret", "cross_entropy", "value_loss")])
 # Where the teacher has no values, the pupil learns its own from the rewards, by this lambda.
 _GAE_LAMBDA = 0.8
-import os
-_CE0, _CE1 = float(os.environ.get("CE0", 0.3)), float(os.environ.get("CE1", 0.0))
+# Where it has values, this is the first weight of the cross-entropy, beside an expected regret of about 1.
+_FIRST_ENTROPY_WEIGHT = 0.3
 
 
 class Pupil(TorchTrainer):
@@ -65,7 +65,7 @@ class Pupil(TorchTrainer):
         self.optimizers = [OPTIMIZERS[recipe.optimizer](self.module.parameters(), recipe.learning_rate)]
         if recipe.slot_units and isinstance(self.module, Network):
             Ties(self.module.linears, rules, recipe.slot_units).hold_through(self.optimizers[0])
-        self._passes = passes_for(self.module, max(recipe.num_games, recipe.minibatch + 1))
+        self._passes = passes_for(self.module, max(recipe.num_games, recipe.minibatch + 1), recipe.threads)
         shape = recipe.rollout_steps, recipe.num_games
         self._rollout = Rollout(*shape, rules.players, rules.layout.size, len(rules.action_names))
         self._regrets, self._returns = np.zeros(self._rollout.masks.shape, np.float32), np.zeros(shape, np.float32)
@@ -102,7 +102,9 @@ class Pupil(TorchTrainer):
         if advice.returns is not None:
             return np.ones(rollout.dones.shape, bool)
         rollout.values[-1], rollout.movers[-1] = forward(arena.observations().copy())[:, -1], arena.movers()
-        advantages, known = per_player_gae(rollout.values, rollout.movers, rollout.rewards, rollout.dones, 1, _GAE_LAMBDA)
+        advantages, known = per_player_gae(
+            rollout.values, rollout.movers, rollout.rewards, rollout.dones, 1, _GAE_LAMBDA
+        )
         self._returns[:] = advantages + rollout.values[:-1]
         return known
 
@@ -114,7 +116,7 @@ class Pupil(TorchTrainer):
         regret_weight, entropy_weight = 0.0, 1.0
         if self._teacher.yardstick:
             regret_weight = 1 / max(float(self._regrets[rollout.masks != 0].mean()), 1e-9)
-            entropy_weight = _CE0 * (1 - progress) ** 2 + _CE1
+            entropy_weight = _FIRST_ENTROPY_WEIGHT * (1 - progress) ** 2
         columns = rollout.observations, rollout.masks, self._regrets, self._returns, known
         observations, *lessons = (column.reshape(known.size, *column.shape[2:]) for column in columns)
         weights, losses = (regret_weight, entropy_weight, recipe.value_weight), np.zeros(1, LOSSES)

@@ -32,6 +32,10 @@ class Soap(torch.optim.Optimizer):
                     f"{tuple(block[0].shape)}. Set train.optimizer=adam."
                 )
 
+    def add_param_group(self, param_group: dict[str, Any]) -> None:
+        """torch's own would import its compiler, which takes a quarter of a short run."""
+        self.param_groups.append(self.defaults | param_group | {"params": list(param_group["params"])})
+
     @torch.no_grad()
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
         for group in self.param_groups:

@@ -52,7 +52,8 @@ class TorchTrainer(Trainer):
     def state(self) -> Tensors:
         tensors = {f"network/{name}": value for name, value in self.module.state_dict().items()}
         for number, optimizer in enumerate(self.optimizers):
-            for place, state in optimizer.state_dict()["state"].items():
+            for place, parameter in enumerate(optimizer.param_groups[0]["params"]):
+                state = optimizer.state.get(parameter, {})
                 tensors |= {f"{_optimizer_prefix(number)}{place}/{name}": value for name, value in state.items()}
         return {name: as_array(tensor) for name, tensor in tensors.items()}
 

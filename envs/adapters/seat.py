@@ -7,16 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ballyhoo.core.errors import InputError
-from ballyhoo.envs.adapters.actors import ActorMaker, default_deals
+from ballyhoo.envs.adapters.actors import ActorMaker, FastPath, default_deals
+from ballyhoo.envs.adapters.compiled_rival import SEAT, play_on, waiting
 from ballyhoo.envs.adapters.draws import DrawsByGame
 from ballyhoo.envs.adapters.rivals import Pool, Rivals
 from ballyhoo.envs.engine.batch import Batch, OnIllegal
 from ballyhoo.envs.engine.chance import Seeds, derive_seed, seed_or_fresh, seeds_by_game
-from ballyhoo.envs.engine.compiling import jit_cached
-from ballyhoo.envs.engine.record import Status
 from ballyhoo.envs.rules import Rules
 
-SEAT = 0
 _STUCK = "An error left the game on the opponent's move. Call reset() to go on."
 Opponent = ActorMaker | Pool
 
@@ -99,7 +97,7 @@ class Seat:
 
         Returns new (N,) arrays: the rewards, whoever's move paid them; `terminated`; and `truncated`.
         """
-        if _waiting(self.batch.records, self.batch.raw.rewards, self._all.copy(), self.owed, False):
+        if waiting(self.batch.records, self.batch.raw.rewards, self._all.copy(), self.owed, False):
             raise InputError(_STUCK)
         self.batch.step(actions)
         self._let_opponent_move(self._all, paid=True)
@@ -144,9 +142,12 @@ class Seat:
 
     def _let_opponent_move(self, rows: np.ndarray, paid: bool = False) -> None:
         """`paid` says whether the games' last rewards are yet to be added to `owed`."""
-        batch, waiting = self.batch, rows.copy()
-        while len(waiting := waiting[: _waiting(batch.records, batch.raw.rewards, waiting, self.owed, paid)]):
-            batch.raw.step(waiting, self.rivals.moves(waiting, self._draws))
+        batch, theirs, (member, *others) = self.batch, rows.copy(), self.rivals.members
+        if member.fast_path is FastPath.KERNEL and not others and batch.raw.is_plain_and_specialised:
+            play_on(batch.raw, member.actor, theirs, self.owed, paid)
+            return
+        while len(theirs := theirs[: waiting(batch.records, batch.raw.rewards, theirs, self.owed, paid)]):
+            batch.raw.step(theirs, self.rivals.moves(theirs, self._draws))
             paid = True
         self.rivals.ended(rows[batch.done[rows]])
 
@@ -199,14 +200,3 @@ class LoneSeat(Seat):
             self.owed[0] += reward
         if game.status[0]:
             self.rivals.ended(rows)
-
-
-@jit_cached()
-def _waiting(games: np.ndarray, rewards: np.ndarray, rows: np.ndarray, owed: np.ndarray, paid: bool) -> int:
-    """Move those of `rows` in which an opponent is to move to the front, and return how many they are."""
-    count = 0
-    for place in range(len(rows)):
-        rows[count] = row = rows[place]
-        owed[row] += rewards[row, SEAT] * paid
-        count += (games[row].player != SEAT) & (games[row].status == Status.LIVE)
-    return count

@@ -129,10 +129,20 @@ class RawGames:
         """Whether a step must read scripted rolls or write events."""
         return bool(self.rolls.size or self.events.size)
 
+    @property
+    def is_plain_and_specialised(self) -> bool:
+        """Whether its loops were compiled for its rules, and another loop may call them: no tape and no meter."""
+        return self.loops is not self._general_loops and not (self.has_tape or self.meter or RUNNING_METER.get())
+
+    @property
+    def plain_arrays(self) -> tuple[np.ndarray, ...]:
+        """What the compiled step takes before its rows and actions, for games with no tape."""
+        return self._arrays(self.rolls[:0], self.events[:0])
+
     @cached_property
     def plain_step(self) -> Callable[[np.ndarray, np.ndarray], None]:
         """The compiled step, bound to these arrays, for int64 rows and actions of games with no tape or meter."""
-        arrays = self._arrays(self.rolls[:0], self.events[:0])
+        arrays = self.plain_arrays
         # Finding it takes a millisecond, and a planner makes a new batch for every move.
         key = self.loops.step, self.packed_rules.dtype, self.offsets.dtype
         if key not in _typed_steps:

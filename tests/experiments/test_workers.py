@@ -173,3 +173,11 @@ def test_the_digest_of_the_code_covers_every_package_and_any_new_module(tmp_path
     assert digest_of({"ballyhoo/layer": layer}) == before
     (layer / "new.py").touch()
     assert digest_of({"ballyhoo": tmp_path}) != before
+
+
+def test_an_evaluation_is_the_same_on_any_number_of_processes():
+    def played(jobs):
+        asked = {"regret": True, "objective": "win", "luck_adjusted": True, "games": 6100, "jobs": jobs}
+        return ballyhoo.evaluate("step-right-up", "pretrained", "random", **asked).to_json()
+
+    assert played(2) == played(1)

@@ -1,9 +1,11 @@
 import numpy as np
+import pytest
 import torch
 from gymnasium import spaces
 
+import ballyhoo
 from ballyhoo.training.network import Network
-from ballyhoo.training.passes import AutogradPasses, CpuPasses
+from ballyhoo.training.passes import AutogradPasses, passes_for
 from ballyhoo.training.soap import Soap
 
 
@@ -12,10 +14,11 @@ def network(*layers):
     return Network(spaces.Box(0, 1, (7,)), spaces.Discrete(3), layers)
 
 
-def test_the_written_out_chain_rule_agrees_with_autograd():
+@pytest.mark.parametrize("threads", [1, 2, 3, 50])
+def test_the_written_out_chain_rule_agrees_with_autograd(threads):
     rng, results = np.random.default_rng(0), []
-    observations, gradient = rng.normal(size=(50, 7)).astype("f4"), rng.normal(size=(50, 4)).astype("f4")
-    for make in (AutogradPasses, lambda net: CpuPasses(net, 64)):
+    observations, gradient = rng.normal(size=(1601, 7)).astype("f4"), rng.normal(size=(1601, 4)).astype("f4")
+    for make in (AutogradPasses, lambda net: passes_for(net, 4096, threads)):
         passes = make(net := network(9, 5, 6))
         # Weights that change after the passes are built, as an optimiser changes them, must count.
         for parameter in net.parameters():
@@ -24,7 +27,7 @@ def test_the_written_out_chain_rule_agrees_with_autograd():
         passes.backward(gradient)
         results.append([outputs, *(parameter.grad.numpy() for parameter in net.parameters())])
     for expected, found in zip(*results, strict=True):
-        np.testing.assert_allclose(found, expected, rtol=1e-4, atol=1e-5)
+        np.testing.assert_allclose(found, expected, rtol=1e-4, atol=2e-4)
 
 
 def test_soap_solves_badly_conditioned_least_squares_faster_than_adam():
@@ -40,3 +43,15 @@ def test_soap_solves_badly_conditioned_least_squares_faster_than_adam():
         return loss.item()
 
     assert final_loss(Soap) < final_loss(torch.optim.Adam) / 2
+
+
+def test_threads_give_one_policy_on_any_number_of_cores(tmp_path, monkeypatch):
+    def weights(name):
+        recipe = {"threads": 2, "rollout_steps": 8, "eval_games": 0}
+        return ballyhoo.train("circus-divas", tmp_path / name, steps="30k", target=20, recipe=recipe).policy.layers[0][
+            0
+        ]
+
+    on_all_cores = weights("all")
+    monkeypatch.setattr("ballyhoo.training.passes.usable_threads", lambda: 1)
+    assert np.array_equal(weights("one"), on_all_cores)

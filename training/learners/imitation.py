@@ -43,7 +43,9 @@ class Imitation(Learner):
     ) -> Self:
         teacher = agent_factory(recipe.imitate if given.imitate is None else given.imitate, rules)
         if is_text_agent(teacher, rules) and not any("steps" in it.train for it in sources if not it.is_preset):
-            raise InputError(f"{teacher.name} would be asked for a reply at each of {recipe.steps:,} steps. Give --steps.")
+            raise InputError(
+                f"{teacher.name} would be asked for a reply at each of {recipe.steps:,} steps. Give --steps."
+            )
         require_training()
         network = network_class(given.network or recipe.network) if recipe.network else None
         if network:
@@ -54,10 +56,10 @@ class Imitation(Learner):
 
     @contextmanager
     def start(self, setting: Setting) -> Iterator[Trainer]:
-        from ballyhoo.agents.modules import torch_threads
+        from ballyhoo.training.passes import libraries_on_one_thread
         from ballyhoo.training.pupil import Pupil
 
-        with torch_threads(self.recipe.threads):
+        with libraries_on_one_thread():
             yield Pupil(self.rules, self.recipe, setting, self.teacher, self.network)
 
     def fingerprints(self) -> dict[str, str | None]:

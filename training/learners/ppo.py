@@ -62,10 +62,10 @@ class Ppo(Learner):
 
     @contextmanager
     def start(self, setting: Setting) -> Iterator[Trainer]:
-        from ballyhoo.agents.modules import torch_threads
+        from ballyhoo.training.passes import libraries_on_one_thread
         from ballyhoo.training.ppo_trainer import PpoTrainer
 
-        with torch_threads(self.recipe.threads):
+        with libraries_on_one_thread():
             yield PpoTrainer(self.rules, self.recipe, setting, self.pool, self.network, self.init)
 
     @property

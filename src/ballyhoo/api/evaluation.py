@@ -39,6 +39,7 @@ def evaluate(
     luck_adjusted: bool = False,
     judge: JudgeSpec = None,
     replies: File | None = None,
+    jobs: int | None = 1,
     advance: Callable[[int], object] = lambda games: None,
     **options: Any,
 ) -> Evaluation:
@@ -57,6 +58,7 @@ def evaluate(
         luck_adjusted: Also give each score with the dice taken out.
         judge: An expert's run folder, whose values of the win serve for both regret and luck.
         replies: Keep each `TextAgent`'s replies in this file, and use any that it holds in place of asking again.
+        jobs: The number of local processes, or None for one a core. The results are the same for any.
         advance: Called with the number of games just finished, as the matches go on.
         **options: The game's options, and `preset` or `config`.
 
@@ -79,19 +81,21 @@ def evaluate(
         raise InputError("A judge gives the chance of winning, so it needs --regret in wins, or --luck-adjusted.")
     specs = [] if regret and not vs else opponents_of(rules, vs)
     subject, *opponents = _named_apart([agent, *specs], rules)
-    found = play_evaluation(
-        rules,
-        subject,
-        opponents,
-        games,
-        seed,
-        deals,
-        yardsticks=yardsticks,
-        regret_by=regret_by,
-        luck_adjusted=luck_adjusted,
-        replies=replies,
-        advance=advance,
-    )
+    with Workers(jobs) as workers:
+        found = play_evaluation(
+            rules,
+            subject,
+            opponents,
+            games,
+            seed,
+            deals,
+            yardsticks=yardsticks,
+            regret_by=regret_by,
+            luck_adjusted=luck_adjusted,
+            replies=replies,
+            in_order=workers.in_order,
+            advance=advance,
+        )
     return replace(found, notes=[*found.notes, *notes])
 
 

@@ -26,6 +26,7 @@ def command(
     deals: shared.Deals = None,
     games: shared.Games = "20000",
     seed: shared.Seed = 0,
+    jobs: Annotated[int, typer.Option(metavar="N", help="Local processes, for a long match.")] = 1,
     replies: Replies = None,
     report: shared.Report = None,
     charts: shared.Charts = None,
@@ -40,6 +41,7 @@ def command(
     reporter = output.Reporter(report, charts, not no_solver)
     settings |= {"regret": regret, "objective": objective, "luck_adjusted": luck_adjusted, "judge": judge}
     sample = {"games": shared.count_from(games), "seed": seed, "deals": deals, "replies": replies}
+    settings |= {"jobs": jobs}
     with output.only_json(as_json), saying_how_far():
         played = ballyhoo.evaluate(game, agent, shared.names_from("--vs", vs), **sample, **settings)
     output.print_result(played, played.blocks(), "json" if as_json else "table")

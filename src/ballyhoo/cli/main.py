@@ -1,5 +1,7 @@
 """The `ballyhoo` command. The library loads only when a command runs, so `--help` is quick."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -87,6 +89,9 @@ def main(arguments: list[str] | None = None) -> None:
     The status is 2 for a mistake in the input, 1 if the system refused something, and 128 plus the number of a signal
     that stopped it.
     """
+    # Imports make millions of objects and no garbage. Searching them, as they come and at exit, would take seconds.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")

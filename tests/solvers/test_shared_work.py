@@ -1,0 +1,33 @@
+"""What is solved side by side, or once for many, must be what is solved alone."""
+
+import numpy as np
+import pytest
+
+import ballyhoo
+from ballyhoo.solvers.yardsticks import Yardsticks
+
+
+def decisions(rules, games, deals=None):
+    batch, player, seen = ballyhoo.batch(rules, games, seed=4, deals=deals), ballyhoo.agent("greedy", rules), []
+    for _ in range(40):
+        seen.append((batch.observations.copy(), batch.masks.copy()))
+        batch.step(player.act_batch(*seen[-1]))
+    return [np.concatenate(part) for part in zip(*seen, strict=True)]
+
+
+@pytest.mark.parametrize("options", [{}, {"preset": "boomtown"}])
+def test_the_experts_values_do_not_depend_on_the_batch(options):
+    rules = ballyhoo.make_rules("step-right-up", **options)
+    shared, (observations, masks) = Yardsticks(rules)["win"], decisions(rules, 150)
+    together, alone = (type(shared)(rules, shared.networks) for _ in range(2))
+    rows = np.arange(0, len(masks), 13)
+    one_by_one = np.concatenate([alone.batch_values(observations[[row]], masks[[row]]) for row in rows])
+    np.testing.assert_array_equal(together.batch_values(observations, masks)[rows], one_by_one)
+
+
+def test_a_hands_values_do_not_depend_on_the_hands_solved_with_it():
+    rules = ballyhoo.make_rules("step-right-up", players=1)
+    kind, (observations, masks) = type(Yardsticks(rules).solver), decisions(rules, 6, deals=6)
+    np.testing.assert_array_equal(
+        kind(rules).batch_values(observations, masks)[:1], kind(rules).batch_values(observations[:1], masks[:1])
+    )
