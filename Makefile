@@ -67,4 +67,4 @@ docs: .venv/.with-dev
 	@echo "The manual is at file://$(CURDIR)/build/site/index.html"
 
 bench: .venv/.with-bench
-	$(BIN)/python -m benchmarks.speed $(if $(PUFFERLIB),--pufferlib $(PUFFERLIB))
+	$(BIN)/python -m benchmarks.speed

@@ -1,13 +1,7 @@
 """Other libraries' games, played with random legal moves. Each function returns a contender for `race`."""
 
-import ctypes
 import random
-import subprocess
-import tempfile
-from functools import partial
-from pathlib import Path
 
-import numpy as np
 import pettingzoo
 
 
@@ -61,24 +55,6 @@ def pgx_game(name, games, scan):
     return work
 
 
-def open_spiel_pig():
-    import pyspiel
-
-    game, rng = pyspiel.load_game("pig"), random.Random(0)
-
-    def work():
-        state, decisions = game.new_initial_state(), 0
-        while not state.is_terminal():
-            if not state.is_chance_node():
-                np.asarray(state.observation_tensor())
-                decisions += 1
-            # Its chance outcomes are equally likely.
-            state.apply_action(rng.choice(state.legal_actions()))
-        return decisions
-
-    return work
-
-
 def gym_loop(env):
     """Random moves in one Gymnasium environment, legal ones if it has a mask."""
     rng, (_, info), actions = random.Random(0), env.reset(seed=0), list(range(env.action_space.n))
@@ -93,18 +69,3 @@ def gym_loop(env):
         return 200
 
     return work
-
-
-def tripletriad(source, games):
-    """PufferLib's C game, built from its unpacked source archive, with its moves chosen in C too."""
-    headers = [source / "pufferlib/ocean/tripletriad", *source.glob("raylib-*/include")]
-    if not (headers[0] / "tripletriad.h").exists():
-        raise SystemExit(f"{source} is not PufferLib's unpacked source: it has no pufferlib/ocean/tripletriad.")
-    # The linker drops its drawing code, so raylib is not needed.
-    flags = "-O3 -march=native -shared -fPIC -fvisibility=hidden -ffunction-sections -Wl,--gc-sections"
-    with tempfile.TemporaryDirectory() as folder:
-        driver, built = Path(__file__).with_name("tripletriad.c"), f"{folder}/tripletriad.so"
-        subprocess.run(["gcc", *flags.split(), *(f"-I{it}" for it in headers), driver, "-o", built], check=True)
-        library = ctypes.CDLL(built)
-    library.make.restype = ctypes.c_void_p
-    return partial(library.step, ctypes.c_void_p(library.make(games)), games)

@@ -6,6 +6,7 @@ Each side is a process of its own, which does a turn's work when it is asked, so
 import argparse
 import hashlib
 import io
+import itertools
 import json
 import os
 import subprocess
@@ -16,23 +17,25 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 
 import ballyhoo
-from benchmarks import peers
-from benchmarks.timing import REPEATS, Comparison, one_core, race
+from ballyhoo.envs.catalog import gym_id
+from benchmarks.timing import REPEATS, SLOW_REPEATS, Comparison, one_core, rate_of
 
 ROOT = Path(__file__).resolve().parent.parent
 RELEASE = "d84d66d"
 GAMES = ("circus-divas", "step-right-up")
+BATCH = 4096
 # The presets may be tuned between releases, so both sides are given these.
 SAME_RECIPE = {"layers": [64, 64], "gae_lambda": 0.6, "value_weight": 1.0, "eval_games": 0}
 SAME_RECIPE |= {"learning_rate": 5e-3, "entropy_bonus": 0.15, "final_entropy_bonus": 0.05}
 
 
-def random_play(game, games, specialise=True):
+def random_play(game, games):
     """Random legal moves through the checked, public `step`, with observations and masks."""
-    batch = ballyhoo.batch(game, games, seed=0, specialise=specialise)
+    batch = ballyhoo.batch(game, games, seed=0, specialise=True)
     agent = ballyhoo.agent("random", batch, seed=0)
 
     def work():
@@ -42,20 +45,42 @@ def random_play(game, games, specialise=True):
     return work
 
 
-def training(game):
+def vector(game):
+    envs = gymnasium.make_vec(gym_id(game, 0), BATCH, opponent="heuristic")
+    agent, (observations, infos) = ballyhoo.agent("random", envs, seed=0), envs.reset(seed=0)
+
+    def work():
+        nonlocal observations, infos
+        observations, *_, infos = envs.step(agent.act_batch(observations, infos["action_mask"]))
+        return BATCH
+
+    return work
+
+
+def training(game, threads=1):
+    """A rollout of the default recipe, and its update."""
+    from ballyhoo.configs.settings import resolve
     from ballyhoo.training.arena import SelfPlay
     from ballyhoo.training.ppo import TurnPPO
 
-    model = TurnPPO(SelfPlay(ballyhoo.make_rules(game), 1024, seed=0))
-    return lambda: model.learn(steps := model.n_steps * model.n_envs, reset_num_timesteps=False) and steps
+    rules, recipe = resolve(game, [])
+    model = TurnPPO(SelfPlay(rules, recipe.num_games, seed=0), recipe.model_copy(update={"threads": threads}))
+    return lambda: model.learn(recipe.rollout_size, reset_num_timesteps=False) and recipe.rollout_size
 
 
+def regret(game):
+    """Each call plays new games, since the expert keeps the turns that it has solved."""
+    seeds, games = itertools.count(), 6000
+    asked = {"regret": True, "objective": "win", "games": games}
+    return lambda: ballyhoo.evaluate(game, "pretrained", seed=next(seeds), **asked) and games
+
+
+# Each with its games, and its repeats.
 WORK = {
-    "batch of 4,096": lambda game: random_play(game, 4096),
-    "batch of 4,096, `specialise=False`": lambda game: random_play(game, 4096, False),
-    "batch of 40,960": lambda game: random_play(game, 40_960),
-    "AEC loop": lambda game: peers.aec_loop(ballyhoo.env(game)),
-    "training": training,
+    f"batch of {BATCH:,}": (lambda game: random_play(game, BATCH), GAMES, REPEATS),
+    f"`make_vec` of {BATCH:,}": (vector, GAMES, REPEATS),
+    "training": (training, GAMES, REPEATS),
+    "regret in wins": (regret, ["step-right-up"], SLOW_REPEATS),
 }
 
 
@@ -80,9 +105,15 @@ def results(game):
 
 def serve():
     """Answer each line of stdin with a rate, or with the digests."""
-    contender = cache(lambda what, game: WORK[what](game))
+
+    @cache
+    def contender(what, game):
+        work = WORK[what][0](game)
+        work()
+        return work
+
     for what, game in map(json.loads, sys.stdin):
-        answer = results(game) if what == "results" else race({what: contender(what, game)}, 1)[what][0]
+        answer = results(game) if what == "results" else rate_of(contender(what, game))
         print(json.dumps(answer), flush=True)
 
 
@@ -115,9 +146,9 @@ def side(variables):
 
 def against_release(commit=RELEASE, only=""):
     with one_core(), side({}) as ours, side(installed(commit)) as theirs:
-        for game in GAMES:
-            for what in (what for what in WORK if only in what):
-                rates = np.array([[ask(what, game) for ask in (ours, theirs)] for _ in range(REPEATS)])
+        for what, (_, games, repeats) in WORK.items():
+            for game in games if only in what else ():
+                rates = np.array([[ask(what, game) for ask in (ours, theirs)] for _ in range(repeats)])
                 yield Comparison(f"{game}, {what}", f"`{commit}`", *rates.T)
 
 

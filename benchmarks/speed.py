@@ -1,62 +1,57 @@
-"""The speed of the environments: python -m benchmarks.speed. Needs the `bench` extra and an idle machine."""
+"""The speed of what users wait for: python -m benchmarks.speed. Needs the `bench` extra and two idle cores."""
 
-import argparse
 from importlib.metadata import version
-from pathlib import Path
 
-from benchmarks import engine, paths, processes, profiles
-from benchmarks.pages import publish, table
-from benchmarks.release import RELEASE
-from benchmarks.timing import HEADINGS, REPEATS
+from ballyhoo.training.passes import libraries_on_one_thread
+from benchmarks import paths, processes, profiles
+from benchmarks.pages import GAMES, publish, table
+from benchmarks.release import against_release, training
+from benchmarks.timing import HEADINGS, REPEATS, SLOW_REPEATS, Comparison, race
 
 METHOD = f"""\
-The peers play different games, so a ratio compares libraries at their own games, not one game in two libraries.
-Rates are decisions a second, on one core unless the row says otherwise. Moves are random and legal, with seed 0, and
-every decision builds an observation and a mask. Contenders take turns for {REPEATS} repeats; a row gives the medians,
-and the ratio's median and range."""
-PATHS = """\
-The Gymnasium and SB3 rows play against `heuristic`, and count only the user's own steps. Each of those also pays for
-the opponent's moves. `eval` counts both players' decisions, and `imagine` counts games."""
-ENGINE = """\
-Pgx gets the faster of a jitted step and a 32-step `lax.scan`. Threads share the choosing of moves as well as the step.
-Two separate halves never wait for each other, so they show the most that two threads can give on the machine. The rows
-for `eval` are games a second."""
-PROFILES = f"""\
-Estimates, from sampling the stack on one core: for {profiles.SECONDS} s of play, or through one first run. A vector
-environment's compiled step plays the opponent's moves too, and SB3 needs a new dict for each game at each step. A first
-run is mostly numba typing and lowering the rules in Python."""
-PUFFERLIB = {
-    True: "PufferLib's built-in opponent makes 8 more choices in every 11 steps, which are not counted.",
-    False: "PufferLib was not measured. To add it, unpack its source archive, and run `make bench PUFFERLIB=FOLDER`.",
-}
+Rates are decisions a second, on one core unless the row says otherwise. Contenders take turns for {REPEATS} repeats; a row
+gives the medians, and the ratio's median and range. Moves are random and legal, with seed 0, and every decision builds
+an observation and a mask. The Gymnasium and SB3 rows count only the user's own steps, each of which also pays for the
+moves of `heuristic`."""
+PEERS = f"""\
+The peers play different games, so a ratio compares libraries at their own games. Pgx {version("pgx")} gets the faster of a
+jitted step and a 32-step `lax.scan`."""
+RELEASE = f"""\
+Training is the default recipe's rollouts and updates, without its measuring. Regret is `pretrained`'s, in games a
+second, over {SLOW_REPEATS} repeats."""
+COMMANDS = """\
+Wall time on both cores, with the kernels already compiled. Each is a median of up to three runs, and memory is the peak
+of the largest process."""
+
+
+def on_two_threads():
+    for game in GAMES:
+        with libraries_on_one_thread():
+            rates = race({threads: training(game, threads) for threads in (2, 1)})
+        yield Comparison(f"{game}, training with `threads=2`", "one thread", rates[2], rates[1])
+
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pufferlib", type=Path, help="the folder of PufferLib 3.0.0's unpacked source archive")
-    if (pufferlib := parser.parse_args().pufferlib) is None:
-        print(PUFFERLIB[False])
-    users = [it.row() for it in paths.users_paths()]
-    batches = sorted([*engine.scaling(), *engine.against_peers(pufferlib)], key=lambda it: it.what.partition(",")[0])
+    with libraries_on_one_thread():
+        shares = list(profiles.rows())
     publish(
         "speed",
         "Speed",
-        "make bench" + " PUFFERLIB=pufferlib-3.0.0" * bool(pufferlib),
+        "make bench",
         METHOD,
-        "Peers: " + ", ".join(f"{name} {version(name)}" for name in ("pgx", "jax", "open_spiel")) + ".",
-        "## Environments, matches and agents",
-        PATHS,
-        table(HEADINGS, users),
-        "## The batch engine",
-        f"{ENGINE} {PUFFERLIB[bool(pufferlib)]}",
-        table(HEADINGS, [it.row() for it in batches]),
-        "## The first run",
-        f"From an empty cache, beside the release `{RELEASE}`. The two run at once, on a core each. A row gives the "
-        f"medians of as many runs as start within {processes.PATIENCE} s.",
-        table(["Command", "Time", "Release", "Ratio", "Peak memory", "Release"], processes.first_runs()),
-        "## Where the time goes",
-        PROFILES,
-        table(["Path", "Shares of its time"], profiles.rows()),
+        "## The environments",
+        PEERS,
+        table(HEADINGS, [it.row() for it in paths.against_peers()]),
+        "## Beside the last release, and on two threads",
+        RELEASE,
+        table(HEADINGS, [it.row() for it in [*against_release(), *on_two_threads()]]),
         "## Whole commands",
-        "With the kernels already compiled.",
-        table(["Command", "Time", "Peak memory"], processes.commands()),
+        COMMANDS,
+        table(["Command", "Time", "Memory", "Against", "Time", "Times as fast"], processes.commands()),
+        "## The first run",
+        "From an empty cache, and then again.",
+        table(["Command", "First", "Again", "Peak memory"], processes.first_runs()),
+        "## Where the time goes",
+        "Estimates from `cProfile`, on one thread.",
+        table(["Path", "Shares of its time"], shares),
     )

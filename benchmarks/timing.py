@@ -33,6 +33,14 @@ def rate(value):
     return f"{value / 1e6:.2f}M" if value >= 1e6 else f"{value / 1e3:.1f}k"
 
 
+def rate_of(work):
+    """Steps a second, in one short turn."""
+    steps, start = 0, time.perf_counter()
+    while (elapsed := time.perf_counter() - start) < SECONDS:
+        steps += work()
+    return steps / elapsed
+
+
 def race(contenders, repeats=REPEATS):
     """Steps a second in each repeat, by name. A contender does some work and returns how many steps that was."""
     for work in contenders.values():
@@ -40,10 +48,7 @@ def race(contenders, repeats=REPEATS):
     rates = {name: [] for name in contenders}
     for _ in range(repeats):
         for name, work in contenders.items():
-            steps, start = 0, time.perf_counter()
-            while (elapsed := time.perf_counter() - start) < SECONDS:
-                steps += work()
-            rates[name].append(steps / elapsed)
+            rates[name].append(rate_of(work))
     return {name: np.array(values) for name, values in rates.items()}
 
 
