@@ -9,13 +9,13 @@ from benchmarks.release import against_release, training
 from benchmarks.timing import HEADINGS, REPEATS, SLOW_REPEATS, Comparison, race
 
 METHOD = f"""\
-Rates are decisions a second, on one core unless the row says otherwise. Contenders take turns for {REPEATS} repeats; a row
-gives the medians, and the ratio's median and range. Moves are random and legal, with seed 0, and every decision builds
-an observation and a mask. The Gymnasium and SB3 rows count only the user's own steps, each of which also pays for the
-moves of `heuristic`."""
+Rates are decisions a second, on one core unless the row says otherwise. Contenders take turns for {REPEATS} repeats;
+a row gives the medians, and the ratio's median and range. Moves are random and legal, with seed 0, and every decision
+builds an observation and a mask. The Gymnasium and SB3 rows count only the user's own steps, each of which also pays
+for the moves of `heuristic`."""
 PEERS = f"""\
-The peers play different games, so a ratio compares libraries at their own games. Pgx {version("pgx")} gets the faster of a
-jitted step and a 32-step `lax.scan`."""
+The peers play different games, so a ratio compares libraries at their own games. Pgx {version("pgx")} gets the
+faster of a jitted step and a 32-step `lax.scan`."""
 RELEASE = f"""\
 Training is the default recipe's rollouts and updates, without its measuring. Regret is `pretrained`'s, in games a
 second, over {SLOW_REPEATS} repeats."""

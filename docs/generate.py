@@ -92,10 +92,13 @@ def headlines(_):
     def strength(preset):
         return float(published("strength", "Mean [95%]", preset))
 
-    def speed(heading, what, peer, page="speed"):
-        return " and ".join(published(page, heading, f"{game}, {what}", peer) for game in GAMES)
+    def on_benchmark(learner):
+        return float(published("benchmark", learner, "relative regret"))
 
-    gym, batch = ("`gymnasium.make", "Gymnasium `Blackjack-v1"), ("batch of 4,096", "Pgx `kuhn_poker")
+    def speed(heading, what, peer):
+        return " and ".join(published("speed", heading, f"{game}, {what}", peer) for game in GAMES)
+
+    batch = "batch of 4,096", "Pgx `kuhn_poker"
     rows = [
         [
             "Trained for Circus Divas: score against perfect play, of a possible 0.5",
@@ -105,20 +108,11 @@ def headlines(_):
             "Trained for Step Right Up: score against the expert, of an even 0.5",
             f"{strength('step-right-up default'):.3f}",
         ],
-        [
-            "The expert of Step Right Up: score against `heuristic`",
-            f"{float(published('expert', 'Luck-adjusted', 'default', '2', 'heuristic')):.3f}",
-        ],
-        ["Trained for Step Right Up alone: share of optimal profit", f"{strength('step-right-up solitaire'):.1%}"],
-        ["One Gymnasium environment, in the two games: steps a second against `heuristic`", speed("Rate", *gym)],
-        ["... as a multiple of Gymnasium's Blackjack", speed("Ratio", *gym)],
-        ["`make_vec` of 4,096: steps a second", speed("Rate", "`make_vec` of 4,096", "batch of 4,096")],
-        ["The raw batch engine: decisions a second", speed("Rate", *batch)],
+        ["The same, as a pupil of the expert", f"{0.5 - float(published('teaching', 'Regret [95%]', 'default')):.3f}"],
+        ["The benchmark: relative regret of `ppo`, where `heuristic` has 1", f"{on_benchmark('ppo'):.2f}"],
+        ["... and of stock MaskablePPO", f"{on_benchmark('maskable-ppo'):.2f}"],
+        ["The batch engine, in the two games: decisions a second", speed("Rate", *batch)],
         ["... as a multiple of Pgx's Kuhn poker", speed("Ratio", *batch)],
-        [
-            "The learner, as a multiple of MaskablePPO's speed",
-            speed("Ratio", "the default recipe", "MaskablePPO, same batches and layers", "learner"),
-        ],
     ]
     return table(["Figure", "Measured"], rows)
 
