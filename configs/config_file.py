@@ -32,6 +32,11 @@ class Source:
     def is_preset(self) -> bool:
         return self.name.startswith("preset ")
 
+    @property
+    def preset(self) -> str:
+        """The preset's name, if it is one."""
+        return self.name.removeprefix("preset ") if self.is_preset else ""
+
 
 @dataclass(frozen=True)
 class Presets(Part):
@@ -79,7 +84,7 @@ def flag_words(sources: Sequence[Source]) -> list[str]:
     words = []
     for source in sources:
         if source.is_preset:
-            words += ["--preset", source.name.removeprefix("preset ")]
+            words += ["--preset", source.preset]
             continue
         settings = {**source.rules, **{f"train.{key}": value for key, value in source.train.items()}}
         for key, value in settings.items():

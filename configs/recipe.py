@@ -99,7 +99,7 @@ class Recipe(RunRecipe):
 
 
 class ImitationRecipe(RunRecipe):
-    """How a pupil learns. By default it has the network of PPO's recipe, and a sixteenth of that recipe's steps."""
+    """How a pupil learns. By default it has the network of PPO's recipe, and a twelfth of that recipe's steps."""
 
     imitate: str = Field(min_length=1, description="The teacher: any agent")
     steps: Count = Field(2_000_000, ge=1, le=10**12, description="Decisions to learn from, rounded up to a rollout")
@@ -108,7 +108,7 @@ class ImitationRecipe(RunRecipe):
     minibatch: Count = Field(2048, ge=2, le=65_536, description="Decisions in each gradient step")
     epochs: Whole = Field(6, ge=1, le=100, description="Passes over each rollout")
     layers: Layers = Field((96, 64, 64), max_length=MAX_HIDDEN_LAYERS, description="Widths of the hidden layers")
-    learning_rate: Real = Field(3e-3, ge=0, le=1, description="At the start. It falls evenly to zero")
+    learning_rate: Real = Field(8e-3, ge=0, le=1, description="At the start. It falls evenly to zero")
     pupil_share: Real = Field(0.7, ge=0, le=1, description="The share of the moves that the pupil makes by the end")
     value_weight: Real = Field(1.0, ge=0, le=1000, description="Weight of the value loss")
     threads: Whole = Field(1, ge=1, le=256, description="CPU threads. The same seed and threads give the same policy")

@@ -25,7 +25,7 @@ WARM_SLOWER, WARM_ROLLOUTS = 5, 10
 # The key of a `[train]` table that says which learner the table is for, and what it is by default.
 LEARNER, PPO = "learner", "ppo"
 # The learner that naming a teacher asks for, and how many of PPO's steps one of its own stands for.
-IMITATION, IMITATION_FEWER = "imitation", 16
+IMITATION, IMITATION_FEWER = "imitation", 12
 
 ConfigFile = str | Path | None
 
@@ -69,7 +69,9 @@ def resolve(game: str, sources: Sequence[Source]) -> tuple[Rules, Recipe]:
 
 def resolve_imitation(game: str, sources: Sequence[Source]) -> tuple[Rules, ImitationRecipe]:
     """The rules and a pupil's recipe, which starts from the one that PPO would have under the same preset."""
-    rules, usual = resolve(game, [source if source.is_preset else replace(source, train={}) for source in sources])
+    # A preset's table is PPO's, so it may have been taken out of these sources.
+    for_ppo = (preset_source(game, it.preset) if it.preset else replace(it, train={}) for it in sources)
+    rules, usual = resolve(game, list(for_ppo))
     own_keys = {fold(key) for source in sources if not source.is_preset for key in source.train}
     start = {
         "steps": max(usual.steps // IMITATION_FEWER, 1),

@@ -153,3 +153,9 @@ def test_a_file_cannot_name_a_teachers_code_and_the_benchmark_takes_no_teacher(t
         ballyhoo.train("circus-divas", tmp_path / "run", config=tmp_path / "taught.toml")
     with pytest.raises(ballyhoo.InputError, match="without a teacher"):
         ballyhoo.benchmark("ppo", tmp_path / "entry", recipe={"imitate": "expert"})
+
+
+@pytest.mark.parametrize("settings", [{"preset": "boomtown"}, {"hire_prices": [1, 2, 3, 4, 5]}])
+def test_a_pupil_has_the_network_of_the_recipe_that_suits_its_rules(tmp_path, settings):
+    trained = ballyhoo.train("step-right-up", tmp_path, imitate="greedy", steps=1, recipe=SHORT, **settings)
+    assert (trained.run.recipe.layers, trained.run.recipe.slot_units) == ((96, 64, 64), 0.2)
