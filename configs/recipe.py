@@ -99,7 +99,7 @@ class Recipe(RunRecipe):
 
 
 class ImitationRecipe(RunRecipe):
-    """How a pupil learns. By default it has the network of PPO's recipe, and a twelfth of that recipe's steps."""
+    """How a pupil learns. Its network and its steps follow by default from PPO's recipe for the same rules."""
 
     imitate: str = Field(min_length=1, description="The teacher: any agent")
     steps: Count = Field(2_000_000, ge=1, le=10**12, description="Decisions to learn from, rounded up to a rollout")

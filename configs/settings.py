@@ -24,8 +24,10 @@ WARM_SLOWER, WARM_ROLLOUTS = 5, 10
 
 # The key of a `[train]` table that says which learner the table is for, and what it is by default.
 LEARNER, PPO = "learner", "ppo"
-# The learner that naming a teacher asks for, and how many of PPO's steps one of its own stands for.
-IMITATION, IMITATION_FEWER = "imitation", 12
+# The learner that naming a teacher asks for.
+IMITATION = "imitation"
+# A pupil gets this many decisions for each of the gradient steps of PPO's recipe, and so takes somewhat less time.
+_LESSONS_A_GRADIENT_STEP = 300
 
 ConfigFile = str | Path | None
 
@@ -74,7 +76,7 @@ def resolve_imitation(game: str, sources: Sequence[Source]) -> tuple[Rules, Imit
     rules, usual = resolve(game, list(for_ppo))
     own_keys = {fold(key) for source in sources if not source.is_preset for key in source.train}
     start = {
-        "steps": max(usual.steps // IMITATION_FEWER, 1),
+        "steps": _LESSONS_A_GRADIENT_STEP * -(-usual.steps * usual.epochs // usual.minibatch),
         "layers": usual.layers,
         "slot_units": 0 if own_keys & {"layers", "network"} else usual.slot_units,
         "eval_games": usual.eval_games,
