@@ -15,6 +15,7 @@ def per_player_gae(
     The next state's value belongs to the next mover, so a decision looks ahead to the same player's next one, and
     collects every reward that the player gets on the way, whoever moved. A decision whose player neither moves again
     nor finishes within the rollout is not known: leave it out of the loss. The returns are `advantages + values[:-1]`.
+    Those are most often the decisions that end a turn, which biases the rest unless rollouts span several rounds.
 
     Args:
         values: (T + 1, N) the mover's estimate before each step, and last in the position after the rollout.
