@@ -8,9 +8,9 @@ from benchmarks.training_runs import Experiment, in_processes, kept, train_all
 GAME, PRESETS, SEEDS, GAMES, SEED = "step-right-up", ("default", "boomtown", "four-players"), 3, 9600, 2026
 KINDS = ("product", "pitch", "shills", "hiring")
 PUPILS = [Experiment(GAME, preset, SEEDS, ("--imitate", "expert")) for preset in PRESETS]
-HEIRS = [Experiment(GAME, pupil.preset, SEEDS, ("--steps", "12M"), start=pupil) for pupil in PUPILS]
+HEIRS = [Experiment(GAME, pupil.preset, SEEDS, ("--steps", "8M"), start=pupil) for pupil in PUPILS]
 PLAIN = [Experiment(GAME, preset, SEEDS, first=1) for preset in PRESETS]
-LEARNERS = {"`--imitate expert`": PUPILS, "`--init PUPIL --steps 12M`": HEIRS, "plain PPO": PLAIN}
+LEARNERS = {"`--imitate expert`": PUPILS, "`--init PUPIL --steps 8M`": HEIRS, "plain PPO": PLAIN}
 METHOD = f"""\
 Each row is seeds 0 to {SEEDS - 1} of `ballyhoo train {GAME} --preset PRESET`, with the flags shown. PPO starts from the
 pupil of its own seed, and plain PPO's seed 0 is `pretrained`. The cost is the mean processor time of the whole command.

@@ -64,6 +64,10 @@ def resolve(game: str, sources: Sequence[Source]) -> tuple[Rules, Recipe]:
     recipe, origins = _merge(Recipe, [(source, source.train) for source in sources])
     if recipe.init or recipe.network or ("layers" in origins and not origins["layers"].is_preset):
         recipe, origins = _merge(Recipe, [(source, source.train) for source in _adapted(sources, recipe)])
+    if recipe.late_start and not rules.has_late_start:
+        if not origins["late_start"].is_preset:
+            raise InputError(f"{rules.summary()} has no round to skip. Set train.late_start to false.")
+        recipe = recipe.changed_to(late_start=False)
     _check_slots(rules, recipe, is_fresh=not recipe.init)
     _refuse_code_from_files(recipe, origins)
     return rules, recipe

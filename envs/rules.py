@@ -74,6 +74,14 @@ class Rules(Options):
     def head_start(self, games: np.ndarray, rng: np.random.Generator) -> None:
         """Give games just dealt a random boost outside the rules. Only a training curriculum uses this."""
 
+    @property
+    def has_late_start(self) -> bool:
+        """Whether `late_start` applies to these rules."""
+        return False
+
+    def late_start(self, games: np.ndarray, rng: np.random.Generator) -> None:
+        """Move games just dealt on to a random second round. Only a training curriculum uses this."""
+
     def to_dict(self, changed_only: bool = False) -> dict[str, Any]:
         """The game, its version and its options as plain values."""
         options = self.model_dump(mode="json", exclude_defaults=changed_only)

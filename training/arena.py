@@ -29,8 +29,8 @@ class MultiSeatVecEnv(NativeVecEnv):
         """(N, size) what each mover sees."""
         raise NotImplementedError
 
-    def begin_rollout(self, number: int, head_start: float) -> None:
-        """A rollout is about to start, in which that share of new games should get a free boost."""
+    def begin_rollout(self, number: int, head_start: float, late_start: bool = False) -> None:
+        """A rollout is about to start, in which that share of new games get a free boost, and perhaps skip a round."""
 
 
 class GameArena(MultiSeatVecEnv):
@@ -43,10 +43,10 @@ class GameArena(MultiSeatVecEnv):
         self._infos: list[dict[str, object]] = [{} for _ in range(batch.num_games)]
         self.begin_rollout(0, 0.0)
 
-    def begin_rollout(self, number: int, head_start: float) -> None:
+    def begin_rollout(self, number: int, head_start: float, late_start: bool = False) -> None:
         # Drawn from the rollout's number, so that a resumed run has no generator to restore.
         self._rng = np.random.default_rng(derive_seed(self._seed, "head start", number))
-        self._head_start = head_start
+        self._head_start, self._late_start = head_start, late_start and self.rules.has_late_start
 
     def reset(self) -> np.ndarray:
         """The games are dealt already, and are dealt again only after `seed`."""
@@ -75,6 +75,8 @@ class GameArena(MultiSeatVecEnv):
             rows = rows[self._rng.random(len(rows)) < self._head_start]
             games = self.batch.records[rows]
             self.rules.head_start(games, self._rng)
+            if self._late_start:
+                self.rules.late_start(games, self._rng)
             self.batch.put(rows, games)
 
 
@@ -109,8 +111,8 @@ class Versus(GameArena):
         super().__init__(self.seat.batch, seed)
         self._seen = self.seat.observe()
 
-    def begin_rollout(self, number: int, head_start: float) -> None:
-        super().begin_rollout(number, head_start)
+    def begin_rollout(self, number: int, head_start: float, late_start: bool = False) -> None:
+        super().begin_rollout(number, head_start, late_start)
         self.seat.seed_opponent(derive_seed(self._seed, "rollout", number))
 
     def _deal(self, seed: int) -> None:

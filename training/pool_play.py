@@ -65,8 +65,8 @@ class PoolPlay(SelfPlay):
         # The learner's own place in the draw is never asked for a move.
         return [member.make if isinstance(member, AgentFactory) else RandomAgent]
 
-    def begin_rollout(self, number: int, head_start: float) -> None:
-        super().begin_rollout(number, head_start)
+    def begin_rollout(self, number: int, head_start: float, late_start: bool = False) -> None:
+        super().begin_rollout(number, head_start, late_start)
         if self.learner is None:
             return
         if self._has_past:

@@ -154,7 +154,8 @@ class TurnPPO(OnPolicyBase):
         self._rng = np.random.default_rng(derive_seed(self.run_seed, "moves", number))
         progress = self.num_timesteps / self.total_timesteps
         with seeded(derive_seed(self.run_seed, "playing", number)):
-            env.begin_rollout(number, self.recipe.head_start * max(1 - progress / _HEAD_START_LASTS, 0))
+            head_start = self.recipe.head_start * max(1 - progress / _HEAD_START_LASTS, 0)
+            env.begin_rollout(number, head_start, self.recipe.late_start)
             return self._play(env, callback, rollout, n_rollout_steps)
 
     def _play(self, env: MultiSeatVecEnv, callback: BaseCallback, rollout: Rollout, n_rollout_steps: int) -> bool:

@@ -266,6 +266,22 @@ class StepRightUpRules(Rules):
         for employee, most in ((Staff.GOON, 2), (Staff.LAWYER, 1), (Staff.SHILL, 5)):
             games["staff"][:, : self.players, employee] = rng.integers(0, most + 1, shape)
 
+    @property
+    def has_late_start(self) -> bool:
+        """A last round has no choice of cards."""
+        return self.rounds > 2
+
+    def late_start(self, games: np.ndarray, rng: np.random.Generator) -> None:
+        """Everyone has played two cards at random, and earned nothing."""
+        rows, seats = np.indices((len(games), self.players))
+        for deck in Deck:
+            card = rows, seats, deck, rng.integers(self.rounds, size=rows.shape)
+            games["played"][card], games["hand"][card] = games["hand"][card], 0
+        faces = games["played"][:, : self.players, Deck.DESCRIPTOR].max(axis=2)
+        if self.refunds_from == "anyone":
+            faces = np.bitwise_or.reduce(faces, axis=1, keepdims=True)
+        games["refund_faces"][:, : self.players], games["round"] = faces, 1
+
 
 def card_slots(rules: StepRightUpRules) -> Iterator[list[list[str]]]:
     """Each hand's slots of each deck."""

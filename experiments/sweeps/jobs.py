@@ -118,7 +118,8 @@ class Training(Job[RunPlan]):
 def _training_identity(plan: RunPlan) -> dict[str, Any]:
     rules, learner, table = plan.run.rules, plan.learner, plan.run.train_table
     # Keys that the first recipes lacked count only where they are used, so that those sweeps' cells are still found.
-    for key, usual in {"optimizer": "soap", "warmup": 0, "network": "", "init": "", "slot_units": 0}.items():
+    later_keys = {"optimizer": "soap", "warmup": 0, "network": "", "init": "", "slot_units": 0, "late_start": False}
+    for key, usual in later_keys.items():
         if table.get(key) == usual and plan.run.learner == "ppo":
             del table[key]
     identity = {"task": Training.task, **rules.to_dict(), "train": table, **kernel_identity(rules)}
