@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from math import log
+from typing import Any
 
 import numpy as np
 import torch
@@ -118,15 +119,16 @@ class Pupil(TorchTrainer):
             regret_weight = 1 / max(float(self._regrets[rollout.masks != 0].mean()), 1e-9)
             entropy_weight = _FIRST_ENTROPY_WEIGHT * (1 - progress) ** 2
         columns = rollout.observations, rollout.masks, self._regrets, self._returns, known
-        observations, *lessons = (column.reshape(known.size, *column.shape[2:]) for column in columns)
+        flat: list[Any] = [column.reshape(known.size, *column.shape[2:]) for column in columns]
         weights, losses = (regret_weight, entropy_weight, recipe.value_weight), np.zeros(1, LOSSES)
         self.module.set_training_mode(True)
         for _ in range(recipe.epochs):
             # No minibatch is left with a single row, from which batch norm could not learn.
             count = min(-(-known.size // recipe.minibatch), known.size // 2)
             for rows in np.array_split(rng.permutation(known.size), count):
-                outputs = self._passes.forward(observations.take(rows, 0))
-                self._passes.backward(lesson_gradient(outputs, *(it.take(rows, 0) for it in lessons), *weights, losses))  # type: ignore[call-arg]
+                observations, *lessons = (column.take(rows, 0) for column in flat)
+                outputs = self._passes.forward(observations)
+                self._passes.backward(lesson_gradient(outputs, *lessons, *weights, losses))  # type: ignore[call-arg]
                 optimizer.step()
         self.module.set_training_mode(False)
         for name in LOSSES.names or ():

@@ -56,8 +56,8 @@ class LogCurves(Chart):
         for costs, (lows, highs), colour in bands:
             axes.fill_between(costs, lows, highs, color=colour, alpha=0.15, linewidth=0)
         for axis, (low, high) in (axes.xaxis, axes.get_xlim()), (axes.yaxis, axes.get_ylim()):
-            span = high / low
-            axis.set_major_locator(LogLocator(subs=(1,) if span > 150 else (1, 3) if span > 12 else (1, 2, 5)))
+            subs = next(subs for least_span, subs in _TICKS if high / low > least_span)
+            axis.set_major_locator(LogLocator(subs=subs))
             axis.set_major_formatter(FuncFormatter(lambda value, _: _short(value)))
             axis.set_minor_formatter(NullFormatter())
         axes.grid(alpha=0.25)

@@ -113,7 +113,7 @@ def _list_turns(judge: Judge, search: Search, games: np.ndarray, turns: np.ndarr
 @jit_inline
 def _kind_of(game: Record) -> int:
     goons, shills = staff_of(game)
-    return np.int64(game.product[NOUN]) << 16 | goons << 8 | shills
+    return int(np.int64(game.product[NOUN])) << 16 | goons << 8 | shills
 
 
 @jit_cached(allocates=True, slow="the expert")
