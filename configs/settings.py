@@ -64,9 +64,10 @@ def resolve(game: str, sources: Sequence[Source]) -> tuple[Rules, Recipe]:
     recipe, origins = _merge(Recipe, [(source, source.train) for source in sources])
     if recipe.init or recipe.network or ("layers" in origins and not origins["layers"].is_preset):
         recipe, origins = _merge(Recipe, [(source, source.train) for source in _adapted(sources, recipe)])
-    if recipe.late_start and not rules.has_late_start:
+    if recipe.late_start and not (rules.has_late_start and recipe.head_start):
         if not origins["late_start"].is_preset:
-            raise InputError(f"{rules.summary()} has no round to skip. Set train.late_start to false.")
+            cause = "train.head_start is 0" if rules.has_late_start else f"{rules.summary()} has no round to skip"
+            raise InputError(f"train.late_start would do nothing, since {cause}.")
         recipe = recipe.changed_to(late_start=False)
     _check_slots(rules, recipe, is_fresh=not recipe.init)
     _refuse_code_from_files(recipe, origins)
@@ -154,7 +155,7 @@ def _refuse_code_from_files(recipe: Options, origins: Mapping[str, Source]) -> N
     for key, text in code_named_by(recipe).items():
         if origins[key].from_file:
             raise InputError(
-                f"{origins[key].name}: the {key} {text!r} would import code, which a file may never do. "
+                f"{origins[key].name}: the {'teacher' if key == 'imitate' else key} {text!r} would import code, which a file may never do. "
                 f"If you trust it, give it on the command line: --{key} {text}"
             )
 

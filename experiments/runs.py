@@ -85,6 +85,7 @@ class Trained(Shown):
             Plain values.
         """
         facts = {"folder": str(self.run.folder), "train_seed": self.run.seed, "steps": self.steps}
+        facts |= {"teacher": self.run.teacher} if self.run.teacher else {}
         return facts | (self.evaluation.to_json() if self.evaluation else self.run.read_evaluation())
 
 

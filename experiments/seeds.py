@@ -76,6 +76,7 @@ class TrainedSeeds(Shown):
             "format": SUMMARY_FORMAT,
             **self.runs[0].rules.to_dict(changed_only=True),
             "folder": str(self.folder),
+            **({"teacher": self.runs[0].teacher} if self.runs[0].teacher else {}),
             "steps": self.runs[0].recipe.total_steps,
             "games": self.runs[0].recipe.eval_games,
             "seeds": [run.seed for run in self.runs],

@@ -71,6 +71,8 @@ class WeightsFile:
             if not (path / self.name).exists():
                 if (path / "run.json").exists():
                     advice = f"Its run stopped before it saved any. {how_to_resume('GAME', path)}"
+                elif seeds := sorted(path.glob("seed-*/")):
+                    advice = f"It is a folder of seeds, so name one of them, such as {seeds[0]}."
                 else:
                     advice = "Name a run folder that `ballyhoo train` wrote."
                 raise InputError(f"The folder {path} has no {self.name}. {advice}")

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.builtin import available, builtin_names, usual_opponent
 from ballyhoo.agents.factory import AgentFactory, AgentSpec, names_code
-from ballyhoo.agents.names import agent_factory
+from ballyhoo.agents.names import agent_factory, policy_of
 from ballyhoo.core.errors import InputError, brief, fold
 from ballyhoo.core.wording import YOU, counted
 from ballyhoo.envs.engine.chance import derive_seed
@@ -68,7 +68,7 @@ def seat(rules: Rules, people: Sequence[str | None], specs: Sequence[AgentSpec],
     names = []
     for place, entrant in enumerate(entrants):
         if entrant:
-            names.append(_title(entrant.name, rules))
+            names.append(_title(entrant, rules))
         elif place < len(people) and (name := people[place]) is not None:
             names.append(_person(name))
         else:
@@ -92,7 +92,7 @@ def reseat(record: GameRecord, specs: Sequence[AgentSpec]) -> Seating:
         if entrant is None:
             names[place] = f"Player {place + 1}"
         elif entrant.name != recorded:
-            names[place] = _title(entrant.name, record.rules)
+            names[place] = _title(entrant, record.rules)
     return _seating(record.rules, record.seed, names, entrants, [])
 
 
@@ -139,14 +139,16 @@ def _person(name: str) -> str:
         raise InputError(f"A person's {error}") from None
 
 
-def _title(label: str, rules: Rules) -> str:
+def _title(entrant: AgentFactory, rules: Rules) -> str:
     """A short name for an agent, with room for a number."""
+    label, policy = entrant.name, policy_of(entrant)
     if label in builtin_names(rules):
         return label.capitalize()
     path = PurePath(os.path.normpath(label))
     file_name = path.parent.name if path.stem == "policy" else path.stem
     short = label.rpartition(":")[2] if names_code(label) else file_name
-    return "".join(filter(str.isprintable, short))[: MAX_NAME - 2].strip() or "Agent"
+    mark = " (taught)" if policy and policy.teacher else ""
+    return ("".join(filter(str.isprintable, short))[: MAX_NAME - 2 - len(mark)].strip() or "Agent") + mark
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

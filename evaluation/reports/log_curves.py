@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 # Each series has a marker of its own, so that a print in grey can be read.
 _MARKERS = "os^Dv<>"
 
+# The labelled ticks in each power of ten, for an axis whose ends are more than that many times apart.
+_TICKS = (150, (1,)), (20, (1, 3)), (5, (1, 2, 5)), (0, (1, 1.5, 2, 3, 5, 7))
+
 
 @dataclass(frozen=True)
 class LogCurves(Chart):

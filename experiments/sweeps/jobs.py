@@ -139,7 +139,11 @@ def _checked_task(plan: RunPlan, workers: Workers) -> Callable[[], Files]:
 
 def _trained(run: Run, files: Files) -> Found:
     fetch(run, files)
-    return run.final_figures(), {"folder": str(run.folder), **run.read_evaluation()}
+    result = {"folder": str(run.folder), **run.read_evaluation()}
+    if run.teacher:
+        result["notes"] = [f"The policy was taught by {run.teacher}."]
+        result["notes"] += [note for note in run.read_evaluation().get("notes", ()) if "was taught by" not in note]
+    return run.final_figures(), result
 
 
 class Evaluating(Job[tuple[Rules, list[AgentFactory]]]):

@@ -1,3 +1,4 @@
+import io
 import json
 import signal
 
@@ -118,10 +119,17 @@ def test_a_taught_policy_says_so_wherever_it_is_named_and_so_do_its_heirs(tmp_pa
     for run in trained, heir:
         assert ballyhoo.Policy.load(run.run.folder).teacher == "greedy"
         assert "taught by greedy" in run.blocks()[0]
+        assert run.to_json()["teacher"] == "greedy"
     matches = ballyhoo.evaluate("circus-divas", "random", [tmp_path / "heir"], games=10, **QUICK_GAME)
     rated = ballyhoo.tournament("circus-divas", [tmp_path / "pupil", "random"], games=10)
     curves = ballyhoo.report(tmp_path / "pupil", tmp_path / "curves.html")
-    for result in matches, rated, curves:
+    settings = {"imitate": "greedy", "recipe": SHORT | {"steps": 1}, **QUICK_GAME}
+    swept = ballyhoo.sweep("circus-divas", "train", {"train.epochs": [1]}, tmp_path / "sweep", **settings)
+    ballyhoo.watch(
+        "circus-divas", [tmp_path / "pupil", "random"], pace=0, save=tmp_path / "game.json", out=io.StringIO()
+    )
+    assert "(taught)" in (tmp_path / "game.json").read_text()
+    for result in matches, rated, curves, swept:
         assert "taught by greedy" in json.dumps(result.to_json())
 
 

@@ -94,12 +94,16 @@ class Run:
     def policy_path(self) -> Path:
         return self.folder / self.kind.weights_file.name
 
-    def labelled(self, name: object) -> str:
-        """A name for it, or for the folder of its seeds, with who taught its policy if anyone did."""
+    @property
+    def teacher(self) -> str | None:
+        """Who taught its policy, or the one that it started from, if anyone did."""
         with suppress(InputError):
-            if teacher := self.kind.weights_file.header(self.policy_path).get("teacher"):
-                return f"{name} (taught by {teacher})"
-        return str(name)
+            return self.kind.weights_file.header(self.policy_path).get("teacher")
+        return None
+
+    def labelled(self, name: object) -> str:
+        """A name for it, or for the folder of its seeds, with any `teacher`."""
+        return f"{name} (taught by {self.teacher})" if self.teacher else str(name)
 
     @property
     def eval_opponent(self) -> str:
