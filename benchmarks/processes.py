@@ -42,13 +42,13 @@ FIRST_RUNS = {
     "step-right-up: import to first hint": ["-c", FIRST_HINT],
 }
 BESIDE_THE_RELEASE = {
-    "eval step-right-up pretrained --regret": 2,
+    "eval step-right-up pretrained --regret": 1,
     "train circus-divas --steps 64k --set train.eval_games=0": 3,
     "train step-right-up --steps 64k --set train.eval_games=0": 3,
 }
 LONG_MATCHES = (
-    "eval circus-divas pretrained --vs heuristic --games 3M",
-    "eval step-right-up pretrained --regret --objective win --games 180k",
+    "eval circus-divas pretrained --vs heuristic --games 2M",
+    "eval step-right-up pretrained --regret --objective win --games 120k",
 )
 
 

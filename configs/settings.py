@@ -154,8 +154,9 @@ def code_named_by(recipe: Options) -> dict[str, str]:
 def _refuse_code_from_files(recipe: Options, origins: Mapping[str, Source]) -> None:
     for key, text in code_named_by(recipe).items():
         if origins[key].from_file:
+            what = "teacher" if key == "imitate" else key
             raise InputError(
-                f"{origins[key].name}: the {'teacher' if key == 'imitate' else key} {text!r} would import code, which a file may never do. "
+                f"{origins[key].name}: the {what} {text!r} would import code, which a file may never do. "
                 f"If you trust it, give it on the command line: --{key} {text}"
             )
 
