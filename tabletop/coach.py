@@ -15,7 +15,7 @@ from ballyhoo.agents.learned import LearnedAgent
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.wording import counted, does, listed
 from ballyhoo.solvers.expert import ValueNetworks
-from ballyhoo.solvers.yardstick import BRIEF_SECONDS, OBJECTIVES, WinYardstick, Yardstick
+from ballyhoo.solvers.yardstick import BRIEF_SECONDS, OBJECTIVES, QUICK_SECONDS, WinYardstick, Yardstick
 from ballyhoo.solvers.yardsticks import Yardsticks
 from ballyhoo.tabletop.analysis import Analysis, Choice, choices_in, mistakes_in, values_of
 from ballyhoo.tabletop.playthrough import Decision
@@ -77,10 +77,7 @@ class Coach:
 
     def review(self, record: GameRecord, player: int) -> Iterator[Remark]:
         """A person's costliest mistakes, and how much of their result was luck."""
-        # A review comes unasked, so it starts no long solve. A hint may already have done it.
-        usable = [
-            it for it in self._yardsticks if it in self._asked or it.is_ready or it.solve_seconds(1) <= BRIEF_SECONDS
-        ]
+        usable = [it for it in self._yardsticks if it in self._asked or it.is_ready or _may_solve_unasked(it)]
         groups: dict[Yardstick | None, list[Choice]] = defaultdict(list)
         for choice in choices_in(record)[0]:
             if choice.scene.mover == player:
@@ -183,6 +180,11 @@ class Coach:
 
     def _row(self, action: int, figure: str, verdict: str) -> Remark:
         return Remark(f"  {self._rules.action_names[action]:<13}{figure}  {verdict}", "green" if verdict else "")
+
+
+def _may_solve_unasked(yardstick: Yardstick) -> bool:
+    """A whole game is solved once and kept. Hands are solved for every review, so they get less time."""
+    return yardstick.solve_seconds(1) <= (BRIEF_SECONDS if yardstick.solves_deals else QUICK_SECONDS)
 
 
 def _first_to_value(yardsticks: Sequence[Yardstick], decision: Decision) -> Yardstick | None:

@@ -40,7 +40,7 @@ def test_a_run_is_measured_at_each_doubling_on_the_baselines_games(improving):
     assert task.baselines == published()["ppo"].tasks[TASK].baselines
     assert (task.decisions_to_pass, improving.relative_regret.mean) == (250_000, pytest.approx(0.001))
     assert not improving.official
-    assert "it has 1 of the 6 tasks, its seeds are not 0 to 4 and its budget is 300,000" in improving.finding
+    assert "it has 1 of the 6 tasks; its seeds are not 0 to 4; its budget is 300,000" in improving.finding
 
 
 def test_its_folder_has_the_results_in_every_form(improving):

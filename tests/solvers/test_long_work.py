@@ -62,12 +62,14 @@ def test_a_long_solve_stops_within_a_hand_even_where_signals_are_deferred():
 
 
 def test_an_interrupted_game_of_circus_divas_is_not_kept(empty_cache):
+    # No other test solves this target, which would leave it in memory.
+    target = 23
     with signal_at_first_progress(), pytest.raises(KeyboardInterrupt):
-        solution.solution(11)
-    assert not solution.is_solved(11)
+        solution.solution(target)
+    assert not solution.is_solved(target)
     # The next call solves it again, and so reports progress.
     with signal_at_first_progress(), pytest.raises(KeyboardInterrupt):
-        solution.solution(11)
+        solution.solution(target)
 
 
 @linux_only

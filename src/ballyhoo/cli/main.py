@@ -92,6 +92,8 @@ def main(arguments: list[str] | None = None) -> None:
     # Imports make millions of objects and no garbage. Searching them, as they come and at exit, would take seconds.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # Otherwise numba starts colorama as it compiles, which writes a colour code at exit, even with NO_COLOR set.
+    os.environ.setdefault("NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING", "1")
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
