@@ -25,6 +25,16 @@ def test_the_experts_values_do_not_depend_on_the_batch(options):
     np.testing.assert_array_equal(together.batch_values(observations, masks)[rows], one_by_one)
 
 
+@pytest.mark.parametrize("options", [{}, {"preset": "boomtown"}, {"players": 3}])
+def test_the_experts_values_do_not_depend_on_what_it_has_seen(options):
+    rules = ballyhoo.make_rules("step-right-up", **options)
+    shared, (observations, masks) = Yardsticks(rules)["win"], decisions(rules, 400)
+    forwards, backwards = (type(shared)(rules, shared.networks) for _ in range(2))
+    np.testing.assert_array_equal(
+        forwards.batch_values(observations, masks), backwards.batch_values(observations[::-1], masks[::-1])[::-1]
+    )
+
+
 def test_a_hands_values_do_not_depend_on_the_hands_solved_with_it():
     rules = ballyhoo.make_rules("step-right-up", players=1)
     kind, (observations, masks) = type(Yardsticks(rules).solver), decisions(rules, 6, deals=6)

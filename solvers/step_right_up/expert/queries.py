@@ -16,22 +16,18 @@ from ballyhoo.envs.step_right_up.rules import DICE, DICE_A_PITCH, Phase, StepRig
 from ballyhoo.solvers.expert import Weights
 from ballyhoo.solvers.step_right_up.expert.search import (
     TURNS_A_CALL,
-    Judge,
     Search,
-    after_result,
     card_values,
-    hiring_values,
     is_kept,
     keep,
     key_of,
     load_turn,
     make_room,
-    new_judge,
     new_search,
     solved,
     staff_of,
-    value_to,
 )
+from ballyhoo.solvers.step_right_up.expert.worths import Judge, after_result, hiring_values, new_judge, value_to
 from ballyhoo.solvers.step_right_up.sales import SALE_MOVES, sale_nets
 from ballyhoo.solvers.step_right_up.turn import Turn, new_turn, pitch_values, solve_turn, state
 

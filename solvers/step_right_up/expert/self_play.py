@@ -12,20 +12,8 @@ from ballyhoo.envs.engine.chance import draw
 from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline, typed_for
 from ballyhoo.envs.step_right_up.kernel import NOUN, can_hire, hire, play_card
 from ballyhoo.envs.step_right_up.rules import DICE, Move, Phase
-from ballyhoo.solvers.step_right_up.expert.search import (
-    TURNS_A_CALL,
-    Judge,
-    Search,
-    after_result,
-    bank,
-    card_values,
-    hiring_values,
-    odds_row,
-    solve,
-    staff_of,
-    take_on,
-    value_to,
-)
+from ballyhoo.solvers.step_right_up.expert.search import TURNS_A_CALL, Search, card_values, odds_row, solve, staff_of
+from ballyhoo.solvers.step_right_up.expert.worths import Judge, after_result, bank, hiring_values, take_on, value_to
 from ballyhoo.solvers.step_right_up.turn import result_chances
 
 # How much of a correction is passed back to the position before.

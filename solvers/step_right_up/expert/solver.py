@@ -99,6 +99,6 @@ class SellingExpert(SellingSolver, Expert):
         (phases, size), shape = self.shape(self.rules), (self.positions_a_game(self.rules), games, self.rules.players)
         inputs, targets = np.empty((*shape, size), np.float32), np.empty(shape, np.float32)
         judge, search = self._searcher.judge, self._searcher.search
-        search.keys[:] = 0  # The weights may have changed.
+        search.keys[:] = search.outlooks[:] = 0  # The weights may have changed.
         self_play.play(Batch(self.rules, games, seed).records, judge, search, inputs, targets)
         return list(zip(inputs.reshape(phases, -1, size), targets.reshape(phases, -1), strict=True))
