@@ -21,7 +21,6 @@ from ballyhoo.training.pool_play import PoolPlay
 from ballyhoo.training.ppo import TurnPPO
 from benchmarks.networks import Mlp
 from benchmarks.pages import GAMES, publish, table
-from benchmarks.release import against_release
 from benchmarks.strength import measure_all, measured, seconds, yardstick
 from benchmarks.timing import HEADINGS, SLOW_REPEATS, Comparison, one_core, race
 from benchmarks.training_runs import FOLDER, Experiment, in_processes, kept, train_all
@@ -35,7 +34,7 @@ CHANGES = {
     },
 }
 STOCK = [Experiment(game, "quick", 3) for game in GAMES]
-WARM_STARTS = [("circus-divas", "default"), ("step-right-up", "default"), ("step-right-up", "boomtown")]
+WARM_STARTS = [("circus-divas", "default"), ("step-right-up", "default")]
 WARM_STEPS, WARM_POINTS, WARM_GAMES = "5M", 12, 40_000
 
 
@@ -125,7 +124,7 @@ if __name__ == "__main__":
     measure_all(experiments)
     warm = in_processes(warm_row, *zip(*WARM_STARTS, strict=True))
     torch.set_num_threads(1)
-    comparisons = [*(it for game in GAMES for it in speeds(game)), *against_release(only="training")]
+    comparisons = [it for game in GAMES for it in speeds(game)]
     publish(
         "learner",
         "The learner",
@@ -133,7 +132,7 @@ if __name__ == "__main__":
         "## Speed",
         f"Decisions learned from in a second, on one core, with seed 0. Contenders take turns for {SLOW_REPEATS} "
         "rollouts or more; a row gives the medians, and the ratio's median and range. Each member of the pool is an "
-        "agent of its own, with `pretrained`'s weights. Beside the release, both sides train by the same recipe.",
+        "agent of its own, with `pretrained`'s weights.",
         table(HEADINGS, [it.row() for it in comparisons]),
         "## A torch module, and Adam in place of SOAP",
         "Seeds 0 to 2 of each `quick` recipe, measured as [the recipes](strength.md) are. "

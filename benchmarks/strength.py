@@ -6,32 +6,30 @@ The same seed trains other weights on another kind of processor, so seed 0 is ta
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
 
 import ballyhoo
 from ballyhoo.configs.config_file import preset_names
 from ballyhoo.core.threads import on_one_thread
 from ballyhoo.evaluation.stats.tally import across
 from benchmarks import pages
-from benchmarks.pages import RESULTS, publish, table
-from benchmarks.release import RELEASE, installed
+from benchmarks.pages import publish, table
+from benchmarks.release import installed
 from benchmarks.training_runs import Experiment, in_processes, kept, train_all
 
 REGRET_GAMES, DEALS, DUEL_GAMES, SHARE_GAMES, BIG_TOP_GAMES = 12_000, 300, 6000, 2400, 300_000
-RELEASED = Experiment("circus-divas", "default", 1, commit=RELEASE)
-# These share one recipe, and are measured only by their shipped policies.
-LARGE_BOOMTOWNS = [f"boomtown-{players}" for players in ("three", "four", "five", "six")]
+FIRST_RELEASE = "882f018"
+ELSEWHERE = ["four-players", "boomtown", *(f"boomtown-{players}" for players in ("three", "four", "five", "six"))]
 EXPERIMENTS = [
     Experiment(game, name, 3, first=int(name != "quick"))
     for game in pages.GAMES
     for name in preset_names(game)
-    if name not in LARGE_BOOMTOWNS
+    if name not in ELSEWHERE
 ]
 METHOD = f"""\
 Every seed plays the same evaluation games (seed 0), which neither training nor tuning saw. A score against `optimal` is
 a half less the exact regret in {REGRET_GAMES:,} games, and a share of profit comes from as many, over {DEALS} deals. A
 score among experts is counted, with the luck taken out, in {DUEL_GAMES:,} games for two and {SHARE_GAMES:,} for more.
-`big-top` has no solver, so it plays {BIG_TOP_GAMES:,} games against the `pretrained` of the release `{RELEASE}`."""
+In `big-top` each seed plays {BIG_TOP_GAMES:,} games against the `pretrained` of the release `{FIRST_RELEASE}`."""
 
 
 def against_perfect(rules, agent):
@@ -49,7 +47,8 @@ def among_experts(rules, agent):
 
 
 def against_release(rules, agent):
-    policy = Path(installed(RELEASE)["PYTHONPATH"], "ballyhoo/agents/circus_divas/pretrained/big-top.safetensors")
+    package = Path(installed(FIRST_RELEASE)["PYTHONPATH"], "ballyhoo")
+    policy = package / "agents/circus_divas/pretrained/big-top.safetensors"
     return ballyhoo.evaluate(rules, agent, [policy], games=BIG_TOP_GAMES).results[0].score.mean
 
 
@@ -86,41 +85,20 @@ def recipe_row(experiment):
     return [f"`{experiment.name}`", cost, yardstick(run.rules)[1], across(values).text(4), each]
 
 
-def draw_curves():
-    figure = Figure(figsize=(12, 8), layout="constrained")
-    for axes, experiment in zip(figure.subplots(3, 4).flat, EXPERIMENTS, strict=True):
-        runs = experiment.runs
-        column, label = (
-            ("score", "score against heuristic") if runs[0].rules.players > 1 else ("mean_money", "mean coins")
-        )
-        # The untrained network is left out, since it would flatten the rest.
-        curves = np.array([[(row["steps"] / 1e6, row[column]) for row in run.read_metrics()[1:]] for run in runs])
-        axes.plot(curves[0, :, 0], curves[:, :, 1].T, color="tab:blue", alpha=0.25, linewidth=1)
-        axes.plot(*curves.mean(axis=0).T, color="tab:blue", linewidth=2)
-        axes.set(xlabel="million steps", ylabel=label)
-        axes.set_title(experiment.name, fontsize=10)
-    figure.savefig(RESULTS / "learning-curves.png", dpi=90)
-
-
 def measure():
-    train_all([RELEASED, *EXPERIMENTS])
-    draw_curves()
-    measure_all([RELEASED, *EXPERIMENTS])
-    ours = seconds(next(it for it in EXPERIMENTS if it.name == RELEASED.name))
+    train_all(EXPERIMENTS)
+    measure_all(EXPERIMENTS)
     publish(
         "strength",
         "How strong the trained agents are",
         "python -m benchmarks.strength",
-        "## The recipes",
         "Each row is seeds 0, 1 and 2 of `ballyhoo train GAME --preset PRESET`. Seed 0 is the shipped policy, where "
-        "there is one. The others are trained here, on one core, and give the curves and the mean processor time of "
-        "that whole command. The mean and its 95% t interval are across all three.",
+        "there is one. The others are trained here, on one core, and give the mean processor time of that whole "
+        "command. The mean and its 95% t interval are across all three. `boomtown` and `four-players` are "
+        "[measured beside their pupils](teaching.md), and `boomtown`'s larger tables only "
+        "[by their shipped policies](pretrained.md).",
         METHOD,
         table(["Preset", "Cost", "Measure", "Mean [95%]", "By seed"], map(recipe_row, EXPERIMENTS)),
-        f"In the same run, the release's `circus-divas default` took {seconds(RELEASED):.0f} s with seed 0, and scored "
-        f"{measured(RELEASED, 0):.4f}. This one takes {ours / seconds(RELEASED):.2f} of that time.",
-        "![Learning curves](learning-curves.png)",
-        "Thin lines are seeds and thick ones their mean. Each point is 3,000 games, the same ones throughout a run.",
     )
 
 

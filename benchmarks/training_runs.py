@@ -14,7 +14,6 @@ from ballyhoo.core.threads import cores
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.training.run.folder import Run
 from benchmarks.pages import ROOT
-from benchmarks.release import installed
 
 FOLDER = ROOT / "runs" / "strength"
 
@@ -28,8 +27,6 @@ class Experiment:
     seeds: int
     #: Further arguments of `ballyhoo train`.
     more: tuple[str, ...] = ()
-    #: A released commit, whose code and recipe are used in place of this tree's.
-    commit: str = ""
     #: The seeds below this are not trained.
     first: int = 0
     #: Each seed starts from the same seed of this.
@@ -42,7 +39,7 @@ class Experiment:
     def folder(self, seed):
         name = "-".join([self.game, self.preset, *(word for word in self.more if word[0] != "-")])
         name = f"{self.start.folder(seed).parent.name}-then-{name}" if self.start else name
-        return FOLDER / self.commit / name.replace(":", "-") / f"seed-{seed}"
+        return FOLDER / name.replace(":", "-") / f"seed-{seed}"
 
     @property
     def trained(self):
@@ -68,9 +65,8 @@ class Experiment:
         shutil.rmtree(folder, ignore_errors=True)
         settings = ["--preset", self.preset, *self.more, "--set", "train.eval_games=0", "--seed", str(seed)]
         settings += ["--init", str(self.start.folder(seed))] if self.start else []
-        arguments = ["train", self.game, "--out", folder, *settings]
-        command, variables = [sys.executable, "-m", "ballyhoo", *arguments], self.commit and installed(self.commit)
-        process = subprocess.Popen(command, cwd=ROOT, env=os.environ | dict(variables), stderr=subprocess.DEVNULL)
+        command = [sys.executable, "-m", "ballyhoo", "train", self.game, "--out", folder, *settings]
+        process = subprocess.Popen(command, cwd=ROOT, stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:

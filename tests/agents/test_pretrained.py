@@ -2,6 +2,7 @@ import pytest
 
 import ballyhoo
 from ballyhoo.agents.builtin import Pretrained, shipped
+from ballyhoo.configs.config_file import preset_names
 from ballyhoo.envs.catalog import load_game
 from tests.envs.tables import GAMES
 
@@ -9,8 +10,8 @@ SHIPPED = [(game, preset) for game in GAMES for preset in shipped(game)]
 
 
 def test_the_promised_agents_are_shipped():
-    assert {"default", "big-top"} <= set(shipped("circus-divas"))
-    assert {"default", "boomtown", "solitaire", "four-players"} <= set(shipped("step-right-up"))
+    for game in GAMES:
+        assert set(shipped(game)) == set(preset_names(game)) - {"quick"}
     assert {policy.rules.players for policy in shipped("step-right-up").values()} == set(range(1, 7))
 
 
@@ -24,6 +25,14 @@ def test_each_is_small_says_what_made_it_and_beats_the_simple_baselines(game, pr
     assert agent.policy.command.startswith(f"ballyhoo train {game} --preset {preset} ")
     results = ballyhoo.evaluate(rules, "pretrained", ["random", "greedy", "cautious"], games=1800).results
     assert [result.verdict for result in results] == ["stronger"] * 3
+
+
+@pytest.mark.parametrize("players", range(2, 7))
+def test_in_boomtown_it_beats_the_heuristic_at_every_table(players):
+    found = ballyhoo.evaluate(
+        "step-right-up", "pretrained", "heuristic", games=12_000, preset="boomtown", players=players
+    )
+    assert found.results[0].score.low > 1 / players
 
 
 def test_under_other_rules_the_nearest_plays_and_says_so():
