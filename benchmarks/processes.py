@@ -47,8 +47,8 @@ BESIDE_THE_RELEASE = {
     "train step-right-up --steps 64k --set train.eval_games=0": 3,
 }
 LONG_MATCHES = (
-    "eval circus-divas pretrained --vs heuristic --games 2M",
-    "eval step-right-up pretrained --regret --objective win --games 120k",
+    "eval circus-divas pretrained --vs heuristic --games 6M",
+    "eval step-right-up pretrained --regret --objective win --games 300k",
 )
 
 

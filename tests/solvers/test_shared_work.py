@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import ballyhoo
+from ballyhoo.solvers.step_right_up.expert.queries import Searcher
 from ballyhoo.solvers.yardsticks import Yardsticks
 
 
@@ -33,6 +34,17 @@ def test_the_experts_values_do_not_depend_on_what_it_has_seen(options):
     np.testing.assert_array_equal(
         forwards.batch_values(observations, masks), backwards.batch_values(observations[::-1], masks[::-1])[::-1]
     )
+
+
+def test_the_experts_values_outlast_its_running_out_of_room():
+    rules = ballyhoo.make_rules("step-right-up", preset="boomtown")
+    shared, (observations, masks) = Yardsticks(rules)["win"], decisions(rules, 50)
+    searcher = Searcher(rules, shared.networks.weights)
+    games = shared.games_seen(observations)
+    expected = searcher.action_values(games, masks.shape[1])
+    searcher.search.used[1] = len(searcher.search.values)
+    np.testing.assert_array_equal(searcher.action_values(games, masks.shape[1]), expected)
+    assert searcher.search.used[1] < len(searcher.search.values)
 
 
 def test_a_hands_values_do_not_depend_on_the_hands_solved_with_it():

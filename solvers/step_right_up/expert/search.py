@@ -10,13 +10,13 @@ import numpy as np
 
 from ballyhoo.envs.engine.compiling import Record, jit_inline, jit_outline
 from ballyhoo.envs.step_right_up.cards import FACES
-from ballyhoo.envs.step_right_up.kernel import DESCRIPTOR, GOON, LAWYER, NOUN, SHILL, place_of, play_card
-from ballyhoo.envs.step_right_up.rules import DICE, Phase, StepRightUpRules
+from ballyhoo.envs.step_right_up.kernel import GOON, LAWYER, SHILL, place_of
+from ballyhoo.envs.step_right_up.rules import DICE, StepRightUpRules
 from ballyhoo.solvers.step_right_up.expert.worths import HASH, Judge, mixed, outlook, write_worths
 from ballyhoo.solvers.step_right_up.pitches import pitch_rolls
 from ballyhoo.solvers.step_right_up.plan import MOST_STAFF, make_plan
 from ballyhoo.solvers.step_right_up.sales import Handfuls, fill_odds, handfuls, sale_of
-from ballyhoo.solvers.step_right_up.turn import Turn, load_lane, new_turn, solve_turn, state
+from ballyhoo.solvers.step_right_up.turn import Turn, load_lane, new_turn, state
 
 # Solved turns are kept until this many values are, and then all are forgotten. So are the odds of Sales.
 _SLOTS, _VALUES, _ODDS = 2**19, 2**24, 2**24
@@ -49,10 +49,13 @@ def new_search(rules: StepRightUpRules) -> Search:
     plans, dice = make_plan(rules)[0], handfuls()
     row = DICE + 1, int(plans[0]["net_count"])
     odds = np.empty((_ODDS // prod(row), *row), np.float32), np.zeros((1 << FACES, 1 << FACES, DICE + 1, 2), np.int64)
-    solved = np.zeros(_SLOTS, np.uint64), np.zeros(_SLOTS, np.int32), np.empty(_VALUES, np.float32)
+    # The turns of one call must fit, however large their staffs. Memory that is not written to costs nothing.
+    turn = new_turn(1)
+    room = max(_VALUES, TURNS_A_CALL * (1 + row[1] + 2 * len(turn.stop)))
+    solved = np.zeros(_SLOTS, np.uint64), np.zeros(_SLOTS, np.int32), np.empty(room, np.float32)
     scratch = np.empty((2, len(dice.counts)), np.int32)
     worths = np.zeros(_OUTLOOKS, np.uint64), np.empty((_OUTLOOKS, row[1]))
-    return Search(plans, pitch_rolls(), dice, new_turn(1), scratch, *odds, *solved, np.zeros(2, np.int64), *worths)
+    return Search(plans, pitch_rolls(), dice, turn, scratch, *odds, *solved, np.zeros(2, np.int64), *worths)
 
 
 @jit_inline
@@ -91,55 +94,41 @@ def load_turn(judge: Judge, search: Search, game: Record, turn: Turn, lane: int)
     load_lane(search.odds[odds_row(search, game) :], staff_of(game)[1], turn.ahead[plan.net_place[DICE]], turn, lane)
 
 
-@jit_outline
-def solve(judge: Judge, search: Search, game: Record) -> float:
-    """Solve that turn alone, in `search.turn`. Returns the value of its first roll."""
-    turn, (goons, shills) = search.turn, staff_of(game)
-    load_turn(judge, search, game, turn, np.int64(0))
-    # A literal 1 has the lanes' loops compiled away.
-    solve_turn(search.rolls[game.product[NOUN]], goons, shills, turn, 1, (0, 0))
-    return turn.roll[state(goons, shills, 0, 0, shills), 0]
-
-
-@jit_outline
-def solved(judge: Judge, search: Search, game: Record) -> int:
-    """Where `search.values` has that turn: its first roll's value, each result's worth, then `stop` and `roll`."""
-    key = key_of(game, judge.rules[0])
-    if not is_kept(search, key):
-        make_room(search, game, 1)
-        solve(judge, search, game)
-        keep(search, game, key, search.turn.ahead, search.turn, np.int64(0))
-    return search.starts[key >> _SLOT_SHIFT]
-
-
 @jit_inline
-def is_kept(search: Search, key: np.uint64) -> bool:
-    return search.keys[key >> _SLOT_SHIFT] == key
-
-
-@jit_inline
-def make_room(search: Search, game: Record, turns: int) -> None:
-    """Forget all that is kept, if that many turns with this mover's staff would not fit beside it."""
+def size_of(search: Search, game: Record) -> int:
+    """How many values the mover's turn has: its first roll's, each result's worth, then `stop` and `roll`."""
     goons, shills = staff_of(game)
-    size = 1 + search.plans[0].net_count + 2 * state(goons, shills, DICE + 1, 0, 0)
-    if search.used[1] + turns * size > len(search.values):
+    return 1 + search.plans[0].net_count + 2 * state(goons, shills, DICE + 1, 0, 0)
+
+
+@jit_inline
+def make_room(search: Search, size: int) -> None:
+    """Forget all that is kept, if that many more values would be too many."""
+    if search.used[1] + size > _VALUES:
         search.used[1] = 0
         for index in range(len(search.keys)):
             search.keys[index] = 0
 
 
-@jit_outline
-def keep(search: Search, game: Record, key: np.uint64, worths: np.ndarray, turn: Turn, lane: int) -> None:
-    """Copy a solved lane to `search.values`, which must have room."""
-    nets, (goons, shills), out = search.plans[0].net_count, staff_of(game), search.values[search.used[1] :]
-    states = state(goons, shills, DICE + 1, 0, 0)
+@jit_inline
+def find(search: Search, key: np.uint64) -> int:
+    """Where that turn's values start in `search.values`, or -1 if they are not kept."""
+    return search.starts[key >> _SLOT_SHIFT] if search.keys[key >> _SLOT_SHIFT] == key else -1
+
+
+@jit_inline
+def keep(search: Search, game: Record, key: np.uint64, worths: np.ndarray, turn: Turn, lane: int) -> int:
+    """Copy a solved lane to `search.values`, which must have room. Returns where it starts."""
+    nets, (goons, shills), start = search.plans[0].net_count, staff_of(game), search.used[1]
+    out, states = search.values[start:], state(goons, shills, DICE + 1, 0, 0)
     out[0] = turn.roll[state(goons, shills, 0, 0, shills), lane]
     for index in range(nets):
         out[1 + index] = worths[index]
     for index in range(states):
         out[1 + nets + index], out[1 + nets + states + index] = turn.stop[index, lane], turn.roll[index, lane]
-    search.keys[key >> _SLOT_SHIFT], search.starts[key >> _SLOT_SHIFT] = key, search.used[1]
-    search.used[1] += 1 + nets + 2 * states
+    search.keys[key >> _SLOT_SHIFT], search.starts[key >> _SLOT_SHIFT] = key, start
+    search.used[1] += size_of(search, game)
+    return start
 
 
 @jit_inline
@@ -159,22 +148,3 @@ def key_of(game: Record, rules: Record) -> np.uint64:
                 cards = cards << 2 * FACES | game.played[player, deck, slot] << FACES | held
             key = mixed(key, cards)
     return key | np.uint64(1)
-
-
-@jit_outline
-def card_values(judge: Judge, search: Search, game: Record, trial: np.ndarray, out: np.ndarray) -> tuple[int, int]:
-    """Write the value of each card that the mover can play now, and return the best slots of both decks."""
-    rounds, hand, choosing_noun = judge.rules[0].rounds, game.hand[game.player], game.phase == Phase.NOUN
-    best, most = (0, 0), -1.0
-    for noun in range(rounds if choosing_noun else 1):
-        out[noun] = -1
-        for descriptor in range(rounds):
-            if hand[DESCRIPTOR, descriptor] and (hand[NOUN, noun] or not choosing_noun):
-                trial[0] = game
-                if choosing_noun:
-                    play_card(trial[0], judge.tape, NOUN, noun)
-                play_card(trial[0], judge.tape, DESCRIPTOR, descriptor)
-                value = np.float64(search.values[solved(judge, search, trial[0])])
-                out[rounds + descriptor], out[noun] = value, max(out[noun], value)
-                best, most = ((noun, descriptor), value) if value > most else (best, most)
-    return best

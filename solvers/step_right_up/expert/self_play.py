@@ -9,12 +9,23 @@ from typing import Any
 import numpy as np
 
 from ballyhoo.envs.engine.chance import draw
-from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline, typed_for
-from ballyhoo.envs.step_right_up.kernel import NOUN, can_hire, hire, play_card
+from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline, jit_outline, typed_for
+from ballyhoo.envs.step_right_up.kernel import DESCRIPTOR, NOUN, can_hire, hire, play_card
 from ballyhoo.envs.step_right_up.rules import DICE, Move, Phase
-from ballyhoo.solvers.step_right_up.expert.search import TURNS_A_CALL, Search, card_values, odds_row, solve, staff_of
+from ballyhoo.solvers.step_right_up.expert.search import (
+    TURNS_A_CALL,
+    Search,
+    find,
+    keep,
+    key_of,
+    load_turn,
+    make_room,
+    odds_row,
+    size_of,
+    staff_of,
+)
 from ballyhoo.solvers.step_right_up.expert.worths import Judge, after_result, bank, hiring_values, take_on, value_to
-from ballyhoo.solvers.step_right_up.turn import result_chances
+from ballyhoo.solvers.step_right_up.turn import result_chances, solve_turn, state
 
 # How much of a correction is passed back to the position before.
 _TRACE = 0.6
@@ -57,12 +68,50 @@ def _play(
                     judge, game, hiring_values(judge, search.plans[0], game, moves), strays, targets[position, number]
                 )
             else:
-                slots = card_values(judge, search, game, trial, moves)
+                slots = _best_cards(judge, search, game, trial)
                 _turn(judge, search, game, trial, slots, strays, chances, targets[position, number])
         for position in range(positions - 2, -1, -1):
             for viewer in range(0 if strayed[position] else rules.players):
                 correction = targets[position + 1, number, viewer] - estimates[position + 1, viewer]
                 targets[position, number, viewer] += _TRACE * correction
+
+
+@jit_inline
+def _best_cards(judge: Judge, search: Search, game: Record, trial: np.ndarray) -> tuple[int, int]:
+    """The slots of the mover's best Noun and Descriptor."""
+    rules, hand, best, most = judge.rules[0], game.hand[game.player], (0, 0), -1.0
+    needs_noun = game.phase == Phase.NOUN
+    for noun in range(rules.rounds if needs_noun else 1):
+        for descriptor in range(rules.rounds):
+            if hand[DESCRIPTOR, descriptor] and (hand[NOUN, noun] or not needs_noun):
+                trial[0] = game
+                if needs_noun:
+                    play_card(trial[0], judge.tape, NOUN, noun)
+                play_card(trial[0], judge.tape, DESCRIPTOR, descriptor)
+                value = _kept_value(judge, search, trial[0])
+                best, most = ((noun, descriptor), value) if value > most else (best, most)
+    return best
+
+
+@jit_inline
+def _kept_value(judge: Judge, search: Search, game: Record) -> float:
+    """As `_solve`, but a turn that has come up before is looked up."""
+    key = key_of(game, judge.rules[0])
+    if find(search, key) < 0:
+        make_room(search, size_of(search, game))
+        _solve(judge, search, game)
+        keep(search, game, key, search.turn.ahead, search.turn, np.int64(0))
+    return np.float64(search.values[find(search, key)])
+
+
+@jit_outline
+def _solve(judge: Judge, search: Search, game: Record) -> float:
+    """Solve the turn whose cards the mover has played, in `search.turn`. Returns the value of its first roll."""
+    turn, (goons, shills) = search.turn, staff_of(game)
+    load_turn(judge, search, game, turn, np.int64(0))
+    # A literal 1 has the lanes' loops compiled away.
+    solve_turn(search.rolls[game.product[NOUN]], goons, shills, turn, 1, (0, 0))
+    return turn.roll[state(goons, shills, 0, 0, shills), 0]
 
 
 @jit_inline
@@ -86,7 +135,7 @@ def _turn(
     trial[0] = game
     for deck in range(2):
         play_card(trial[0], judge.tape, deck, slots[deck])
-    value, odds = solve(judge, search, trial[0]), search.odds[odds_row(search, trial[0]) :]
+    value, odds = _solve(judge, search, trial[0]), search.odds[odds_row(search, trial[0]) :]
     jail = result_chances(search.rolls[trial[0].product[NOUN]], odds, goons, shills, search.turn, chances)
     usual = plan.net_place[DICE]
     chances[usual] += jail
