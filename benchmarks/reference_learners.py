@@ -78,7 +78,8 @@ def publish(learners, jobs):
         regret_table(found).markdown(),
         "![Each task's regret against decisions](benchmark-tasks.png)",
         "## What a run costs",
-        "Means over each learner's 30 runs, without the measuring. The machine was shared, so the times are rough.",
+        "Means over each learner's 30 runs, without the measuring. "
+        "They did not all run on one idle machine, so the times are rough.",
         cost_table(found).markdown(),
         "## Tuning",
         f"Each setting had one run of {TUNING['steps']:,} decisions, with seed {TUNING['seeds']}, on each of "
