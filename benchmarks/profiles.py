@@ -1,10 +1,10 @@
-"""Where the time goes, in measuring regret and in training."""
+"""Where the time goes, in measuring regret, in training and in `make_vec`."""
 
 import cProfile
 import pstats
 
 from benchmarks.pages import GAMES
-from benchmarks.release import regret, training
+from benchmarks.release import regret, training, vector
 
 # Each part is the whole time of the functions whose `file:name` ends so.
 OF_REGRET = {
@@ -15,6 +15,12 @@ OF_TRAINING = {
     "the passes, which threads share": ("passes.py:forward", "passes.py:backward"),
     "the optimiser": ("optimizer.py:wrapper",),
     "the games": ("arena.py:step_wait",),
+}
+OF_MAKE_VEC = {
+    "the opponent's choices and moves": ("compiled_rival.py:play",),
+    "the user's moves": ("raw_games.py:step",),
+    "new arrays of observations": ("seat.py:observe",),
+    "dealing again": ("raw_games.py:deal_next",),
 }
 
 
@@ -33,3 +39,4 @@ def shares(work, parts, calls):
 def rows():
     yield ["step-right-up, regret in wins", shares(regret("step-right-up"), OF_REGRET, 2)]
     yield from ([f"{game}, training", shares(training(game), OF_TRAINING, 10)] for game in GAMES)
+    yield from ([f"{game}, `make_vec`", shares(vector(game), OF_MAKE_VEC, 500)] for game in GAMES)

@@ -18,7 +18,8 @@ The peers play different games, so a ratio compares libraries at their own games
 faster of a jitted step and a 32-step `lax.scan`."""
 RELEASE = f"""\
 Training is the default recipe's rollouts and updates, without its measuring. Regret is `pretrained`'s, in games a
-second, over {SLOW_REPEATS} repeats. Each plays new games, and on both sides the expert keeps the turns that it has solved."""
+second, over {SLOW_REPEATS} repeats. Each plays new games, and on both sides the expert keeps the turns
+that it has solved."""
 COMMANDS = """\
 Wall time on both cores, with the kernels already compiled. Each is a median of up to three runs, and memory is the peak
 of the largest process."""

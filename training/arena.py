@@ -131,8 +131,7 @@ class Versus(GameArena):
     def step_wait(self) -> VecEnvStepReturn:
         rewards, terminated, truncated = self.seat.step(self.actions)
         done = terminated | truncated
-        self.seat.reset(rows=np.flatnonzero(done))
-        self._boost(done)
+        self.seat.reset(rows=np.flatnonzero(done), once_dealt=lambda: self._boost(done))
         self._seen = self.seat.observe()
         return self._seen[0], rewards[:, None], done, self._infos
 

@@ -78,13 +78,18 @@ class Seat:
         self.rivals.ended(self._all)
 
     def reset(
-        self, seed: Seeds = None, options: Mapping[str, Any] | None = None, rows: np.ndarray | None = None
+        self,
+        seed: Seeds = None,
+        options: Mapping[str, Any] | None = None,
+        rows: np.ndarray | None = None,
+        once_dealt: Callable[[], object] = lambda: None,
     ) -> None:
-        """Deal all games again, or those in `rows`, and play on to this seat's first decision."""
+        """Deal all games again, or those in `rows`, call `once_dealt`, and play on to this seat's first decision."""
         if seed is None and not options and rows is not None:
             self.batch.deal_next(rows)
         else:
             self.batch.reset(seed, options, rows)
+        once_dealt()
         rows = self._all if rows is None else rows
         self.rivals.ended(rows)
         if seed is not None:

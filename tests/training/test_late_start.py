@@ -2,7 +2,11 @@ import numpy as np
 import pytest
 
 import ballyhoo
+from ballyhoo.configs.config_file import Source
+from ballyhoo.configs.settings import sources_of
 from ballyhoo.training.arena import SelfPlay
+from ballyhoo.training.learners.given import Given
+from ballyhoo.training.learners.ppo import Ppo
 
 
 @pytest.mark.parametrize("options", [{}, {"players": 6, "refunds_from": "anyone"}, {"rounds": 4}])
@@ -33,3 +37,23 @@ def test_boomtown_with_two_rounds_trains_without_one(tmp_path):
     recipe = {"num_games": 16, "rollout_steps": 8, "eval_games": 0}
     trained = ballyhoo.train("step-right-up", tmp_path, preset="boomtown", rounds=2, steps=1, recipe=recipe)
     assert not trained.run.recipe.late_start
+
+
+@pytest.mark.parametrize("opponent", ["expert", "self,expert"])
+def test_an_opponent_that_opens_gets_positions_that_it_can_read(tmp_path, opponent):
+    recipe = {"num_games": 32, "rollout_steps": 128, "eval_games": 0}
+    trained = ballyhoo.train("step-right-up", tmp_path, preset="boomtown", opponent=opponent, steps=1, recipe=recipe)
+    assert trained.run.recipe.late_start
+    assert trained.steps == 32 * 128
+
+
+def test_the_coin_solver_is_never_given_a_head_start(tmp_path):
+    rules = ballyhoo.make_rules("step-right-up", preset="boomtown")
+    preset, own = sources_of(rules, "boomtown"), [Source("", train={"head_start": 0.5})]
+
+    def checked(sources):
+        return Ppo.checked(*Ppo.resolve(rules.game, sources), Given(opponent="optimal"), sources, tmp_path).recipe
+
+    assert (checked(preset).head_start, checked(preset).late_start) == (0, False)
+    with pytest.raises(ballyhoo.InputError, match="optimal cannot play from a head start"):
+        checked(preset + own)

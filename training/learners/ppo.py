@@ -15,8 +15,9 @@ from ballyhoo.agents.pools import AgentPool
 from ballyhoo.configs.config_file import Source
 from ballyhoo.configs.recipe import Recipe
 from ballyhoo.configs.settings import PPO, resolve
-from ballyhoo.core.errors import InputError, brief
+from ballyhoo.core.errors import InputError, brief, fold
 from ballyhoo.core.importing import import_name
+from ballyhoo.envs.adapters.actors import default_deals
 from ballyhoo.envs.rules import Rules
 from ballyhoo.training.learners.given import Given
 from ballyhoo.training.learners.interface import Learner, Setting, Trainer, require_training
@@ -46,6 +47,7 @@ class Ppo(Learner):
         pool = AgentPool.of(recipe.opponent if given.opponent is None else given.opponent, rules)
         if rules.players == 1 and not pool.is_self_play:
             raise InputError("Solitaire has no opponent. Leave out --opponent.")
+        recipe = _head_start_among(pool, rules, recipe, sources)
         require_training()
         network = network_class(given.network or recipe.network) if recipe.network else None
         init = _starting_policy(rules, recipe, given, network, folder) if recipe.init else None
@@ -91,6 +93,18 @@ class Ppo(Learner):
 
     def agent_of(self, weights: Policy) -> Policy:
         return weights.with_network(self.network) if self.network else weights
+
+
+def _head_start_among(pool: AgentPool, rules: Rules, recipe: Recipe, sources: Sequence[Source]) -> Recipe:
+    """The recipe, without its preset's head start if an opponent knows only the positions that real play gives."""
+    solvers = [it.name for it in pool.agents if recipe.head_start and default_deals(it.make(rules, 0))]
+    if not solvers:
+        return recipe
+    if any(fold(key) in ("head_start", "late_start") for it in sources if not it.is_preset for key in it.train):
+        raise InputError(
+            f"{solvers[0]} cannot play from a head start, which is outside the rules. Set train.head_start=0."
+        )
+    return recipe.changed_to(head_start=0.0, late_start=False)
 
 
 def _starting_policy(rules: Rules, recipe: Recipe, given: Given, network: NetworkClass | None, folder: Path) -> Policy:
