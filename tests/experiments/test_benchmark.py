@@ -37,7 +37,11 @@ def test_a_run_is_measured_at_each_doubling_on_the_baselines_games(improving):
         (250_000, 0),
         (300_000, 0),
     ]
-    assert task.baselines == published()["ppo"].tasks[TASK].baselines
+    # The expert's sums differ in their last digits from one processor to another.
+    shipped = published()["ppo"].tasks[TASK].baselines
+    assert {name: it.mean for name, it in task.baselines.items()} == {
+        name: pytest.approx(it.mean, abs=1e-6) for name, it in shipped.items()
+    }
     assert (task.decisions_to_pass, improving.relative_regret.mean) == (250_000, pytest.approx(0.001))
     assert not improving.official
     assert "it has 1 of the 6 tasks; its seeds are not 0 to 4; its budget is 300,000" in improving.finding

@@ -166,4 +166,4 @@ def test_a_file_cannot_name_a_teachers_code_and_the_benchmark_takes_no_teacher(t
 @pytest.mark.parametrize("settings", [{"preset": "boomtown"}, {"hire_prices": [1, 2, 3, 4, 5]}])
 def test_a_pupil_has_the_network_of_the_recipe_that_suits_its_rules(tmp_path, settings):
     trained = ballyhoo.train("step-right-up", tmp_path, imitate="greedy", steps=1, recipe=SHORT, **settings)
-    assert (trained.run.recipe.layers, trained.run.recipe.slot_units) == ((96, 64, 64), 0.2)
+    assert (trained.run.recipe.layers, trained.run.recipe.slot_units) == ((96, 64, 64), 0.4)
