@@ -57,6 +57,7 @@ def test_a_built_in_agent_refuses_arrays_that_are_not_a_batch_of_its_game(game, 
 
 @pytest.mark.filterwarnings("ignore:TensorBoard cannot use a path")
 @pytest.mark.parametrize("name", [os.fsdecode(b"caf\xe9.py")])
+@pytest.mark.slow
 def test_a_run_folder_can_have_any_name(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     ballyhoo.train_seeds(RULES, "0-1", name, recipe=TINY["recipe"] | {"eval_games": 10})

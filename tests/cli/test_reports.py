@@ -1,16 +1,13 @@
 import json
-import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 import ballyhoo
 
 NAME = "<img src=x onerror=alert(1)>$\\frac{猫$"
 WORD = "<script>alert(1)</script>"
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 TINY = "--steps 1024 --set train.num_games=64 --set train.rollout_steps=16 --set train.eval_games=20"
 
 # For each report: the command, and words that its page must show.
@@ -23,14 +20,6 @@ REPORTS = {
     "circus": ("replay circus-divas.json", [NAME[:20], "Luck and skill", "exact", "Better: "]),
     "sellers": ("replay step-right-up.json", [NAME[:20], "luckiest", "expert's estimate", "Better: "]),
 }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
 
 
 @pytest.mark.parametrize("kind", REPORTS)

@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 
 from docs.generate import DOCS
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):

@@ -1,3 +1,4 @@
+import pytest
 import torch
 
 import ballyhoo
@@ -8,6 +9,7 @@ def verdicts(evaluation):
     return {result.opponent: result.verdict for result in evaluation.results}
 
 
+@pytest.mark.slow
 def test_the_card_network_learns_and_treats_the_slots_alike(tmp_path):
     trained = card_network.main(tmp_path, steps="250k")
     assert verdicts(trained.evaluation)["random"] == "stronger"

@@ -4,6 +4,7 @@ import ballyhoo
 from examples import lookahead
 
 
+@pytest.mark.slow
 def test_the_rollout_agent_enters_a_tournament():
     assert lookahead.main(games=40).result("Rollout", "random").low > 0.5
 

@@ -74,6 +74,7 @@ def test_it_is_never_mixed_with_another_learner_or_budget(improving):
             ballyhoo.benchmark(learner, improving.folder, ["boomtown"], 0, steps)
 
 
+@pytest.mark.slow
 def test_any_number_of_processes_gives_the_same_figures_and_a_rerun_trains_nothing(tmp_path, monkeypatch):
     here, apart = (ballyhoo.benchmark(linear, tmp_path / str(jobs), jobs=jobs, **SMALL) for jobs in (1, 2))
     assert here.tasks[TASK].finals == apart.tasks[TASK].finals

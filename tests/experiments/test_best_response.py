@@ -25,6 +25,7 @@ class Remembering(Greedy):
         return self.act_batch(observations, masks)
 
 
+@pytest.mark.slow
 def test_an_agent_that_may_read_the_round_is_measured_and_never_called_exact():
     found = ballyhoo.exploit(RULES, Fickle, games=6000)
     assert (found.method, found.exact, found.policy) == ("solver", False, None)

@@ -43,6 +43,7 @@ def test_a_learner_against_itself_is_called_different_one_time_in_twenty(tasks):
     assert np.mean(by_task) == pytest.approx(0.05, abs=0.021)
 
 
+@pytest.mark.slow
 def test_the_seeds_that_it_asks_for_tell_about_four_times_in_five():
     rng = np.random.default_rng(1)
     first = drawn(rng)

@@ -47,7 +47,8 @@ def seeds(finished, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "harm"),
     [
-        *((f"seed-0/{name}", harm) for name in RUN_FILES for harm in HARMS),
+        *((f"seed-0/{name}", harm) for name in RUN_FILES for harm in ("missing", "cut")),
+        *(pytest.param(f"seed-0/{name}", "empty", marks=pytest.mark.slow) for name in RUN_FILES),
         *((name, "cut") for name in ("summary.json", "learning_curve.png")),
     ],
 )
@@ -89,6 +90,7 @@ def test_ctrl_c_while_the_folders_are_made_forgets_no_seed(tmp_path, monkeypatch
 
 @each_harm
 @pytest.mark.filterwarnings("ignore:The cell file")
+@pytest.mark.slow
 def test_a_sweep_rebuilds_its_files_without_training_again(harm, tmp_path):
     def table():
         ballyhoo.sweep(GAME, "train", {"target": [20]}, tmp_path, recipe=RECIPE)

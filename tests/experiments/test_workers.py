@@ -59,6 +59,7 @@ def test_training_is_the_same_everywhere(cluster, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("place", ["processes", "cluster"])
+@pytest.mark.slow
 def test_a_tournament_is_the_same_everywhere_though_a_worker_is_killed(place, cluster, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     marker = tmp_path / "killed"

@@ -2,7 +2,10 @@
 
 import json
 
+import pytest
 
+
+@pytest.mark.slow
 def test_pig_trains_and_plays_in_every_command(site):
     """`make test-install` runs its whole recipe, which passes its baseline."""
     trained = json.loads(site.ballyhoo("train pig --steps 2M --json").stdout)

@@ -48,6 +48,7 @@ def test_the_run_plays_only_with_its_class_named_again(plain):
 
 
 @pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_runs_of_two_networks_meet_in_one_tournament(plain, tmp_path, jobs):
     ballyhoo.train_seeds(GAME, "0-1", tmp_path, network=NOISY, recipe=OWN, **RULES)
     names = [f"{plain.run.folder}@{PLAIN}", f"{tmp_path}/seed-1@{NOISY}", "pretrained"]
@@ -58,6 +59,7 @@ def test_runs_of_two_networks_meet_in_one_tournament(plain, tmp_path, jobs):
 
 
 @pytest.mark.parametrize(("network", "reused"), [(Plain, True), (Noisy, False)])
+@pytest.mark.slow
 def test_a_sweep_reuses_a_network_only_if_it_has_an_identity(tmp_path, network, reused):
     def stamps():
         grid, recipe = {"train.optimizer": ["soap", "adam"]}, OWN | {"steps": 1024, "eval_games": 20}

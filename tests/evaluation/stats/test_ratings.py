@@ -26,6 +26,7 @@ def simulated(rng, players, blocks):
 
 
 @pytest.mark.parametrize(("players", "blocks"), [pytest.param(2, 150, marks=pytest.mark.slow), (2, 20), (4, 150)])
+@pytest.mark.slow
 def test_intervals_cover_the_true_ratings_95_times_in_100(players, blocks, monkeypatch):
     monkeypatch.setattr(rating, "RESAMPLES", 300)
     rng = np.random.default_rng(0)
@@ -38,6 +39,7 @@ def test_intervals_cover_the_true_ratings_95_times_in_100(players, blocks, monke
     assert 0.925 < np.mean(covered) < 0.975
 
 
+@pytest.mark.slow
 def test_real_paired_games_cover_an_equal_share_95_times_in_100():
     rules = ballyhoo.make_rules("circus-divas", target=20)
     results = [ballyhoo.evaluate(rules, "random", "random", games=100, seed=seed).results[0] for seed in range(300)]
