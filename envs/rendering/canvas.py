@@ -37,7 +37,7 @@ def _font(style: str, size: int) -> "ImageFont.FreeTypeFont":
     from PIL import ImageFont
 
     path = Path(matplotlib.get_data_path(), "fonts", "ttf", _FONTS[style])
-    return ImageFont.truetype(path, size * _ZOOM, layout_engine=ImageFont.Layout.BASIC)
+    return ImageFont.truetype(str(path), size * _ZOOM, layout_engine=ImageFont.Layout.BASIC)
 
 
 class Canvas:

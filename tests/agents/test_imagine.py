@@ -59,7 +59,8 @@ def test_it_takes_one_observation_or_many_and_a_seed_fixes_the_draw():
     env.reset(seed=0)
     planner, seen = ballyhoo.agent("random", env, seed=0), env.last()[0]
     forms = seen, seen["observation"], [seen], seen["observation"][None]
-    assert len({planner.imagine(form, 5, seed=1).records.tobytes() for form in forms}) == 1
+    drawn = [planner.imagine(form, 5, seed=1).records for form in forms]
+    assert all(np.array_equal(records, drawn[0]) for records in drawn[1:])
     first, second = planner.imagine([seen, seen], 50), planner.imagine(seen, 100)
     assert len({*first.records["dice_stream"], *second.records["dice_stream"]}) == 200
     assert ballyhoo.snapshot(first, row=99)["to_move"] == 0

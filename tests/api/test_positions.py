@@ -79,7 +79,7 @@ def test_a_copy_depends_only_on_what_the_viewer_knows():
         return copied
 
     one, another = copy(1, [[4], [5], [1, 5]], [6] * 9), copy(2, [[2, 3], [2, 4], [2, 5]], [])
-    assert one.batch.records.tobytes() == another.batch.records.tobytes()
+    assert np.array_equal(one.batch.records, another.batch.records)
 
 
 def test_copies_draw_unseen_cards_evenly_and_roll_their_own_dice():

@@ -144,6 +144,7 @@ def test_any_other_file_is_refused_and_left_alone(agent, text, message, tmp_path
     assert file.read_text() == text
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_the_usual_number_of_games_gets_a_warning_before_any_is_played(asked):
     with pytest.raises(UserWarning, match="every move of 20,000 games"):
         ballyhoo.evaluate(RULES, Erratic)
