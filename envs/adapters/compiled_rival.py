@@ -1,6 +1,6 @@
 """Let a compiled opponent move in a large batch, with no Python between its moves.
 
-It plays a few games at a time on to the user's next decision, so their observations stay in the processor's cache.
+It plays one group of games at a time on to the user's next decision, so they stay in the processor's cache.
 """
 
 from collections.abc import Callable
@@ -15,7 +15,8 @@ from ballyhoo.envs.engine.raw_games import RawGames
 from ballyhoo.envs.engine.record import Status
 
 SEAT = 0
-_GAMES_AT_A_TIME = 64
+# With far fewer, the last long turns of each group cost more in calls than the cache saves.
+_GAMES_AT_A_TIME = 1024
 
 
 @jit_cached()
