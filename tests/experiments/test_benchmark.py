@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -39,8 +40,8 @@ def test_a_run_is_measured_at_each_doubling_on_the_baselines_games(improving):
     ]
     # The expert's sums differ in their last digits from one processor to another.
     shipped = published()["ppo"].tasks[TASK].baselines
-    assert {name: it.mean for name, it in task.baselines.items()} == {
-        name: pytest.approx(it.mean, abs=1e-6) for name, it in shipped.items()
+    assert {name: astuple(it) for name, it in task.baselines.items()} == {
+        name: pytest.approx(astuple(it), abs=1e-6) for name, it in shipped.items()
     }
     assert (task.decisions_to_pass, improving.relative_regret.mean) == (250_000, pytest.approx(0.001))
     assert not improving.official
