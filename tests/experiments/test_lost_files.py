@@ -47,8 +47,11 @@ def seeds(finished, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "harm"),
     [
-        *((f"seed-0/{name}", harm) for name in RUN_FILES for harm in ("missing", "cut")),
-        *(pytest.param(f"seed-0/{name}", "empty", marks=pytest.mark.slow) for name in RUN_FILES),
+        *(
+            pytest.param(f"seed-0/{name}", harm, marks=pytest.mark.slow if harm == "empty" else ())
+            for name in RUN_FILES
+            for harm in HARMS
+        ),
         *((name, "cut") for name in ("summary.json", "learning_curve.png")),
     ],
 )

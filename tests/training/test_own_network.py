@@ -47,7 +47,7 @@ def test_the_run_plays_only_with_its_class_named_again(plain):
         assert agent.act_batch(games.observations, games.masks).tolist() == logits[:, :3].argmax(dim=1).tolist()
 
 
-@pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("jobs", [1, 2])
 @pytest.mark.slow
 def test_runs_of_two_networks_meet_in_one_tournament(plain, tmp_path, jobs):
     ballyhoo.train_seeds(GAME, "0-1", tmp_path, network=NOISY, recipe=OWN, **RULES)

@@ -25,7 +25,7 @@ def simulated(rng, players, blocks):
     return scores
 
 
-@pytest.mark.parametrize(("players", "blocks"), [pytest.param(2, 150, marks=pytest.mark.slow), (2, 20), (4, 150)])
+@pytest.mark.parametrize(("players", "blocks"), [(2, 150), (2, 20), (4, 150)])
 @pytest.mark.slow
 def test_intervals_cover_the_true_ratings_95_times_in_100(players, blocks, monkeypatch):
     monkeypatch.setattr(rating, "RESAMPLES", 300)
