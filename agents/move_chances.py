@@ -7,11 +7,11 @@ import numpy as np
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.baselines.random import RandomAgent
-from ballyhoo.agents.factory import AgentFactory
-from ballyhoo.agents.learned import LearnedAgent
+from ballyhoo.agents.learned.agent import LearnedAgent
+from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.core.errors import InputError, brief
 from ballyhoo.core.threads import usable_threads
-from ballyhoo.envs.adapters.actors import FastPath, Seated
+from ballyhoo.envs.adapters.opponents.actors import FastPath, Seated
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules

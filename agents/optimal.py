@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.envs.adapters.spaces import check_shapes
 from ballyhoo.envs.rules import Rules
 from ballyhoo.solvers.yardstick import Yardstick

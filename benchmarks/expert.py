@@ -14,7 +14,7 @@ import time
 import numpy as np
 
 import ballyhoo
-from ballyhoo.agents.builtin import available
+from ballyhoo.agents.naming.builtin import available
 from ballyhoo.evaluation.luck import without_luck
 from ballyhoo.evaluation.stats.tally import Estimate, Tally
 from benchmarks.pages import BASELINES, RESULTS, ROOT, hardware, table

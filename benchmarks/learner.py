@@ -12,13 +12,13 @@ from stable_baselines3.common.callbacks import BaseCallback
 from threadpoolctl import threadpool_limits
 
 import ballyhoo
-from ballyhoo.agents.builtin import builtin
-from ballyhoo.agents.pools import AgentPool
+from ballyhoo.agents.naming.builtin import builtin
+from ballyhoo.agents.naming.pools import AgentPool
 from ballyhoo.configs.settings import resolve
 from ballyhoo.evaluation.stats.tally import across
 from ballyhoo.training.arena import SelfPlay, Versus
-from ballyhoo.training.pool_play import PoolPlay
-from ballyhoo.training.ppo import TurnPPO
+from ballyhoo.training.ppo.algorithm import TurnPPO
+from ballyhoo.training.ppo.pool_play import PoolPlay
 from benchmarks.networks import Mlp
 from benchmarks.pages import GAMES, publish, table
 from benchmarks.strength import measure_all, measured, seconds, yardstick

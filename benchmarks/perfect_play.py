@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 import ballyhoo
 from ballyhoo.agents.baselines.circus_divas import SeventyRule
-from ballyhoo.agents.names import agent_factory
+from ballyhoo.agents.naming.names import agent_factory
 from ballyhoo.envs.circus_divas.rules import DICE, Action
 from ballyhoo.envs.step_right_up.rules import Move, Phase
 from ballyhoo.evaluation.match import Match, Watcher

@@ -17,7 +17,7 @@ from ballyhoo.experiments.benchmark import protocol
 from ballyhoo.experiments.benchmark.charts import overall_chart, task_charts
 from ballyhoo.experiments.benchmark.results import PUBLISHED, RESULTS_FILE, Results
 from ballyhoo.experiments.benchmark.summary import cost_table, regret_table
-from ballyhoo.training.learners.function import REFERENCE_LEARNERS
+from ballyhoo.training.function.learner import REFERENCE_LEARNERS
 from benchmarks import pages
 
 RUNS = Path("runs/reference")

@@ -61,7 +61,7 @@ def training(game, threads=1):
     """A rollout of the default recipe, and its update."""
     from ballyhoo.configs.settings import resolve
     from ballyhoo.training.arena import SelfPlay
-    from ballyhoo.training.ppo import TurnPPO
+    from ballyhoo.training.ppo.algorithm import TurnPPO
 
     rules, recipe = resolve(game, [])
     model = TurnPPO(SelfPlay(rules, recipe.num_games, seed=0), recipe.model_copy(update={"threads": threads}))

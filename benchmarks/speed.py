@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from ballyhoo.training.passes import libraries_on_one_thread
+from ballyhoo.training.network.passes import libraries_on_one_thread
 from benchmarks import paths, processes, profiles
 from benchmarks.pages import GAMES, publish, table
 from benchmarks.release import against_release, training

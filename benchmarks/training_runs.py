@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 from multiprocessing import get_context
 
-from ballyhoo.agents.builtin import Pretrained
+from ballyhoo.agents.naming.builtin import Pretrained
 from ballyhoo.core.threads import cores
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.training.run.folder import Run

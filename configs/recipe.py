@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from ballyhoo.agents.policy import MAX_HIDDEN_LAYERS, MAX_WIDTH
-from ballyhoo.agents.pools import PAST, SELF_PLAY, entries, pool_text
+from ballyhoo.agents.learned.policy import MAX_HIDDEN_LAYERS, MAX_WIDTH
+from ballyhoo.agents.naming.pools import PAST, SELF_PLAY, entries, pool_text
 from ballyhoo.core.errors import fold
 from ballyhoo.core.options import AnyCase, Count, Listed, Options, Real, Whole
 from ballyhoo.envs.engine.intrinsics import LANES

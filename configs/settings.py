@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ballyhoo.agents.factory import names_code
-from ballyhoo.agents.pools import entries
+from ballyhoo.agents.naming.factory import names_code
+from ballyhoo.agents.naming.pools import entries
 from ballyhoo.configs.config_file import FORMAT, Source, assignment_source, file_source, preset_names, preset_source
 from ballyhoo.configs.recipe import ImitationRecipe, Recipe
 from ballyhoo.core.errors import InputError, fold

@@ -20,7 +20,7 @@ def shown_by(display: Display) -> Iterator[None]:
         _display.reset(token)
 
 
-def task(label: str, total: float) -> AbstractContextManager[Callable[..., None]]:
+def bar(label: str, total: float) -> AbstractContextManager[Callable[..., None]]:
     """Open the listener's display, if there is one."""
     display = _display.get()
     return display(label, total) if display else nullcontext(lambda *advance, **progress: None)

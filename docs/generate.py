@@ -8,7 +8,7 @@ import ballyhoo
 from ballyhoo.configs.config_file import Source, preset_names, preset_source
 from ballyhoo.configs.settings import resolve, resolve_imitation
 from ballyhoo.core.options import toml_value
-from ballyhoo.training.learners.expert import ExpertFit
+from ballyhoo.training.expert.learner import ExpertFit
 from benchmarks.pages import GAMES, RESULTS, table
 
 DOCS = Path(__file__).parent

@@ -6,9 +6,9 @@ from dataclasses import fields
 from typing import NamedTuple
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.core.errors import InputError
-from ballyhoo.envs.adapters.actors import DEFAULT_DEALS, default_deals
+from ballyhoo.envs.adapters.opponents.actors import DEFAULT_DEALS, default_deals
 from ballyhoo.envs.rules import Rules
 from ballyhoo.envs.text.questions import speaks
 from ballyhoo.evaluation.text_matches import TextEntrant

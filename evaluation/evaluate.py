@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from ballyhoo.agents.builtin import baselines
-from ballyhoo.agents.factory import AgentFactory, AgentSpec
+from ballyhoo.agents.naming.builtin import baselines
+from ballyhoo.agents.naming.factory import AgentFactory, AgentSpec
 from ballyhoo.agents.optimal import PlaysBy, player_of, plays_by
 from ballyhoo.core import progress
 from ballyhoo.core.errors import whole_number
@@ -86,7 +86,7 @@ def evaluate(
     regrets: dict[Objective, Regret] = {}
     matches = len(opponents) + len(apart) + (1 if solitaire else 0)
     spoken = TextMatches(rules, [agent, *opponents], seed, replies)
-    with spoken, progress.task("Playing", games * matches) as update:
+    with spoken, progress.bar("Playing", games * matches) as update:
 
         def report(more_games: int) -> None:
             update(more_games)

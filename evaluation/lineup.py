@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ballyhoo.agents.factory import AgentFactory
-from ballyhoo.envs.adapters.actors import Seated, remembers
+from ballyhoo.agents.naming.factory import AgentFactory
+from ballyhoo.envs.adapters.opponents.actors import Seated, remembers
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.engine.compiling import jit_cached

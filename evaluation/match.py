@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.core.errors import InputError, whole_number
 from ballyhoo.core.threads import on_one_thread
 from ballyhoo.envs.engine.batch import Batch

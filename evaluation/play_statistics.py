@@ -9,8 +9,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from ballyhoo.agents.builtin import builtin, usual_opponent
-from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.naming.builtin import builtin, usual_opponent
+from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.agents.optimal import player_of
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.wording import listed

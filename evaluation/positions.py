@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ballyhoo.agents.builtin import baselines, builtin
-from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.naming.builtin import baselines, builtin
+from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.agents.optimal import player_of
 from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError, whole_number
@@ -36,7 +36,7 @@ def valued_positions(yardsticks: Yardsticks, count: int, seed: int) -> list[dict
     rows: list[dict[str, Any]] = []
     tried: set[bytes] = set()
     yields: list[int] = []
-    with progress.task("Valuing", count) as update:
+    with progress.bar("Valuing", count) as update:
         while len(rows) < count:
             observations, masks = _decisions(yardstick, players, derive_seed(seed, "positions", len(yields)))
             chosen = _new_of_each_kind(yardstick, observations, masks, tried)

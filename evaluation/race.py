@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.core import progress
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.conditions import conditions
@@ -52,7 +52,7 @@ def race(
     matches = [Match(rules, versus(rules, agent, opponent), games, seed, deals, watchers) for agent in agents]
     outcomes: dict[int, Outcome] = {}
     running, chunks = list(range(len(agents))), chunks_of(games)
-    with progress.task("Comparing responses", len(chunks)) as update:
+    with progress.bar("Comparing responses", len(chunks)) as update:
         for chunk in chunks:
             for place in running:
                 update(status=agents[place].label)

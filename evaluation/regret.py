@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.agents.optimal import player_of
-from ballyhoo.envs.adapters.actors import DEFAULT_DEALS
+from ballyhoo.envs.adapters.opponents.actors import DEFAULT_DEALS
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import EXAMPLES, Match, Measure, Outcome, Watcher, versus

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.luck import adjusted_json, adjusted_money, adjusted_score
 from ballyhoo.evaluation.match import Outcome, ReplyCounts, added_counts, replies_json

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ballyhoo.core.errors import InputError, whole_number
-from ballyhoo.envs.adapters.actors import DEFAULT_DEALS
+from ballyhoo.envs.adapters.opponents.actors import DEFAULT_DEALS
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import MAX_DEALS
 from ballyhoo.evaluation.stats.display import Shown

@@ -7,7 +7,7 @@ from itertools import permutations
 from math import inf
 from typing import Any
 
-from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.core.errors import unknown
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.luck import adjusted_json, adjusted_money, adjusted_score, without_luck

@@ -20,11 +20,11 @@ from typing import Self
 import numpy as np
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import File, cache_folder, user_path
 from ballyhoo.core.wording import command_line, counted
-from ballyhoo.envs.adapters.actors import Seated
+from ballyhoo.envs.adapters.opponents.actors import Seated
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules

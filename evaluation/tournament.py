@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import combinations, islice, permutations
 
-from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError, brief
 from ballyhoo.core.files import File
@@ -59,7 +59,7 @@ def tournament(
     matches = {pair: Match(rules, lineup, games, seed, deals, watchers) for pair, lineup in lineups.items()}
     measure = "money" if rules.players == 1 else "score"
     spoken = TextMatches(rules, entrants, seed, replies)
-    with spoken, progress.task("Playing", games * len(matches)) as update:
+    with spoken, progress.bar("Playing", games * len(matches)) as update:
 
         def report(more_games: int) -> None:
             update(more_games)

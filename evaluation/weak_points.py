@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.core import progress
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.evaluation.match import Match, Watcher, versus
@@ -77,7 +77,7 @@ def weak_points(
     """The agent's few mistakes that gave away most in all, by the yardstick, in its games against the opponent."""
     rules, counts = yardstick.rules, Counter[_Mistake]()
     watchers = [partial(_MistakeCounter, yardstick, counts)]
-    with progress.task("Looking for mistakes", games) as update:
+    with progress.bar("Looking for mistakes", games) as update:
         Match(rules, versus(rules, agent, opponent), games, seed, watchers=watchers).play(update)
     # Positions that differ only in what changes no value, such as the round, are one point.
     found: dict[str, WeakPoint] = {}

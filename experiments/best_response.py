@@ -6,16 +6,16 @@ from functools import partial
 from math import ceil
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.agents.builtin import available, baselines
-from ballyhoo.agents.factory import AgentFactory, without_sample
-from ballyhoo.agents.identity import identity_of
+from ballyhoo.agents.learned.policy import Policy
+from ballyhoo.agents.learned.stored import stored_agent
 from ballyhoo.agents.move_chances import as_opponent
-from ballyhoo.agents.names import policy_of
+from ballyhoo.agents.naming.builtin import available, baselines
+from ballyhoo.agents.naming.factory import AgentFactory, without_sample
+from ballyhoo.agents.naming.identity import identity_of
+from ballyhoo.agents.naming.names import policy_of
 from ballyhoo.agents.optimal import YardstickAgent, player_of
-from ballyhoo.agents.policy import Policy
-from ballyhoo.agents.stored import stored_agent
 from ballyhoo.core.errors import InputError
-from ballyhoo.envs.adapters.actors import remembers
+from ballyhoo.envs.adapters.opponents.actors import remembers
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules

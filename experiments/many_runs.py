@@ -26,7 +26,7 @@ def train_all(plans: Sequence[RunPlan], workers: Workers, label: str, how_to_go_
         plan.check()
     runs, unfinished = [plan.run for plan in plans], [plan for plan in plans if not plan.is_done]
     failures: list[tuple[Run, Exception]] = []
-    bar = progress.task(label, sum(run.recipe.total_steps for run in runs))
+    bar = progress.bar(label, sum(run.recipe.total_steps for run in runs))
     with resumable(f"Stopped. Finished runs and checkpoints are kept. {how_to_go_on}"), workers, bar as update:
 
         def show_progress() -> None:

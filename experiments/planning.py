@@ -11,9 +11,9 @@ from ballyhoo.core.files import File, user_path
 from ballyhoo.envs.catalog import game_id, is_of
 from ballyhoo.envs.rules import Rules
 from ballyhoo.experiments.runs import RunPlan
-from ballyhoo.training.learners.given import Given
-from ballyhoo.training.learners.interface import Learner
-from ballyhoo.training.learners.kinds import kind_asked_by
+from ballyhoo.training.catalog import kind_asked_by
+from ballyhoo.training.given import Given
+from ballyhoo.training.learner import Learner
 from ballyhoo.training.run.folder import NAMES_OF_CODE, Run
 
 RUNS = Path("runs")

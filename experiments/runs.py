@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
-from ballyhoo.agents.builtin import baselines, builtin
-from ballyhoo.agents.factory import SAMPLE, AgentFactory
-from ballyhoo.agents.names import draws_moves
-from ballyhoo.agents.policy import Policy
-from ballyhoo.agents.stored import stored_agent
+from ballyhoo.agents.learned.policy import Policy
+from ballyhoo.agents.learned.stored import stored_agent
+from ballyhoo.agents.naming.builtin import baselines, builtin
+from ballyhoo.agents.naming.factory import SAMPLE, AgentFactory
+from ballyhoo.agents.naming.names import draws_moves
 from ballyhoo.core.errors import InputError, brief
 from ballyhoo.core.files import write_atomically, write_json
 from ballyhoo.evaluation.evaluate import evaluate
@@ -25,7 +25,7 @@ from ballyhoo.experiments.curves import draw_curve, lacks_curve
 from ballyhoo.experiments.execution.processes import Task
 from ballyhoo.experiments.execution.workers import Workers
 from ballyhoo.solvers.expert import ValueNetworks
-from ballyhoo.training.learners.interface import Learner
+from ballyhoo.training.learner import Learner
 from ballyhoo.training.run.checkpoint import newest_checkpoint
 from ballyhoo.training.run.curve import Schedule
 from ballyhoo.training.run.folder import EVALUATION, NOT_STORED, Run

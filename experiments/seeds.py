@@ -127,7 +127,7 @@ def train_seeds(
     plans = _plan_each(folder, seeds, resume, plan_in)
     runs = [plan.run for plan in plans]
     if plans[0].device != "cpu" and not workers.scheduler:
-        from ballyhoo.training.torch_trainer import check_device
+        from ballyhoo.training.network.trainer import check_device
 
         check_device(plans[0].device)
     train_all(plans, workers, f"Training {len(runs):,} seeds", runs[0].how_to_go_on(folder))

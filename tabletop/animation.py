@@ -34,7 +34,7 @@ def save_gif(story: Sequence[Line], path: Path) -> None:
     # With one palette, a frame needs to store only the pixels that changed.
     samples = np.concatenate([np.array(picture(line.scene, line.text)) for line in _spread(lines, _PALETTE_FRAMES)])
     palette = Image.fromarray(samples).quantize(_COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=1)
-    with progress.task("Drawing", len(lines)) as update:
+    with progress.bar("Drawing", len(lines)) as update:
         for line in lines:
             frames.append(picture(line.scene, line.text).quantize(palette=palette, dither=Image.Dither.NONE))
             update(completed=len(frames))

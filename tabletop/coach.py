@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.agents.builtin import builtin
-from ballyhoo.agents.learned import LearnedAgent
+from ballyhoo.agents.learned.agent import LearnedAgent
+from ballyhoo.agents.naming.builtin import builtin
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.wording import counted, does, listed
 from ballyhoo.solvers.expert import ValueNetworks

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.agents.builtin import available, builtin_names, usual_opponent
-from ballyhoo.agents.factory import AgentFactory, AgentSpec, names_code
-from ballyhoo.agents.names import agent_factory, policy_of
+from ballyhoo.agents.naming.builtin import available, builtin_names, usual_opponent
+from ballyhoo.agents.naming.factory import AgentFactory, AgentSpec, names_code
+from ballyhoo.agents.naming.names import agent_factory, policy_of
 from ballyhoo.core.errors import InputError, brief, fold
 from ballyhoo.core.wording import YOU, counted
 from ballyhoo.envs.engine.chance import derive_seed

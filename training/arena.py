@@ -4,7 +4,7 @@ import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
 from ballyhoo.core.errors import InputError
-from ballyhoo.envs.adapters.seat import Opponent, Seat
+from ballyhoo.envs.adapters.opponents.seat import Opponent, Seat
 from ballyhoo.envs.adapters.spaces import action_choice, observation_box
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed

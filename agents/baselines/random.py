@@ -6,7 +6,7 @@ import numpy as np
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.core.errors import InputError
-from ballyhoo.envs.adapters.actors import FastPath
+from ballyhoo.envs.adapters.opponents.actors import FastPath
 from ballyhoo.envs.adapters.spaces import check_shapes
 from ballyhoo.envs.engine.compiling import jit_cached
 from ballyhoo.envs.engine.intrinsics import bit_table

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.envs.adapters.actors import FastPath
+from ballyhoo.envs.adapters.opponents.actors import FastPath
 from ballyhoo.envs.adapters.spaces import check_shapes
 
 

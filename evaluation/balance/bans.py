@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.agents.factory import AgentMaker
-from ballyhoo.envs.adapters.actors import DEFAULT_DEALS, remembers
+from ballyhoo.agents.naming.factory import AgentMaker
+from ballyhoo.envs.adapters.opponents.actors import DEFAULT_DEALS, remembers
 from ballyhoo.envs.adapters.spaces import best_legal
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed

@@ -8,12 +8,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ballyhoo.agents.builtin import available, baselines, builtin
-from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.naming.builtin import available, baselines, builtin
+from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.agents.optimal import YardstickAgent
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.wording import listed
-from ballyhoo.envs.adapters.actors import DEFAULT_DEALS, default_deals
+from ballyhoo.envs.adapters.opponents.actors import DEFAULT_DEALS, default_deals
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.balance.choices import choices_of

@@ -1,6 +1,6 @@
 """Study whether a game is fair, and which of its choices matter: the work of `ballyhoo balance`."""
 
-from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.core import progress
 from ballyhoo.core.errors import whole_number
 from ballyhoo.envs.rules import Rules
@@ -33,7 +33,7 @@ def run_study(design: Design, games: int, seed: int, deals: int | None) -> Balan
     deals, notes = conditions(rules, [agent], deals)
     if rules.has_deal and len(choices_of(rules).decks(rules)) < 2:
         notes.append("A deck that is dealt out in full has no card to swap in, so its cards' worth is not measured.")
-    with progress.task("Studying the game", 3) as update:
+    with progress.bar("Studying the game", 3) as update:
         outcome = self_play(rules, agent, games, seed, deals)
         update(completed=1)
         choices, choices_method = worth_of_choices(design, games, seed, deals)

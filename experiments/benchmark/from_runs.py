@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ballyhoo.agents.builtin import baselines, builtin, usual_opponent
-from ballyhoo.agents.names import agent_factory
+from ballyhoo.agents.naming.builtin import baselines, builtin, usual_opponent
+from ballyhoo.agents.naming.names import agent_factory
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.versions import software
 from ballyhoo.envs.catalog import game_id

@@ -16,7 +16,7 @@ from ballyhoo.evaluation.stats.differences import Uncertain, average, log_mean_o
 from ballyhoo.evaluation.stats.seeds import estimate_from_json
 from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.experiments.benchmark import protocol
-from ballyhoo.training.learners.function import REFERENCE_LEARNERS
+from ballyhoo.training.function.learner import REFERENCE_LEARNERS
 
 FORMAT = 1
 RESULTS_FILE = "benchmark.json"

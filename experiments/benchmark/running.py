@@ -26,7 +26,7 @@ from ballyhoo.experiments.many_runs import train_all
 from ballyhoo.experiments.planning import RUNS, new_run, with_learner
 from ballyhoo.experiments.runs import RunPlan
 from ballyhoo.experiments.sweeps.grids import Seeds, seed_list
-from ballyhoo.training.learners.given import Given
+from ballyhoo.training.given import Given
 from ballyhoo.training.run.curve import Schedule
 from ballyhoo.training.run.folder import EVALUATION, NAMES_OF_CODE, Run
 

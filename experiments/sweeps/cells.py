@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ballyhoo.agents.factory import AgentFactory
-from ballyhoo.agents.identity import identity_of
+from ballyhoo.agents.naming.factory import AgentFactory
+from ballyhoo.agents.naming.identity import identity_of
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import check_format, parse_json, read_text, write_json
 from ballyhoo.envs.rules import Rules

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
-from ballyhoo.agents.factory import AgentFactory, AgentSpec
-from ballyhoo.agents.identity import policy_identity
-from ballyhoo.agents.names import agent_factory
-from ballyhoo.agents.pools import name_of
+from ballyhoo.agents.naming.factory import AgentFactory, AgentSpec
+from ballyhoo.agents.naming.identity import policy_identity
+from ballyhoo.agents.naming.names import agent_factory
+from ballyhoo.agents.naming.pools import name_of
 from ballyhoo.configs.config_file import Source, option_words
 from ballyhoo.configs.settings import resolve_rules
 from ballyhoo.core.errors import InputError, whole_number
@@ -28,7 +28,7 @@ from ballyhoo.experiments.execution.workers import Workers
 from ballyhoo.experiments.planning import new_run, with_learner
 from ballyhoo.experiments.runs import Files, RunPlan, fetch
 from ballyhoo.experiments.sweeps.cells import Found, Work, fingerprint, key_of, unknown_identity
-from ballyhoo.training.learners.given import Given
+from ballyhoo.training.given import Given
 from ballyhoo.training.run.folder import Run
 
 # What a point of the grid comes to, once its settings have been checked.

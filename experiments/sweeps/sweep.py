@@ -69,7 +69,7 @@ def run_sweep(
         update(completed=len(results), status=f"{len(results):,} of {len(cells):,} cells")
 
     stopped = f"Stopped. Finished cells are kept in {folder}: run the same command again to go on."
-    with resumable(stopped), workers, _claimed(folder), progress.task("Sweeping", len(cells)) as update:
+    with resumable(stopped), workers, _claimed(folder), progress.bar("Sweeping", len(cells)) as update:
         kept = {key: load_cell(folder / "cells" / f"{key}.json") for key in wanted}
         for key, found in kept.items():
             if found:

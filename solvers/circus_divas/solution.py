@@ -108,7 +108,7 @@ def iterate(
         The tables `start` and `level`, for a `Solution`.
     """
     label = "Solving Circus Divas" if fixed is None else "Solving the response"
-    with progress.task(label, 1) as update:
+    with progress.bar(label, 1) as update:
         level, hiring, sweeper = extra_show_values(fixed), HiringTables(target, fixed), Sweeper(target, fixed)
         # Two empty circuses that both pass are back where they were. For perfect play, valuing that as the draw that it
         # is if they keep it up gives the same solution, and stops an early overestimate from living on in the loop.

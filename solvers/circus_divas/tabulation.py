@@ -62,7 +62,7 @@ def tabulate(rules: CircusDivasRules, opponent: Opponent, who: int) -> FixedSide
         _keep(block, cells, chances(rows), fixed)
         not_in_use.append((batch, chances))
 
-    with progress.task(
+    with progress.bar(
         f"Asking for its moves as {'the opener' if who == OPENER else 'the other'}", sum(sizes)
     ) as update:
         # Left to another thread, compiling could not be interrupted.

@@ -129,7 +129,7 @@ class Solution:
         is_long, endings = len(cards) * self._hand_seconds > _LONG_SOLVE, self._endings.missing_from(cards)
         with (
             interruptible("Stopped while solving hands.") if is_long else nullcontext(),
-            progress.task("Solving hands", len(cards) + _ENDING * len(endings)) as update,
+            progress.bar("Solving hands", len(cards) + _ENDING * len(endings)) as update,
         ):
             self._add_odds({sale for hand in cards for sale in _sales_of(hand[Deck.DESCRIPTOR].tolist())})
             self._endings.solve(self._tables, endings, lambda done: update(_ENDING * done))

@@ -1,7 +1,7 @@
 from . import circus_divas_v0 as circus_divas_v0
 from . import step_right_up_v0 as step_right_up_v0
 from .agents.agent import Agent as Agent
-from .agents.policy import Policy as Policy
+from .agents.learned.policy import Policy as Policy
 from .agents.text import TextAgent as TextAgent
 from .api.benchmarking import benchmark as benchmark
 from .api.benchmarking import compare as compare

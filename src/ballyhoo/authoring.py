@@ -1,7 +1,7 @@
 """All that the author of a game needs. docs/adding-a-game.md shows how it is used."""
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.agents.builtin import Baselines
+from ballyhoo.agents.naming.builtin import Baselines
 from ballyhoo.configs.config_file import Presets
 from ballyhoo.envs.engine.chance import Tape, draw, roll
 from ballyhoo.envs.engine.compiling import Record, jit_inline

@@ -10,19 +10,19 @@ from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.agents.factory import AgentSpec
-from ballyhoo.agents.names import agent_factory, sampling, sb3_policy, with_network
-from ballyhoo.agents.own_network import NetworkClass
-from ballyhoo.agents.policy import Policy
-from ballyhoo.agents.pools import AgentPool, PoolSpec
+from ballyhoo.agents.learned.own_network import NetworkClass
+from ballyhoo.agents.learned.policy import Policy
+from ballyhoo.agents.naming.factory import AgentSpec
+from ballyhoo.agents.naming.names import agent_factory, sampling, sb3_policy, with_network
+from ballyhoo.agents.naming.pools import AgentPool, PoolSpec
 from ballyhoo.api.specs import make_rules
 from ballyhoo.core.errors import InputError, UnknownOptionError, brief, choose, require_extra
-from ballyhoo.envs.adapters.aec import GameEnv, VectorGameEnv
-from ballyhoo.envs.adapters.gym_env import SeatEnv
-from ballyhoo.envs.adapters.gym_vector import SeatVectorEnv
-from ballyhoo.envs.adapters.parallel import ParallelGameEnv
-from ballyhoo.envs.adapters.rivals import Pool
-from ballyhoo.envs.adapters.text import TextGameEnv, TextSeatEnv
+from ballyhoo.envs.adapters.gymnasium.single import SeatEnv
+from ballyhoo.envs.adapters.gymnasium.vector import SeatVectorEnv
+from ballyhoo.envs.adapters.opponents.rivals import Pool
+from ballyhoo.envs.adapters.pettingzoo.aec import GameEnv, VectorGameEnv
+from ballyhoo.envs.adapters.pettingzoo.parallel import ParallelGameEnv
+from ballyhoo.envs.adapters.text.environments import TextGameEnv, TextSeatEnv
 from ballyhoo.envs.catalog import game_ids, gym_id, load_game
 from ballyhoo.envs.engine.batch import Batch, OnIllegal
 from ballyhoo.envs.engine.chance import seed_or_fresh
@@ -30,7 +30,7 @@ from ballyhoo.envs.rules import Rules
 
 if TYPE_CHECKING:
     from ballyhoo.envs.adapters.open_spiel.game import SpielGame
-    from ballyhoo.envs.adapters.text_arena import ArenaGame
+    from ballyhoo.envs.adapters.text.text_arena import ArenaGame
     from ballyhoo.training.arena import SelfPlay
     from ballyhoo.training.sb3.vec_env import SeatVecEnv
 
@@ -272,7 +272,7 @@ def register_textarena() -> list[str]:
         InputError: If TextArena is not installed.
     """
     require_extra("textarena", "A TextArena game", "textarena")
-    from ballyhoo.envs.adapters.text_arena import register
+    from ballyhoo.envs.adapters.text.text_arena import register
 
     names = []
     for game in game_ids():
@@ -283,7 +283,7 @@ def register_textarena() -> list[str]:
 
 
 def _arena_game(game: str, **options: Any) -> "ArenaGame":
-    from ballyhoo.envs.adapters.text_arena import ArenaGame
+    from ballyhoo.envs.adapters.text.text_arena import ArenaGame
 
     return ArenaGame(make_rules(game, **options))
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.agents.learned import LearnedAgent
+from ballyhoo.agents.learned.agent import LearnedAgent
 from ballyhoo.core.wording import does, listed
-from ballyhoo.envs.adapters.actors import Seated
+from ballyhoo.envs.adapters.opponents.actors import Seated
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rendering.narrator import Line, Narration, Tone

@@ -4,7 +4,7 @@ from scipy.stats import chisquare
 
 import ballyhoo
 from ballyhoo.agents.baselines.circus_divas import SeventyRule
-from ballyhoo.agents.builtin import baselines
+from ballyhoo.agents.naming.builtin import baselines
 
 VARIANTS = [
     ("circus-divas", {}),

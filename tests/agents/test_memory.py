@@ -92,7 +92,7 @@ def test_each_id_is_one_seat_of_one_game_and_is_ended_once(place):
 
 @pytest.mark.parametrize("others", [[], ["self"]])
 def test_an_opponent_in_training_keeps_its_memory_across_rollouts(tmp_path, others, monkeypatch):
-    monkeypatch.setattr("ballyhoo.training.learners.interface.Learner.curve_games", 3)
+    monkeypatch.setattr("ballyhoo.training.learner.Learner.curve_games", 3)
     ballyhoo.train(RULES, tmp_path, opponent=[log := Log(), *others], recipe=RECIPE | {"num_games": 4, "steps": 256})
     check_each_id_is_one_seat_of_one_game(log)
     assert 0 < len(log.ended) >= len(log.steps) - 2 * 4

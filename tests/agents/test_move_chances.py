@@ -3,7 +3,7 @@ import pytest
 
 import ballyhoo
 from ballyhoo.agents.move_chances import DRAWS, as_opponent
-from ballyhoo.agents.names import agent_factory
+from ballyhoo.agents.naming.names import agent_factory
 
 RULES = ballyhoo.make_rules("circus-divas")
 

@@ -1,7 +1,7 @@
 import pytest
 
 import ballyhoo
-from ballyhoo.agents.builtin import Pretrained, shipped
+from ballyhoo.agents.naming.builtin import Pretrained, shipped
 from ballyhoo.configs.config_file import preset_names
 from ballyhoo.envs.catalog import load_game
 from tests.envs.tables import GAMES

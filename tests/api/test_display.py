@@ -7,7 +7,7 @@ import re
 import pytest
 
 import ballyhoo
-from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.naming.factory import AgentFactory
 from tests.api.test_promises import RULES, TINY
 from tests.envs.playing import FirstLegal
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import ballyhoo
-from ballyhoo.agents.builtin import builtin
+from ballyhoo.agents.naming.builtin import builtin
 from ballyhoo.envs.step_right_up.cards import face_bits
 from ballyhoo.evaluation.balance.self_play import self_play
 from ballyhoo.evaluation.match import Match

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import ballyhoo
-from ballyhoo.agents.names import agent_factory
+from ballyhoo.agents.naming.names import agent_factory
 from ballyhoo.evaluation.match import CHUNK, Match, combine, versus
 
 

@@ -1,5 +1,5 @@
 import ballyhoo
-from ballyhoo.agents.builtin import builtin
+from ballyhoo.agents.naming.builtin import builtin
 from ballyhoo.evaluation.match import CHUNK
 from ballyhoo.evaluation.race import race
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import ballyhoo
-from ballyhoo.agents.names import agent_factory
+from ballyhoo.agents.naming.names import agent_factory
 from ballyhoo.evaluation.luck import LuckWatcher
 from ballyhoo.evaluation.match import Match
 from ballyhoo.evaluation.regret import Regret, RegretWatcher

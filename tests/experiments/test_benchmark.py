@@ -9,7 +9,7 @@ import pytest
 import ballyhoo
 from ballyhoo.experiments.benchmark import protocol
 from ballyhoo.experiments.benchmark.results import published
-from ballyhoo.training.learners.function import REFERENCE_LEARNERS
+from ballyhoo.training.function.learner import REFERENCE_LEARNERS
 from tests.training.learners import fixed, improves, linear
 
 TASK = "step-right-up"

@@ -26,7 +26,7 @@ each_harm = pytest.mark.parametrize("harm", HARMS.values(), ids=HARMS)
 @pytest.fixture(scope="module", autouse=True)
 def quickly():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("ballyhoo.training.learners.interface.Learner.curve_games", 10)
+        patch.setattr("ballyhoo.training.learner.Learner.curve_games", 10)
         yield
 
 

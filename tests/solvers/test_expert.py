@@ -14,7 +14,7 @@ SMALL = {"rollout_size": 600, "eval_games": 0, "checkpoint_seconds": 0}
 
 @pytest.fixture(autouse=True)
 def short_scoring(monkeypatch):
-    monkeypatch.setattr("ballyhoo.training.learners.expert.ExpertFit.curve_games", 20)
+    monkeypatch.setattr("ballyhoo.training.expert.learner.ExpertFit.curve_games", 20)
 
 
 @pytest.mark.parametrize("case", winning.LAST_TURN, ids=lambda case: str(case["seed"]))
@@ -81,7 +81,7 @@ def test_a_resumed_fit_is_the_unbroken_one(tmp_path):
     whole = fit("run", 0).policy.checksum
     assert fit("other", 1).policy.checksum != whole
     with pytest.MonkeyPatch.context() as patch:
-        from ballyhoo.training.fitting import Fitter
+        from ballyhoo.training.expert.fitting import Fitter
 
         improve = Fitter.improve
         patch.setattr(Fitter, "improve", lambda self: improve(self) if self.steps < 1200 else 1 / 0)

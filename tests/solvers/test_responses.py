@@ -5,7 +5,7 @@ import pytest
 
 import ballyhoo
 from ballyhoo.agents.move_chances import as_opponent
-from ballyhoo.agents.names import agent_factory
+from ballyhoo.agents.naming.names import agent_factory
 from ballyhoo.agents.optimal import YardstickAgent
 from ballyhoo.envs.circus_divas.rules import Action, Phase
 from ballyhoo.solvers.circus_divas.hiring import OPENER, OTHER

@@ -152,7 +152,7 @@ def test_seating(vs, options, names):
 
 
 def test_a_policy_file_brings_its_rules(tmp_path):
-    from ballyhoo.agents.builtin import shipped
+    from ballyhoo.agents.naming.builtin import shipped
 
     policy = shipped("step-right-up")["four-players"]
     policy.save(tmp_path / "rival.safetensors")

@@ -9,7 +9,7 @@ import pytest
 import ballyhoo
 from ballyhoo.core.interruption import Interrupted
 from ballyhoo.core.source_digest import source_digest
-from ballyhoo.training.learners.function import FunctionLearner
+from ballyhoo.training.function.learner import FunctionLearner
 from ballyhoo.training.run.folder import Run
 from tests.training.learners import fixed, linear, playing
 

@@ -7,10 +7,10 @@ import pytest
 import torch
 
 import ballyhoo
-from ballyhoo.agents.names import agent_factory
+from ballyhoo.agents.naming.names import agent_factory
 from ballyhoo.core.interruption import Interrupted
-from ballyhoo.training import pupil
-from ballyhoo.training.teacher import Teacher
+from ballyhoo.training.imitation import pupil
+from ballyhoo.training.imitation.teacher import Teacher
 from tests.training.networks import Plain
 
 SHORT = {"num_games": 128, "rollout_steps": 16, "minibatch": 256, "epochs": 2, "eval_games": 0}

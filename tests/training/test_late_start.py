@@ -5,8 +5,8 @@ import ballyhoo
 from ballyhoo.configs.config_file import Source
 from ballyhoo.configs.settings import sources_of
 from ballyhoo.training.arena import SelfPlay
-from ballyhoo.training.learners.given import Given
-from ballyhoo.training.learners.ppo import Ppo
+from ballyhoo.training.given import Given
+from ballyhoo.training.ppo.learner import Ppo
 
 
 @pytest.mark.parametrize("options", [{}, {"players": 6, "refunds_from": "anyone"}, {"rounds": 4}])

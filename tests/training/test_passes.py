@@ -4,9 +4,9 @@ import torch
 from gymnasium import spaces
 
 import ballyhoo
-from ballyhoo.training.network import Network
-from ballyhoo.training.passes import AutogradPasses, passes_for
-from ballyhoo.training.soap import Soap
+from ballyhoo.training.network.passes import AutogradPasses, passes_for
+from ballyhoo.training.network.soap import Soap
+from ballyhoo.training.network.stock import Network
 
 
 def network(*layers):
@@ -53,5 +53,5 @@ def test_threads_give_one_policy_on_any_number_of_cores(tmp_path, monkeypatch):
         ]
 
     on_all_cores = weights("all")
-    monkeypatch.setattr("ballyhoo.training.passes.usable_threads", lambda: 1)
+    monkeypatch.setattr("ballyhoo.training.network.passes.usable_threads", lambda: 1)
     assert np.array_equal(weights("one"), on_all_cores)

@@ -6,8 +6,8 @@ import pytest
 
 import ballyhoo
 from ballyhoo.agents.baselines.random import RandomAgent
-from ballyhoo.agents.pools import AgentPool, entries
-from ballyhoo.training.pool_play import PoolPlay
+from ballyhoo.agents.naming.pools import AgentPool, entries
+from ballyhoo.training.ppo.pool_play import PoolPlay
 from tests.training.test_session import resume, stop_with, train, weights
 
 GAME = "step-right-up"

@@ -8,7 +8,7 @@ import ballyhoo
 from ballyhoo.configs.recipe import Recipe
 from ballyhoo.training import maskable_example
 from ballyhoo.training.arena import MultiSeatVecEnv, SelfPlay
-from ballyhoo.training.ppo import TurnPPO
+from ballyhoo.training.ppo.algorithm import TurnPPO
 
 STONES = 7
 

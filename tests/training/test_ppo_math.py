@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from ballyhoo import per_player_gae
-from ballyhoo.training.ppo_math import LOSSES, loss_gradient, sample
+from ballyhoo.training.ppo.losses import LOSSES, loss_gradient, sample
 
 
 @pytest.mark.parametrize("share_known", [1, 0.7])

@@ -11,7 +11,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from torch.utils.tensorboard import SummaryWriter
 
-from ballyhoo.training.tensorboard_log import tensorboard_logger
+from ballyhoo.training.sb3.tensorboard_log import tensorboard_logger
 
 USED = {
     OnPolicyAlgorithm: """

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import ballyhoo
-from ballyhoo.training.learners.function import REFERENCE_FUNCTIONS
+from ballyhoo.training.function.learner import REFERENCE_FUNCTIONS
 from tests.training import nim
 
 WINNING = {stones: stones % 3 - 1 for stones in range(1, nim.STONES + 1) if stones % 3}

@@ -11,7 +11,7 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 
 import ballyhoo
 from ballyhoo.core.interruption import Interrupted
-from ballyhoo.training.learners.ppo import Ppo
+from ballyhoo.training.ppo.learner import Ppo
 from ballyhoo.training.run.curve import Schedule
 
 # Rules with no expert, so that no time goes on measuring regret.

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import sqrt
 
-from ballyhoo.agents.factory import AgentFactory
+from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.evaluation.conditions import conditions
 from ballyhoo.evaluation.match import Match, versus
 from ballyhoo.evaluation.regret import RegretSample
 from ballyhoo.evaluation.stats.tally import Estimate
-from ballyhoo.training.learners.interface import Trainer
+from ballyhoo.training.learner import Trainer
 from ballyhoo.training.run.checkpoint import Metrics
 from ballyhoo.training.run.folder import Run
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import tomli_w
 
-from ballyhoo.agents.builtin import usual_opponent
-from ballyhoo.agents.stored import load_stored
+from ballyhoo.agents.learned.stored import load_stored
+from ballyhoo.agents.naming.builtin import usual_opponent
 from ballyhoo.configs import config_file
 from ballyhoo.configs.recipe import RunRecipe, frozen_opponent
 from ballyhoo.configs.settings import LEARNER, PPO, code_named_by
@@ -24,8 +24,8 @@ from ballyhoo.envs.engine.loops import kernel_identity
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.stats.seeds import Figures, evaluation_figures
 from ballyhoo.solvers.weights_file import how_to_resume
-from ballyhoo.training.learners.interface import Learner
-from ballyhoo.training.learners.kinds import KINDS, kind_of
+from ballyhoo.training.catalog import KINDS, kind_of
+from ballyhoo.training.learner import Learner
 from ballyhoo.training.run import migration
 from ballyhoo.training.run.checkpoint import CHECKPOINTS, Metrics, newest_checkpoint
 from ballyhoo.training.run.state import Kept, State, state_of

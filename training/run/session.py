@@ -6,15 +6,15 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from ballyhoo.agents.builtin import builtin
-from ballyhoo.agents.factory import AgentFactory
-from ballyhoo.agents.stored import stored_agent
+from ballyhoo.agents.learned.stored import stored_agent
+from ballyhoo.agents.naming.builtin import builtin
+from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.interruption import Interrupted, deferred_signals
 from ballyhoo.core.versions import software, versions
-from ballyhoo.envs.adapters.actors import remembers
-from ballyhoo.training.learners.interface import Learner, Setting, Trainer
+from ballyhoo.envs.adapters.opponents.actors import remembers
+from ballyhoo.training.learner import Learner, Setting, Trainer
 from ballyhoo.training.run.checkpoint import Checkpoint, newest_checkpoint, set_damaged_aside
 from ballyhoo.training.run.curve import Curve, Schedule
 from ballyhoo.training.run.folder import EVALUATION, Run, description
@@ -102,7 +102,7 @@ class _Session:
             self._write_metrics()
         else:
             self._warn_of_what_is_lost()
-            with progress.task(f"Training {run.rules.title}", self._total) as update:
+            with progress.bar(f"Training {run.rules.title}", self._total) as update:
 
                 def between_rollouts() -> bool:
                     self._measure()

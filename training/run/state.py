@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from ballyhoo.agents.policy import Policy
+from ballyhoo.agents.learned.policy import Policy
 from ballyhoo.solvers.expert import ValueNetworks
 
 

@@ -9,7 +9,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from ballyhoo.core.errors import InputError
-from ballyhoo.envs.adapters.seat import SEAT, HasOpponent, Opponent, Seat, check_settable
+from ballyhoo.envs.adapters.opponents.seat import SEAT, HasOpponent, Opponent, Seat, check_settable
 from ballyhoo.envs.adapters.spaces import action_choice, observation_box
 from ballyhoo.envs.engine.batch import OnIllegal
 from ballyhoo.envs.rendering.render import check_render_mode, render, render_metadata

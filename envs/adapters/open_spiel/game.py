@@ -10,8 +10,8 @@ import numpy as np
 import pyspiel
 
 from ballyhoo.core.errors import InputError, brief, fold
-from ballyhoo.envs.adapters.actors import fresh_ids, remembers
 from ballyhoo.envs.adapters.open_spiel.state import SpielState, table_for
+from ballyhoo.envs.adapters.opponents.actors import fresh_ids, remembers
 from ballyhoo.envs.catalog import game_id, load_game
 from ballyhoo.envs.engine.chance import MOST_SIDES
 from ballyhoo.envs.game import MAX_PLAYERS, Kernel

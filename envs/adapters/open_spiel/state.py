@@ -14,7 +14,7 @@ import numpy as np
 import pyspiel
 
 from ballyhoo.core.errors import IllegalMoveError
-from ballyhoo.envs.adapters.saved_game import position_of
+from ballyhoo.envs.adapters.pettingzoo.saved_game import position_of
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import DIE_ROLLED

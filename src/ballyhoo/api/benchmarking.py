@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ballyhoo.agents.own_network import NetworkClass
+from ballyhoo.agents.learned.own_network import NetworkClass
 from ballyhoo.configs.config_file import Source
 from ballyhoo.core.errors import InputError, brief, fold
 from ballyhoo.core.files import File, user_path
@@ -17,7 +17,7 @@ from ballyhoo.experiments.benchmark.summary import Benchmark
 from ballyhoo.experiments.execution.workers import Workers
 from ballyhoo.experiments.seeds import TrainedSeeds, seed_runs
 from ballyhoo.experiments.sweeps.grids import Seeds
-from ballyhoo.training.learners.given import Given, LearnerFunction
+from ballyhoo.training.given import Given, LearnerFunction
 from ballyhoo.training.run.folder import Run
 
 Compared = File | Benchmark | TrainedSeeds

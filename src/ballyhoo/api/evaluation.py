@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ballyhoo.agents.factory import AgentFactory, AgentSpec
-from ballyhoo.agents.names import JudgeSpec, agent_factory, judged_by
+from ballyhoo.agents.naming.factory import AgentFactory, AgentSpec
+from ballyhoo.agents.naming.names import JudgeSpec, agent_factory, judged_by
 from ballyhoo.api.specs import make_rules, own_rules
 from ballyhoo.core.errors import InputError, as_list
 from ballyhoo.core.files import File

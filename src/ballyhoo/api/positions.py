@@ -7,12 +7,12 @@ from typing import Any, overload
 
 import numpy as np
 
-from ballyhoo.agents.names import JudgeSpec, judged_by
+from ballyhoo.agents.naming.names import JudgeSpec, judged_by
 from ballyhoo.api.specs import make_rules, own_rules
 from ballyhoo.core.errors import InputError, choose, whole_number
 from ballyhoo.core.files import File, check_format, parse_json, write_atomically
-from ballyhoo.envs.adapters.aec import GameEnv
-from ballyhoo.envs.adapters.saved_game import FORMAT, load_document, position_of, saved_document
+from ballyhoo.envs.adapters.pettingzoo.aec import GameEnv
+from ballyhoo.envs.adapters.pettingzoo.saved_game import FORMAT, load_document, position_of, saved_document
 from ballyhoo.envs.catalog import rules_from_dict
 from ballyhoo.envs.engine.batch import Batch, OnIllegal
 from ballyhoo.envs.engine.chance import derive_seed, seed_or_fresh

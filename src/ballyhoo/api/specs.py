@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ballyhoo.agents.names import stored_factory
+from ballyhoo.agents.naming.names import stored_factory
 from ballyhoo.configs.config_file import Source
 from ballyhoo.configs.settings import resolve_rules, sources_of
 from ballyhoo.core.errors import InputError

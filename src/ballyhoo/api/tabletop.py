@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
-from ballyhoo.agents.factory import AgentSpec
-from ballyhoo.agents.names import JudgeSpec, judged_by
+from ballyhoo.agents.naming.factory import AgentSpec
+from ballyhoo.agents.naming.names import JudgeSpec, judged_by
 from ballyhoo.api.specs import make_rules, own_rules
 from ballyhoo.configs.config_file import option_words
 from ballyhoo.core.errors import InputError, whole_number

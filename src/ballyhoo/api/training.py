@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ballyhoo.agents.factory import AgentSpec
-from ballyhoo.agents.own_network import NetworkClass
-from ballyhoo.agents.pools import PoolSpec
+from ballyhoo.agents.learned.own_network import NetworkClass
+from ballyhoo.agents.naming.factory import AgentSpec
+from ballyhoo.agents.naming.pools import PoolSpec
 from ballyhoo.api.specs import own_rules
 from ballyhoo.configs.settings import keyword_source, sources_of
 from ballyhoo.core.errors import InputError, choose
@@ -21,7 +21,7 @@ from ballyhoo.experiments.sweeps.grids import Axes, Seeds
 from ballyhoo.experiments.sweeps.jobs import JOBS
 from ballyhoo.experiments.sweeps.results import Sweep
 from ballyhoo.experiments.sweeps.sweep import run_sweep
-from ballyhoo.training.learners.given import Given, LearnerFunction
+from ballyhoo.training.given import Given, LearnerFunction
 
 
 def train(

@@ -2,7 +2,7 @@
 
 from ballyhoo.agents.baselines.circus_divas import Cautious, Greedy, Heuristic, SeventyRule
 from ballyhoo.agents.baselines.random import RandomAgent
-from ballyhoo.agents.builtin import PRETRAINED, Baselines, Pretrained
+from ballyhoo.agents.naming.builtin import PRETRAINED, Baselines, Pretrained
 from ballyhoo.configs.config_file import PRESETS, Presets
 from ballyhoo.envs.circus_divas import (
     imagination,

@@ -1,7 +1,7 @@
 """Step Right Up, version 0."""
 
 from ballyhoo.agents.baselines.step_right_up import Cautious, Greedy, Heuristic
-from ballyhoo.agents.builtin import PRETRAINED, Baselines, Pretrained
+from ballyhoo.agents.naming.builtin import PRETRAINED, Baselines, Pretrained
 from ballyhoo.configs.config_file import PRESETS, Presets
 from ballyhoo.envs.game import Game, Kernel
 from ballyhoo.envs.imagination import Imagination

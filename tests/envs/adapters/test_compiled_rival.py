@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import ballyhoo
-from ballyhoo.envs.adapters.seat import Seat
+from ballyhoo.envs.adapters.opponents.seat import Seat
 
 
 @pytest.mark.parametrize("game", ["circus-divas", "step-right-up"])

@@ -12,8 +12,8 @@ import ballyhoo
 from ballyhoo.agents.baselines.random import RandomAgent
 from ballyhoo.configs.recipe import Recipe
 from ballyhoo.training.arena import SelfPlay, Versus
-from ballyhoo.training.network import Network
-from ballyhoo.training.ppo import TurnPPO
+from ballyhoo.training.network.stock import Network
+from ballyhoo.training.ppo.algorithm import TurnPPO
 
 RULES = ballyhoo.make_rules("circus-divas", target=20)
 TINY = {"steps": 4096, "num_games": 16, "rollout_steps": 64, "layers": [8], "eval_games": 0}
@@ -22,7 +22,7 @@ TINY = {"steps": 4096, "num_games": 16, "rollout_steps": 64, "layers": [8], "eva
 @pytest.fixture(autouse=True)
 def in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("ballyhoo.training.learners.interface.Learner.curve_games", 10)
+    monkeypatch.setattr("ballyhoo.training.learner.Learner.curve_games", 10)
 
 
 def model(**arguments):

@@ -14,7 +14,7 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import VecNormalize
 
 import ballyhoo
-from ballyhoo.agents import sb3_zip as sb3_zip
+from ballyhoo.agents.learned import sb3_zip as sb3_zip
 from tests.cli.conftest import cli  # noqa: F401 (a fixture)
 
 RULES = ballyhoo.make_rules("circus-divas")

@@ -1,0 +1,1 @@
+"""The Gymnasium environments, in which the caller plays one seat."""

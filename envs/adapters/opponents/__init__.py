@@ -1,0 +1,1 @@
+"""One seat of a batch of games, and whoever plays the others."""

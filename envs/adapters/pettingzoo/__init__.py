@@ -1,0 +1,1 @@
+"""The PettingZoo environments, in which the caller plays every seat."""

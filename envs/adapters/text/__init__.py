@@ -1,0 +1,1 @@
+"""Environments whose observations are prompts, and whose actions are replies."""

@@ -1,0 +1,239 @@
+"""The PettingZoo and Gymnasium environments whose observations are prompts, and whose actions are replies."""
+
+import string
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from ballyhoo.core.errors import ActionError, IllegalMoveError, brief
+from ballyhoo.envs.adapters.gymnasium.single import SeatEnv
+from ballyhoo.envs.adapters.opponents.seat import SEAT
+from ballyhoo.envs.adapters.order import ResetFirstError
+from ballyhoo.envs.adapters.pettingzoo.aec import GameEnv
+from ballyhoo.envs.engine.batch import Batch
+from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.text.prompts import Prompter
+from ballyhoo.envs.text.questions import Question, forfeiting_action
+from ballyhoo.envs.text.replies import MAX_REPLY
+
+# Room for the position and the legal moves, after the rules.
+_MAX_SITUATION = 50_000
+
+
+class Prompt(str):
+    """A string with the `dtype` of a `Text` space, which PettingZoo's `api_test` asks of every observation."""
+
+    dtype = np.dtype(str)
+
+
+class Replies(spaces.Text):
+    """The space of replies: any string within the limit, in any script. A sample is a move in brackets.
+
+    Args:
+        rules: The rules whose moves it samples.
+    """
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(MAX_REPLY, min_length=0, charset=_characters(*rules.action_names))
+        self._moves = rules.action_names
+
+    def contains(self, x: Any) -> bool:
+        """Whether something is a reply.
+
+        Args:
+            x: Anything.
+
+        Returns:
+            True for a string within the limit.
+        """
+        return isinstance(x, str) and len(x) <= MAX_REPLY
+
+    def sample(self, mask: Any = None, probability: Any = None) -> str:
+        """Draw a move.
+
+        Args:
+            mask: (actions,) int8, with 1 for each move that may be drawn.
+            probability: (actions,) float64, the chance of each.
+
+        Returns:
+            Its name in square brackets.
+        """
+        actions = spaces.Discrete(len(self._moves), seed=self.np_random)
+        return f"[{self._moves[actions.sample(mask, probability)]}]"
+
+
+def _characters(*texts: str) -> str:
+    return "".join(sorted(set(string.printable).union(*texts)))
+
+
+def _prompt_space(prompter: Prompter) -> spaces.Text:
+    rules = prompter.rules
+    meanings = [feature.meaning for feature in rules.features()]
+    characters = _characters(prompter.introduction, *rules.action_names, *rules.observation_names, *meanings)
+    return spaces.Text(len(prompter.introduction) + _MAX_SITUATION, charset=characters)
+
+
+class _Referee:
+    """Hears the replies in a batch of one game."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch, self.prompter = batch, Prompter(batch.rules)
+        #: The decision whose first reply was refused, until its retry.
+        self.pending: Question | None = None
+
+    @property
+    def fault(self) -> str:
+        """Why the mover is being asked again, if they are."""
+        return self.pending.fault if self.pending else ""
+
+    def hear(self, reply: Any) -> int | None:
+        """The action that a reply leads to, which for a forfeit is masked out; or None if the mover may try again."""
+        if not isinstance(reply, str):
+            raise ActionError(f'With observation="text", an action is a reply such as "[done]", not {brief(reply)}.')
+        batch = self.batch
+        question = self.pending or Question(self.prompter, batch.observations[0], batch.masks[0])
+        question.hear(reply)
+        if question.fault and batch.on_illegal == "raise":
+            raise IllegalMoveError(f"The reply was refused: {question.fault}. Legal moves: {batch.legal_moves(0)}.")
+        self.pending = question if question.is_open else None
+        if question.is_open:
+            return None
+        return forfeiting_action(batch, 0) if question.action is None else question.action
+
+
+class TextGameEnv(GameEnv):
+    """Each observation is a prompt, and each action a reply.
+
+    After a reply with no legal move, the same agent is asked again, and its `info["retry"]` is 1. Each `info` also has
+    the `action_mask`, by which the action space can sample a legal reply.
+
+    Args:
+        rules: The rules of the game.
+        *settings: The other arguments of `GameEnv`.
+
+    Attributes:
+        prompter: What writes the prompts.
+    """
+
+    def __init__(self, rules: Rules, *settings: Any) -> None:
+        super().__init__(rules, *settings)
+        self._referee, self._plain_actions = _Referee(self.batch), 0
+        self.prompter = self._referee.prompter
+        self.observation_spaces = {agent: _prompt_space(self.prompter) for agent in self.possible_agents}
+        self.action_spaces = {agent: Replies(rules) for agent in self.possible_agents}
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deal a new game.
+
+        Args:
+            seed: Fixes the deal and the dice. Without one, the environment goes on to its next game.
+            options: `first`, `rolls` and `hands` script the game. Any other key is ignored.
+
+        Raises:
+            InputError: If the seed or the script is not valid.
+        """
+        self.batch.reset(seed, options)
+        self._referee.pending = None
+        self.take_over()
+
+    def observe(self, agent: str) -> Any:
+        """The game from an agent's seat.
+
+        Args:
+            agent: One of `possible_agents`.
+
+        Returns:
+            Its prompt, which has legal moves only if the move is its own.
+
+        Raises:
+            InputError: If it has not been reset.
+        """
+        seen = super().observe(agent)
+        fault = self._referee.fault if agent == self.agent_selection else ""
+        return Prompt(self.prompter.prompt(seen["observation"], seen["action_mask"], fault))
+
+    def _take(self, action: Any) -> bool:
+        chosen = self._referee.hear(action)
+        if chosen is None:
+            self.batch.raw.rewards[0] = 0
+            return False
+        self.batch.raw.step(self._row, np.array([chosen]))
+        return True
+
+    def _publish(self) -> None:
+        super()._publish()
+        for agent, info in self.infos.items():
+            is_mover = agent == self.agent_selection
+            info["action_mask"] = self.batch.masks[0] * is_mover
+            info["retry"] = int(is_mover and self._referee.pending is not None)
+
+
+class TextSeatEnv(SeatEnv):
+    """Each observation is a prompt, and each action a reply.
+
+    After a reply with no legal move, the step pays nothing and asks again, with `info["retry"]` at 1.
+
+    Args:
+        rules: The rules of the game.
+        *settings: The other arguments of `SeatEnv`.
+    """
+
+    def __init__(self, rules: Rules, *settings: Any) -> None:
+        super().__init__(rules, *settings)
+        self._referee = _Referee(self.seat.batch)
+        self.observation_space, self.action_space = _prompt_space(self._referee.prompter), Replies(rules)
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        """Deal a new game, and play on to this seat's first decision.
+
+        Args:
+            seed: Fixes the deal, the dice and the opponent's choices. Without one, it goes on to its next game.
+            options: `first`, `rolls` and `hands` script the game. Any other key is ignored.
+
+        Returns:
+            The prompt, and the info of `SeatEnv` with `retry`.
+
+        Raises:
+            InputError: If the seed or the script is not valid.
+        """
+        self._referee.pending = None
+        return self._in_words(*super().reset(seed=seed, options=options))
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Take a reply and, if it names a legal move, play on to this seat's next decision.
+
+        Args:
+            action: The reply.
+
+        Returns:
+            The next prompt, the reward, `terminated`, `truncated` and the info.
+
+        Raises:
+            InputError: If it has not been reset, or the reply is not a string or, with `on_illegal="raise"`, names no
+                legal move. The game is left as it was.
+        """
+        if not self._dealt:
+            raise ResetFirstError("step")
+        batch, reward = self.seat.batch, 0.0
+        if batch.done[0] or batch.players[0] != SEAT:
+            # There is no decision. The seat delivers the result of a game that ended before its first move, or raises.
+            reward = self.seat.play(0)
+        elif (chosen := self._referee.hear(action)) is not None:
+            reward = self.seat.play(chosen) if batch.is_legal(0, chosen) else self._forfeit(chosen)
+        observation, info = self._observe()
+        prompt, info = self._in_words(observation, info, has_move=not batch.done[0])
+        return prompt, reward, bool(batch.terminated[0]), bool(batch.truncated[0]), info
+
+    def _forfeit(self, action: int) -> float:
+        """With no warning, since for a model in training a forfeit is routine."""
+        batch = self.seat.batch
+        batch.raw.step(batch.raw.all_rows, np.array([action]))
+        paid = float(batch.rewards[0, SEAT])
+        # A step in the finished game adds whatever the seat was still owed, and tells the opponent that it is over.
+        return paid + self.seat.play(action)
+
+    def _in_words(self, observation: np.ndarray, info: dict[str, Any], has_move: bool = True) -> tuple[str, Any]:
+        referee = self._referee
+        prompt = referee.prompter.prompt(observation, info["action_mask"] * has_move, referee.fault)
+        return prompt, info | {"retry": int(referee.pending is not None)}

@@ -1,0 +1,1 @@
+"""The learner that fits an expert."""

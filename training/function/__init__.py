@@ -1,0 +1,1 @@
+"""Any function as a learner."""

@@ -1,0 +1,178 @@
+"""Run a learner that is a function: give it its task, count its decisions, and stop it at the budget."""
+
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ballyhoo.agents.learned.stored import stored_agent
+from ballyhoo.agents.naming.factory import AgentFactory
+from ballyhoo.agents.naming.names import agent_factory, draws_moves, policy_of, sampling
+from ballyhoo.configs.recipe import FunctionRecipe
+from ballyhoo.core.errors import InputError, brief
+from ballyhoo.core.global_seeds import seeded_globals
+from ballyhoo.core.interruption import interruptible
+from ballyhoo.envs.engine.batch import Batch, OnIllegal
+from ballyhoo.envs.engine.chance import derive_seed
+from ballyhoo.envs.engine.meter import BudgetSpent, Meter
+from ballyhoo.envs.rules import Rules
+from ballyhoo.training.given import LearnerFunction
+from ballyhoo.training.learner import Setting, Trainer
+
+# A learner may finish the rollout that it is in. That may take it this far past its budget, or a twentieth of it.
+LEAST_OVERRUN = 200_000
+# A learner that yields this often in a row, with no decision between, is taken never to play.
+MOST_IDLE_YIELDS = 1000
+
+
+class Task:
+    """What a learner is given.
+
+    Attributes:
+        rules: The rules to learn, with `layout.size`, `action_names`, `players` and `reward_unit`.
+        seed: The seed for all of the learner's own randomness.
+        steps: The budget, in decisions. Every player's decisions count, in any game that the learner plays.
+    """
+
+    def __init__(self, rules: Rules, seed: int, steps: int, meter: Meter) -> None:
+        self.rules, self.seed, self.steps = rules, seed, steps
+        self._meter, self._batches = meter, 0
+
+    @property
+    def progress(self) -> float:
+        """The share of the budget that is spent, from 0 to 1."""
+        return min(self._meter.decisions / self.steps, 1.0)
+
+    def batch(self, num_games: int, *, autoreset: bool = True, on_illegal: OnIllegal = "raise") -> Batch:
+        """New games to learn from. They follow from the seed, and no score is ever measured on them.
+
+        Args:
+            num_games: How many games to play at once.
+            autoreset: Whether a game that ends is dealt again in the same step.
+            on_illegal: A masked-out action raises, or with `forfeit` loses its game.
+
+        Returns:
+            A batch in which the learner plays every seat, and whose decisions are counted.
+        """
+        self._batches += 1
+        seed = derive_seed(self.seed, "train", self._batches)
+        games = Batch(self.rules, num_games, seed, autoreset=autoreset, on_illegal=on_illegal)
+        games.raw.meter = self._meter
+        return games
+
+
+class FunctionTrainer(Trainer):
+    """Its `steps` stop at the budget, and reach it if the function returns. The true counts are in its log."""
+
+    def __init__(self, function: LearnerFunction, rules: Rules, recipe: FunctionRecipe, setting: Setting) -> None:
+        self._function, self._rules, self._recipe, self._setting = function, rules, recipe, setting
+        self._meter = Meter(limit=recipe.steps + max(LEAST_OVERRUN, recipe.steps // 20))
+        self._yielded: Any = None
+
+    def learn(self, go_on: Callable[[], bool]) -> int:
+        meter, budget, idle_yields = self._meter, self._recipe.steps, 0
+        # It has nothing to save, so a signal need not wait for its next yield.
+        stopped = f"Stopped. The learner {self._recipe.learner} has no checkpoints, so it will start again."
+        with interruptible(stopped), self._seeded():
+            agents = self._agents()
+            while self.steps < budget and self._take_next(agents):
+                idle_yields = idle_yields + 1 if meter.decisions == self.steps else 0
+                if idle_yields == MOST_IDLE_YIELDS:
+                    raise self._fault(f"yielded {idle_yields:,} times in a row, and never stepped a game between")
+                self.steps = min(meter.decisions, budget)
+                if 0 < self.steps < budget:
+                    with self._blamed(), self._own_generator_kept():
+                        go_on()
+            if not meter.decisions:
+                raise self._fault("never stepped a game. Play on `task.batch(...)`")
+            if self._yielded is None:
+                raise self._fault(f"made {meter.decisions:,} decisions, and never yielded its agent")
+            self.steps = budget
+            with self._blamed():
+                go_on()
+        return meter.decisions
+
+    def agent(self) -> AgentFactory:
+        factory = replace(agent_factory(self._yielded, self._rules), name=self._recipe.learner)
+        policy = policy_of(factory)
+        if policy is None or not policy.is_within_limits:
+            return replace(factory, stored=None)
+        if not all(np.isfinite(part).all() for layer in policy.layers for part in layer):
+            raise self._fault("yielded a policy with NaN or infinite weights")
+        stored = stored_agent(factory.name, replace(policy, command=self._setting.command))
+        return sampling(stored) if draws_moves(factory) else stored
+
+    def log(self, scores: dict[str, float]) -> dict[str, float]:
+        return {"decisions": self._meter.decisions, "imagined": self._meter.imagined}
+
+    def _agents(self) -> Iterator[Any]:
+        task = Task(self._rules, self._setting.seed, self._recipe.steps, self._meter)
+        agents = self._function(task, **self._recipe.arguments)
+        if not isinstance(agents, Iterator):
+            raise self._fault(f"must `yield` its agent, but it returned {brief(agents)}")
+        yield from agents
+
+    def _take_next(self, agents: Iterator[Any]) -> bool:
+        """Let the function run to its next yield. Returns False if it ends, or passes the limit, before that."""
+        with self._blamed(), self._meter.running():
+            try:
+                agent = next(agents)
+            except (StopIteration, BudgetSpent):
+                return False
+        if agent is None:
+            raise self._fault("yielded None. Yield its agent")
+        self._yielded = agent
+        return True
+
+    @contextmanager
+    def _seeded(self) -> Iterator[None]:
+        """So that a function which draws from a global generator gives the same result in any process."""
+        seed = derive_seed(self._setting.seed, "globals")
+        with ExitStack() as contexts:
+            contexts.enter_context(seeded_globals(seed))
+            if sys.modules.get("torch"):
+                from ballyhoo.agents.learned.modules import seeded, torch_threads
+
+                contexts.enter_context(seeded(seed))
+                contexts.enter_context(torch_threads(self._recipe.threads))
+            yield
+
+    @contextmanager
+    def _own_generator_kept(self) -> Iterator[None]:
+        """A match gives an agent a new `rng`, but the function may be exploring with the one that it has."""
+        generator = getattr(self._yielded, "rng", None)
+        yield
+        if isinstance(generator, np.random.Generator):
+            self._yielded.rng = generator
+
+    @contextmanager
+    def _blamed(self) -> Iterator[None]:
+        """Name the learner in any error of its own, or of its agent's."""
+        try:
+            yield
+        except (LearnerError, MemoryError):
+            raise
+        except Exception as error:
+            frames = [frame for frame in traceback.walk_tb(error.__traceback__) if not _is_ours(frame[0])]
+            if isinstance(error, OSError) and not frames:
+                raise
+            where = f" (line {frames[-1][1]} of {frames[-1][0].f_code.co_filename})" if frames else ""
+            cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+            raise self._fault(f"failed{where}: {cause.rstrip('.')}") from error
+
+    def _fault(self, deed: str) -> "LearnerError":
+        return LearnerError(f"The learner {self._recipe.learner} {deed}.")
+
+
+class LearnerError(InputError):
+    """A learner that is a function raised, or did not do as a learner must."""
+
+
+def _is_ours(frame: Any) -> bool:
+    """Whether the frame is of Ballyhoo or a library, and so not where a user would look first."""
+    module = frame.f_globals.get("__name__", "").partition(".")[0]
+    return module == "ballyhoo" or module in sys.stdlib_module_names or "site-packages" in frame.f_code.co_filename

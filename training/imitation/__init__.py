@@ -1,0 +1,1 @@
+"""The learner that imitates a teacher."""
