@@ -65,7 +65,7 @@ class SolitaireLuckWatcher(RegretWatcher):
 
 def luck_yardstick(yardsticks: Yardsticks) -> Yardstick:
     """The yardstick for what a match compares: scores, or in solitaire coins."""
-    return yardsticks["coins" if yardsticks.rules.players == 1 else "win"]
+    return yardsticks.find("coins" if yardsticks.rules.players == 1 else "win")
 
 
 def luck_watcher(yardstick: Yardstick) -> Callable[[Batch, np.ndarray], Watcher]:

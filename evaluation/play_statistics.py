@@ -19,7 +19,7 @@ from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.game import Part
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import CHUNK, Match, Measure, Outcome, Watcher, versus
-from ballyhoo.evaluation.regret import USUAL_GAMES, Regret, measure_regret
+from ballyhoo.evaluation.regret import USUAL_GAMES, Regret, measure_regret, regret_yardsticks
 from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.evaluation.text_matches import TextEntrant
 from ballyhoo.solvers.yardsticks import Yardsticks
@@ -169,9 +169,10 @@ def _regrets(
     """Each agent's regret, and the games behind it in words; or none, and why."""
     rules = yardsticks.rules
     try:
-        yardstick = yardsticks.for_regret(solved_for[0] if solved_for else None)[0][0]
+        found, _ = regret_yardsticks(yardsticks, solved_for[0] if solved_for else None)
     except InputError as error:
         return {}, f"Regret cannot be measured. {error}"
+    yardstick = found[0]
     # The first deals of a fixed set are the same whatever its size, so any that the match solved are used again.
     own_deals = min(REGRET_HANDS // rules.players, deals or REGRET_HANDS) if yardstick.solves_deals else None
     if not (solved_for or yardstick.is_ready or yardstick.is_quick(own_deals or 0)):

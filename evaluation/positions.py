@@ -31,7 +31,7 @@ _BARREN_BATCHES = 20
 def valued_positions(yardsticks: Yardsticks, count: int, seed: int) -> list[dict[str, Any]]:
     """`count` different positions. Those of a smaller count are the first of a larger one."""
     count, seed = whole_number("count", count, 1, MAX_POSITIONS), whole_number("seed", seed, 0)
-    rules, yardstick = yardsticks.rules, yardsticks.rewarded
+    rules, yardstick = yardsticks.rules, yardsticks.find()
     players = [*(builtin(name, rules) for name in baselines(rules)), player_of(yardsticks, yardstick)]
     rows: list[dict[str, Any]] = []
     tried: set[bytes] = set()

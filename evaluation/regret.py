@@ -10,6 +10,7 @@ import numpy as np
 
 from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.agents.optimal import player_of
+from ballyhoo.core.errors import InputError
 from ballyhoo.envs.adapters.opponents.actors import DEFAULT_DEALS
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.rules import Rules
@@ -17,8 +18,8 @@ from ballyhoo.evaluation.match import EXAMPLES, Match, Measure, Outcome, Watcher
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate, estimates_json
-from ballyhoo.solvers.yardstick import BRIEF_SECONDS, QUICK_SECONDS, Objective, Yardstick
-from ballyhoo.solvers.yardsticks import Yardsticks
+from ballyhoo.solvers.yardstick import BRIEF_SECONDS, OBJECTIVES, QUICK_SECONDS, Objective, Yardstick
+from ballyhoo.solvers.yardsticks import Yardsticks, solved_objective
 
 MISTAKES_SHOWN = 5
 # Regret has little noise, so this many games give it to about a tenth.
@@ -253,11 +254,31 @@ class Regret(Shown):
         return f"{self.per_game.text(4)} in {self.unit} a game"
 
 
+def regret_yardsticks(yardsticks: Yardsticks, objective: str | None = None) -> tuple[list[Yardstick], list[str]]:
+    """The yardsticks by which `--regret` values moves, the win's first, and a note if the win has none.
+
+    A game that is played for the win and solved for coins gets both, unless an objective is named.
+    """
+    wants_both = yardsticks.main_objective == "win" and solved_objective(yardsticks.rules) == "coins"
+    if objective is not None or not wants_both:
+        return [yardsticks.find(objective)], []
+    found, reasons = [], {}
+    for each in OBJECTIVES:
+        try:
+            found.append(yardsticks.find(each))
+        except InputError as error:
+            reasons[each] = str(error)
+    if not found:
+        raise InputError(f"{reasons['coins']} {reasons['win']}")
+    notes = [f"The regret is in coins alone. {reasons['win']}"] if "win" in reasons else []
+    return found, notes
+
+
 def measure_regret(
     yardsticks: Yardsticks, objective: str, agent: AgentFactory, games: int, seed: int, deals: int | None = None
 ) -> Regret:
     """Play the agent against the agent of that objective's yardstick, and value its moves."""
-    rules, yardstick = yardsticks.rules, yardsticks[objective]
+    rules, yardstick = yardsticks.rules, yardsticks.find(objective)
     lineup = versus(rules, agent, player_of(yardsticks, yardstick))
     return Regret.of(yardstick, Match(rules, lineup, games, seed, deals, [partial(RegretWatcher, yardstick)]).play())
 
@@ -273,7 +294,7 @@ class RegretSample:
 
     @property
     def yardstick(self) -> Yardstick:
-        return Yardsticks(self.rules).rewarded
+        return Yardsticks(self.rules).find()
 
     def measure(self, agent: AgentFactory) -> Regret:
         yardsticks = Yardsticks(self.rules)
@@ -283,9 +304,9 @@ class RegretSample:
 def seconds_to_solve(rules: Rules) -> float:
     """Roughly how long a solve the `usual_sample` needs first: 0 for none, and infinite if there is no yardstick."""
     yardsticks = Yardsticks(rules)
-    yardstick = yardsticks.get(yardsticks.main_objective)
-    if yardstick is None:
+    if not yardsticks.has():
         return inf
+    yardstick = yardsticks.find()
     return 0.0 if yardstick.is_ready else yardstick.solve_seconds(DEFAULT_DEALS)
 
 
@@ -294,7 +315,7 @@ def usual_sample(rules: Rules, seed: int, may_solve: bool = False) -> RegretSamp
     seconds = seconds_to_solve(rules)
     if seconds == inf or (seconds > 0 and not may_solve):
         return None
-    return RegretSample(rules, USUAL_GAMES, seed, DEFAULT_DEALS if Yardsticks(rules).rewarded.solves_deals else None)
+    return RegretSample(rules, USUAL_GAMES, seed, DEFAULT_DEALS if Yardsticks(rules).find().solves_deals else None)
 
 
 def worth_solving(rule_sets: Iterable[Rules], steps: int = 0) -> bool:

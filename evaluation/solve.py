@@ -11,7 +11,7 @@ from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Table, Worded
 from ballyhoo.evaluation.stats.tally import Estimate, across
 from ballyhoo.solvers.yardstick import Hand, Openings
-from ballyhoo.solvers.yardsticks import Yardsticks
+from ballyhoo.solvers.yardsticks import exact_solver
 
 _OPENINGS_SHOWN = 10
 
@@ -43,13 +43,13 @@ class Solved(Shown):
     @property
     def meaning(self) -> str:
         """What `value` is, in words."""
-        wins = Yardsticks(self.rules).solver.objective == "win"
+        wins = exact_solver(self.rules).objective == "win"
         return "the opener's score" if wins else f"expected final {self.rules.money_name}"
 
     @property
     def notes(self) -> list[str]:
         """What a reader of the value should know."""
-        return [f"Optimal play {note}."] if (note := Yardsticks(self.rules).solver.note) else []
+        return [f"Optimal play {note}."] if (note := exact_solver(self.rules).note) else []
 
     def blocks(self) -> list[str | Table]:
         """All of it for a reader.
@@ -92,4 +92,4 @@ def solved(rules: Rules, hand: Hand | None = None, deals: int | None = None, see
     if hand is not None and deals is not None:
         raise InputError("Give a hand or a number of deals, not both.")
     deals = whole_number("deals", DEFAULT_DEALS if deals is None else deals, 1, MAX_DEALS)
-    return Solved(rules, Yardsticks(rules).solver.openings(hand, deals, whole_number("seed", seed, 0)), seed)
+    return Solved(rules, exact_solver(rules).openings(hand, deals, whole_number("seed", seed, 0)), seed)

@@ -28,7 +28,7 @@ from ballyhoo.experiments.exploitability import Exploit
 from ballyhoo.experiments.runs import RunPlan
 from ballyhoo.solvers.responses import Responses
 from ballyhoo.solvers.yardstick import Yardstick
-from ballyhoo.solvers.yardsticks import Yardsticks
+from ballyhoo.solvers.yardsticks import Yardsticks, exact_solver
 
 GAMES = 200_000
 # On top of the game's recipe. The opponent's replies are worked out a few games at a time, so a wide batch is quicker.
@@ -40,14 +40,14 @@ _FEW_GAMES, _NARROW_ENOUGH = 24_000, 7e-5
 
 def can_solve(rules: Rules, agent: AgentFactory) -> bool:
     """Whether `solve_for` applies: the game has such a solver, it takes these rules, and the agent has no memory."""
-    return load_game(rules).has(Responses) and bool(_exact_solver(rules)) and not remembers(agent.make(rules, 0))
+    return load_game(rules).has(Responses) and bool(_exact_win_yardstick(rules)) and not remembers(agent.make(rules, 0))
 
 
 def solve_for(rules: Rules, agent: AgentFactory, games: int, seed: int) -> Exploit:
     """Solve for the best response. Unless that is exact, compare it with the known agents, and measure the best."""
     part, yardsticks = load_game(rules).part(Responses), Yardsticks(rules)
     few = min(games, _FEW_GAMES)
-    solver, built = yardsticks.solver, agent.make(rules, 0)
+    solver, built = exact_solver(rules), agent.make(rules, 0)
     if type(built) is YardstickAgent and type(built.yardstick) is type(solver) and built.yardstick.rules == rules:
         # Perfect play is the best response to itself.
         response, value = player_of(yardsticks, solver), float(solver.openings(None, 1, seed).values[0])
@@ -119,7 +119,7 @@ def _known_agents(rules: Rules, agent: AgentFactory) -> list[AgentFactory]:
 
 
 def _race(rules: Rules, responses: Sequence[AgentFactory], agent: AgentFactory, games: int, seed: int) -> list[Entry]:
-    return race(rules, responses, agent, games, derive_seed(seed, "race"), _exact_solver(rules))
+    return race(rules, responses, agent, games, derive_seed(seed, "race"), _exact_win_yardstick(rules))
 
 
 def _measure(rules: Rules, winner: Entry, agent: AgentFactory, games: int, seed: int) -> Evaluation:
@@ -130,13 +130,16 @@ def _measure(rules: Rules, winner: Entry, agent: AgentFactory, games: int, seed:
 
 
 def _final_match(rules: Rules, response: AgentFactory, agent: AgentFactory, games: int, seed: int) -> Evaluation:
-    return evaluate(rules, response, [agent], games, seed, luck_adjusted=bool(_exact_solver(rules)))
+    return evaluate(rules, response, [agent], games, seed, luck_adjusted=bool(_exact_win_yardstick(rules)))
 
 
-def _exact_solver(rules: Rules) -> Yardstick | None:
+def _exact_win_yardstick(rules: Rules) -> Yardstick | None:
     """The yardstick of the win, if it is exact. An expert could take out luck too, but slowly for so many games."""
-    yardstick = Yardsticks(rules).get("win")
-    return yardstick if yardstick and yardstick.exact else None
+    yardsticks = Yardsticks(rules)
+    if not yardsticks.has("win"):
+        return None
+    yardstick = yardsticks.find("win")
+    return yardstick if yardstick.exact else None
 
 
 def _solved_agent(yardstick: Yardstick, rules: Rules, seed: int) -> Agent:

@@ -1,6 +1,5 @@
 """Find the yardsticks that fit some rules. Whatever needs the values of moves asks here."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -24,11 +23,22 @@ class Solvers(Part):
     exact: type[Yardstick]
 
 
+def exact_solver(rules: Rules) -> Yardstick:
+    """The game's exact solver, whatever its objective. It is what `optimal` plays by."""
+    kind = load_game(rules).part(Solvers).exact
+    check_written_for(kind, rules)
+    return kind.shared(rules)
+
+
+def solved_objective(rules: Rules) -> Objective | None:
+    """The objective of the game's exact solver, if it has one."""
+    game = load_game(rules)
+    return game.part(Solvers).exact.objective if game.has(Solvers) else None
+
+
 @dataclass(frozen=True)
 class Yardsticks:
     """The yardstick for each objective under these rules: the exact solver where it applies, and else an expert.
-
-    `yardsticks["win"]` gives one, or raises an `InputError` that says why there is none.
 
     Attributes:
         judge: An expert that the user fitted. It values the win in place of any other yardstick.
@@ -48,23 +58,53 @@ class Yardsticks:
                 f"values would misjudge every move. {how_to_resume(game_id(self.rules), folder)}"
             )
 
+    @property
+    def main_objective(self) -> Objective:
+        """The objective that the rules reward. Naming a judge asks for the win, whatever they reward."""
+        return "coins" if self.rules.pays_money and self.judge is None else "win"
+
     @overload
-    def __getitem__(self, objective: Literal["win"]) -> WinYardstick: ...
+    def find(self, objective: Literal["win"], *, allow_partial: bool = False) -> WinYardstick: ...
     @overload
-    def __getitem__(self, objective: str) -> Yardstick: ...
-    def __getitem__(self, objective: str) -> Yardstick:
+    def find(self, objective: str | None = None, *, allow_partial: bool = False) -> Yardstick: ...
+    def find(self, objective: str | None = None, *, allow_partial: bool = False) -> Yardstick:
+        """The yardstick for an objective, or an `InputError` that says why there is none.
+
+        Args:
+            objective: `win` or `coins`. By default it is `main_objective`, whose yardstick `expert` plays by.
+            allow_partial: Where no expert is fitted, accept one that values only the decisions that it can solve.
+        """
+        if objective is None:
+            objective = self.main_objective
         if choose("objective", objective, OBJECTIVES) == "coins":
-            if self.solved_objective == "win":
+            if solved_objective(self.rules) == "win":
                 raise InputError(f"{self.rules.title} is solved for the win alone, so the objective cannot be coins.")
-            return self.solver
+            return exact_solver(self.rules)
         if self.rules.players == 1:
             raise InputError(f"Solitaire has no win to play for: its objective is {self.rules.money_name}.")
+        try:
+            return self._for_the_win()
+        except InputError:
+            game = load_game(self.rules)
+            if allow_partial and game.has(Experts) and game.part(Experts).kind.exact_part:
+                return Expert.of(self.rules).shared(self.rules, None)
+            raise
+
+    def has(self, objective: str | None = None) -> bool:
+        """Whether `find` gives a yardstick for the objective."""
+        try:
+            self.find(objective)
+        except InputError:
+            return False
+        return True
+
+    def _for_the_win(self) -> Yardstick:
         if self.judge:
             return Expert.of(self.rules).shared(self.rules, self.judge)
-        if self.solved_objective == "coins":
+        if solved_objective(self.rules) == "coins":
             return self._shipped_expert()
         try:
-            return self.solver
+            return exact_solver(self.rules)
         except InputError as unsolved:
             if not load_game(self.rules).has(Experts):
                 raise
@@ -72,63 +112,6 @@ class Yardsticks:
                 return self._shipped_expert()
             except InputError as unfitted:
                 raise InputError(f"{unsolved} {unfitted}") from None
-
-    def get(self, objective: str) -> Yardstick | None:
-        """The yardstick for that objective, if there is one."""
-        with suppress(InputError):
-            return self[objective]
-        return None
-
-    def even_if_partial(self, objective: str) -> Yardstick:
-        """As `self[objective]`; but where no expert is fitted, one that values only what it can value exactly."""
-        try:
-            return self[objective]
-        except InputError:
-            game = load_game(self.rules)
-            partly_exact = game.has(Experts) and game.part(Experts).kind.exact_part and self.rules.players > 1
-            if choose("objective", objective, OBJECTIVES) == "win" and partly_exact:
-                return Expert.of(self.rules).shared(self.rules, None)
-            raise
-
-    @property
-    def solver(self) -> Yardstick:
-        """The game's exact solver, whatever its objective. It is what `optimal` plays by."""
-        kind = load_game(self.rules).part(Solvers).exact
-        check_written_for(kind, self.rules)
-        return kind.shared(self.rules)
-
-    @property
-    def main_objective(self) -> Objective:
-        """What the rules reward. Naming a judge asks for the win, whatever they reward."""
-        return "coins" if self.rules.pays_money and self.judge is None else "win"
-
-    @property
-    def rewarded(self) -> Yardstick:
-        """The yardstick for `main_objective`. It is what `expert` plays by."""
-        return self[self.main_objective]
-
-    def for_regret(self, objective: str | None = None) -> tuple[list[Yardstick], list[str]]:
-        """The yardstick for that objective or else all that there are, the win's first; and notes on any missing."""
-        if objective is not None:
-            return [self[objective]], []
-        if self.main_objective == "coins" or self.solved_objective != "coins":
-            return [self.rewarded], []
-        found, reasons = {}, {}
-        for each in OBJECTIVES:
-            try:
-                found[each] = self[each]
-            except InputError as error:
-                reasons[each] = str(error)
-        if not found:
-            raise InputError(f"{reasons['coins']} {reasons['win']}")
-        notes = [f"The regret is in coins alone. {reasons['win']}"] if "win" in reasons else []
-        return list(found.values()), notes
-
-    @property
-    def solved_objective(self) -> Objective | None:
-        """The objective of the game's exact solver, if it has one."""
-        game = load_game(self.rules)
-        return game.part(Solvers).exact.objective if game.has(Solvers) else None
 
     def _shipped_expert(self) -> Expert:
         kind = Expert.of(self.rules)

@@ -44,12 +44,12 @@ class Coach:
         #: Why there is no yardstick for the whole game as the rules reward it, if there is none.
         self._missing = ""
         try:
-            self._yardsticks = [yardsticks.rewarded]
+            self._yardsticks = [yardsticks.find()]
         except InputError as error:
             self._missing, self._yardsticks = str(error), []
             for objective in OBJECTIVES:
                 with suppress(InputError):
-                    self._yardsticks.append(yardsticks.even_if_partial(objective))
+                    self._yardsticks.append(yardsticks.find(objective, allow_partial=True))
         self._asked: set[Yardstick] = set()
 
     def hint(self, decision: Decision) -> Iterator[Remark]:

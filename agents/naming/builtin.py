@@ -17,7 +17,7 @@ from ballyhoo.core.errors import InputError, choose
 from ballyhoo.envs.catalog import game_id, load_game
 from ballyhoo.envs.game import Part
 from ballyhoo.envs.rules import Rules
-from ballyhoo.solvers.yardsticks import Yardsticks
+from ballyhoo.solvers.yardsticks import Yardsticks, exact_solver
 
 PRETRAINED = Path(__file__).parents[1] / "pretrained"
 
@@ -72,7 +72,7 @@ def builtin(name: str, rules: Rules) -> AgentFactory:
         return replace(stored_agent(name, policy), stored=None, stands_for=preset)
     if name in ("optimal", "expert"):
         yardsticks = Yardsticks(rules)
-        player = player_of(yardsticks, yardsticks.solver if name == "optimal" else yardsticks.rewarded)
+        player = player_of(yardsticks, exact_solver(rules) if name == "optimal" else yardsticks.find())
         return player if player.name == name else replace(player, name=name, stands_for=player.name)
     return AgentFactory(name, baseline_classes(rules)[name], memoryless=True)
 

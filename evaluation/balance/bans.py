@@ -122,7 +122,7 @@ def _solved_under_bans(rules: Rules, seed: int, deals: int) -> dict[str, Estimat
     solve_without = choices_of(rules).solve_without
     assert solve_without
     dealt = Batch(rules, deals, derive_seed(seed, "match"), deals=deals)
-    by_deal = solve_without(Yardsticks(rules)["coins"], dealt.records)
+    by_deal = solve_without(Yardsticks(rules).find("coins"), dealt.records)
     return {name: across(lost.tolist()).within(0) for name, lost in by_deal.items()}
 
 

@@ -20,7 +20,7 @@ from ballyhoo.evaluation.balance.choices import choices_of
 from ballyhoo.evaluation.conditions import is_text_agent
 from ballyhoo.evaluation.tournament import tournament
 from ballyhoo.solvers.yardstick import OBJECTIVES, Objective, Yardstick
-from ballyhoo.solvers.yardsticks import Yardsticks
+from ballyhoo.solvers.yardsticks import Yardsticks, exact_solver
 
 # The tournament that picks a baseline: its games a pairing, and how many sets of rules it is played under, at most.
 _TRIAL_GAMES, _TRIAL_RULES = 2000, 5
@@ -83,7 +83,7 @@ def own_yardstick(agent: AgentFactory, rules: Rules) -> Yardstick | None:
     if type(built) is not YardstickAgent or built.yardstick.rules != rules:
         return None
     judge = getattr(built.yardstick, "networks", None)
-    return Yardsticks(rules, judge)[built.yardstick.objective]
+    return Yardsticks(rules, judge).find(built.yardstick.objective)
 
 
 def _objective_of(agent: AgentFactory, rules: Rules) -> Objective:
@@ -98,8 +98,8 @@ def _can_value(agent: AgentFactory, rules: Rules) -> set[Objective]:
     yardstick = own_yardstick(agent, rules)
     if yardstick is None:
         return set()
-    coins = Yardsticks(rules).get("coins")
-    if coins and coins.is_quick(DEFAULT_DEALS) and choices_of(rules).solve_without:
+    yardsticks = Yardsticks(rules)
+    if yardsticks.has("coins") and yardsticks.find("coins").is_quick(DEFAULT_DEALS) and choices_of(rules).solve_without:
         return {yardstick.objective, "coins"}
     return {yardstick.objective}
 
@@ -107,7 +107,7 @@ def _can_value(agent: AgentFactory, rules: Rules) -> set[Objective]:
 def _strongest(rule_sets: Sequence[Rules]) -> tuple[str, str]:
     """The name of the best built-in agent that suits all these rules with no long solve, and why it is."""
     scope = "these rules" if len(set(rule_sets)) == 1 else "all the rules compared"
-    rewarded = [each.get(each.main_objective) for each in map(Yardsticks, rule_sets)]
+    rewarded = [each.find() if each.has() else None for each in map(Yardsticks, rule_sets)]
     first = rewarded[0]
     if first and all(each and each.is_quick(DEFAULT_DEALS) and type(each) is type(first) for each in rewarded):
         if first.exact:
@@ -117,7 +117,7 @@ def _strongest(rule_sets: Sequence[Rules]) -> tuple[str, str]:
     if not all(available("optimal", rules) for rules in rule_sets):
         why_not_optimal = "these rules" if len(set(rule_sets)) == 1 else "some of the rules compared"
         why_not_optimal += " cannot be solved"
-    elif all(Yardsticks(rules).solver.is_quick(DEFAULT_DEALS) for rules in rule_sets):
+    elif all(exact_solver(rules).is_quick(DEFAULT_DEALS) for rules in rule_sets):
         return "optimal", f"which plays for {rule_sets[0].money_name}, since no expert is fitted for {scope}"
     else:
         why_not_optimal = f"solving {scope} takes long, so ask for that with --agent optimal"

@@ -34,7 +34,7 @@ SRU = "step-right-up"
 )
 def test_rules_have_a_yardstick_for_each_objective_that_can_be_valued(game, options, found, rewarded):
     yardsticks = Yardsticks(ballyhoo.make_rules(game, **options))
-    assert {name: it.exact for name in ("win", "coins") if (it := yardsticks.get(name))} == found
+    assert {name: yardsticks.find(name).exact for name in ("win", "coins") if yardsticks.has(name)} == found
     assert yardsticks.main_objective == rewarded
 
 

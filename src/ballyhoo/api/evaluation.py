@@ -16,6 +16,7 @@ from ballyhoo.evaluation.balance.results import Balance
 from ballyhoo.evaluation.evaluate import evaluate as play_evaluation
 from ballyhoo.evaluation.evaluate import opponents_of
 from ballyhoo.evaluation.match import DEFAULT_GAMES
+from ballyhoo.evaluation.regret import regret_yardsticks
 from ballyhoo.evaluation.results import Evaluation
 from ballyhoo.evaluation.solve import Solved, solved
 from ballyhoo.evaluation.standings import Tournament
@@ -24,6 +25,7 @@ from ballyhoo.evaluation.tournament import tournament as play_tournament
 from ballyhoo.experiments.execution.workers import Workers
 from ballyhoo.factories import engine_of, rules_of
 from ballyhoo.solvers.yardstick import Hand, Yardstick
+from ballyhoo.solvers.yardsticks import solved_objective
 
 
 def evaluate(
@@ -76,7 +78,7 @@ def evaluate(
     agent = opened if isinstance(agent, str | os.PathLike) else agent
     rules = make_rules(base, **options)
     yardsticks = judged_by(judge, rules)
-    regret_by, notes = yardsticks.for_regret(objective) if regret else ([], [])
+    regret_by, notes = regret_yardsticks(yardsticks, objective) if regret else ([], [])
     if judge is not None and not (luck_adjusted or any(it.objective == "win" for it in regret_by)):
         raise InputError("A judge gives the chance of winning, so it needs --regret in wins, or --luck-adjusted.")
     specs = [] if regret and not vs else opponents_of(rules, vs)
@@ -152,8 +154,8 @@ def solver(env: Any, objective: str | None = None, judge: JudgeSpec = None) -> Y
     """
     yardsticks = judged_by(judge, rules_of(env))
     if objective is None:
-        objective = "win" if judge is not None else yardsticks.solved_objective or "win"
-    yardstick = yardsticks.even_if_partial(objective)
+        objective = "win" if judge is not None else solved_objective(yardsticks.rules) or "win"
+    yardstick = yardsticks.find(objective, allow_partial=True)
     if judge is not None and yardstick.objective != "win":
         raise InputError("A judge gives the chance of winning, so the objective cannot be coins.")
     return yardstick

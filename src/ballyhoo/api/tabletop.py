@@ -193,9 +193,9 @@ def replay(
             "ballyhoo",
             "replay",
             source,
-            *option_words(report=report, judge=yardsticks.judge and yardsticks.judge.name),
+            *option_words(report=report, judge=yardsticks.judge.name if yardsticks.judge else None),
         ]
-        record_page(record, yardsticks["win"], command_line(words)).write(user_path(report))
+        record_page(record, yardsticks.find("win"), command_line(words)).write(user_path(report))
     elif judge is not None:
         raise InputError("A replay's judge is for its report, so it needs --report.")
     show = Show(record.start(), record.players, record.seed, screen, plain, reveal)
