@@ -31,7 +31,7 @@ class Agent:
     note = ""
     #: Whether it must solve each hand, so that long matches should use a fixed set of deals.
     solves_deals = False
-    #: Any text that changes whenever its play does, such as a digest of its weights. With none, no result is reused.
+    #: Any text that changes whenever its play does, such as a hash of its weights. With none, no result is reused.
     identity: str | None = None
 
     def __init__(self, rules: Rules, seed: int | None = None) -> None:

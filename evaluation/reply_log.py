@@ -27,7 +27,7 @@ class Asked(NamedTuple):
         seed: The seed of the match.
         game: The game's number in the match, from 0.
         move: How many moves the agent had made in that game.
-        prompt: A digest of the prompt.
+        prompt: A hash of the prompt.
     """
 
     agent: str

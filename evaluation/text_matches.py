@@ -147,7 +147,7 @@ class TextMatches:
         name = uuid.uuid4().hex[:16]
         if all(speaker.identity for speaker in self._speakers):
             agents = [it.name for it in self._entrants], [it.identity for it in self._speakers]
-            name = _digest(repr([self._rules.to_dict(), self._seed, agents]))
+            name = _identity(repr([self._rules.to_dict(), self._seed, agents]))
         folder = cache_folder() / "replies"
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
@@ -184,7 +184,7 @@ class _LoggedSeat(Seated):
 
         def asked(question: Question) -> Asked:
             who, game = self.entrant, games[question]
-            return Asked(who.name, who.identity, self._seed, game, self._moves_made[game], _digest(question.prompt))
+            return Asked(who.name, who.identity, self._seed, game, self._moves_made[game], _identity(question.prompt))
 
         for question in self.questions:
             while question.is_open and (key := asked(question)) in self._log.replies:
@@ -222,5 +222,5 @@ def _so_far(match: Match, outcome: Outcome) -> str:
     return f"{who}: {outcome['score'].count:,} of {match.games:,} games finished, with {forfeits}; {figures}."
 
 
-def _digest(text: str) -> str:
+def _identity(text: str) -> str:
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]

@@ -1,4 +1,4 @@
-"""Fingerprints of agents: text that is the same only if their play is. Sweeps and resumed runs compare them."""
+"""Identities of agents: text that is the same only if their play is. Sweeps and resumed runs compare them."""
 
 import hashlib
 
@@ -11,7 +11,7 @@ from ballyhoo.envs.rules import Rules
 
 
 def policy_identity(policy: Policy) -> str | None:
-    """A digest of what decides its moves. The code of a user's own network is known only by its `identity`."""
+    """A hash of what decides a policy's moves. The code of a user's own network is known only by its `identity`."""
     if policy.own:
         code = network_identity(policy.own.network)
         weights = [tensor for _, tensor in sorted((policy.own.state | policy.own.loose).items())]
@@ -24,7 +24,7 @@ def policy_identity(policy: Policy) -> str | None:
 
 
 def identity_of(factory: AgentFactory, rules: Rules) -> str | None:
-    """The agent's fingerprint, or None if its play depends on code that states no `identity`."""
+    """The agent's identity, or None if its play depends on code that states no `identity`."""
     agent = factory.make(rules, 0)
     if stated := getattr(agent, "identity", None):
         return str(stated)

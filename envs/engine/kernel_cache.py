@@ -1,7 +1,7 @@
 """A disk cache of machine code that cannot go stale, and whose loss costs only time.
 
-A kernel's folder is named by a digest of every function and constant that it reaches. In it is a file for each
-signature and processor, so that processes which compile at once never mix theirs up.
+A kernel's folder is named by its identity, which covers every function and constant that it reaches. In it is a file
+for each signature and processor, so that processes which compile at once never mix theirs up.
 """
 
 import logging
@@ -13,10 +13,10 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from ballyhoo.core.files import cache_folder, write_atomically
-from ballyhoo.envs.engine.digest import compiled_callees, digest, short_hash
+from ballyhoo.envs.engine.identity import compiled_callees, machine_code_identity, short_hash
 from ballyhoo.envs.engine.numba_internals import MachineCodeCache
 
-# The digest that each callee had when this process compiled it.
+# The identity that each callee had when this process compiled it.
 _compiled_as: WeakKeyDictionary[Any, str] = WeakKeyDictionary()
 
 
@@ -29,7 +29,7 @@ class KernelCache(MachineCodeCache):
 
     @property
     def cache_path(self) -> str:
-        return str(cache_folder() / "kernels" / digest(self._kernel))
+        return str(cache_folder() / "kernels" / machine_code_identity(self._kernel))
 
     def read(self, key: str) -> bytes | None:
         # The files are compressed for the sake of zlib's checksum: damaged machine code would crash the process.
@@ -53,10 +53,10 @@ class KernelCache(MachineCodeCache):
 def _recompile_outdated_callees(kernel: Any) -> None:
     """Numba keeps a callee's code for the life of the process, even if a notebook has since changed its constants.
 
-    The kernel would be built from that old code, and stored under the digest of the new.
+    The kernel would be built from that old code, and stored under the identity of the new.
     """
     for callee in compiled_callees(kernel):
-        current = digest(callee)
+        current = machine_code_identity(callee)
         if _compiled_as.get(callee, current) != current:
             callee.recompile()
         _compiled_as[callee] = current

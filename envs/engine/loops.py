@@ -11,7 +11,7 @@ from ballyhoo.core.errors import InputError
 from ballyhoo.envs.catalog import game_id, load_game
 from ballyhoo.envs.engine.chance import Tape, open_streams
 from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline
-from ballyhoo.envs.engine.digest import digest, digest_of_users_code
+from ballyhoo.envs.engine.identity import identity_of_users_code, machine_code_identity
 from ballyhoo.envs.engine.intrinsics import bit_table, front, paste, prefetch
 from ballyhoo.envs.engine.record import NOBODY, Status
 from ballyhoo.envs.game import Game, check_rules
@@ -93,7 +93,7 @@ class Loops:
 
         def loop(function: Callable[..., Any]) -> Callable[..., Any]:
             # Numba must tell machine code apart by name alone.
-            function.__qualname__ = f"{function.__name__}_{digest(function)}"
+            function.__qualname__ = f"{function.__name__}_{machine_code_identity(function)}"
             return jit_cached(slow=known.title)(function)
 
         @loop
@@ -219,7 +219,7 @@ def kernel_identity(rules: Rules) -> dict[str, str]:
     if type(rules).__module__.startswith("ballyhoo."):
         return {}
     kernel = load_game(rules).kernel
-    return {"kernel": digest_of_users_code([kernel.start, kernel.legal, kernel.act, kernel.observe])}
+    return {"kernel": identity_of_users_code([kernel.start, kernel.legal, kernel.act, kernel.observe])}
 
 
 def not_compiled(rules: Rules, error: Exception) -> InputError:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ballyhoo.envs.engine.compiling import jit_cached
-from ballyhoo.envs.engine.digest import digest
+from ballyhoo.envs.engine.identity import machine_code_identity
 from ballyhoo.envs.engine.raw_games import RawGames
 from ballyhoo.envs.engine.record import Status
 
@@ -71,5 +71,5 @@ def _loop(step: Any, choose: Any, title: str) -> Callable[..., None]:
                 count = waiting(games, rewards, some[:count], owed, True)
 
     # Numba must tell machine code apart by name alone.
-    play.__qualname__ = f"play_{digest(play)}"
+    play.__qualname__ = f"play_{machine_code_identity(play)}"
     return jit_cached(slow=title)(play)

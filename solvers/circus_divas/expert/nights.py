@@ -15,7 +15,7 @@ from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline, jit_o
 from ballyhoo.envs.engine.record import NOBODY, Status
 from ballyhoo.solvers.circus_divas.expert.features import to_roll
 from ballyhoo.solvers.circus_divas.expert.search import (
-    Judge,
+    Workspace,
     has_dice_to_come,
     settle_tantrum,
     tantrum_values,
@@ -69,50 +69,50 @@ def _write_scripts(nights: Nights, game: Record) -> int:
 
 
 @jit_inline
-def _start_sample(judge: Judge, nights: Nights, game: Record, dice: int, sample: int) -> Tape:
+def _start_sample(workspace: Workspace, nights: Nights, game: Record, dice: int, sample: int) -> Tape:
     """Copy the game. Rolls beyond its script, such as the coin, come from a stream of the sample's own."""
     nights.game[0] = game
     nights.game[0].scripted = dice
     nights.game[0].dice_stream = mix(nights.source[0].deal_stream + np.uint64(sample))
-    return Tape(nights.scripts[sample], judge.tape.events)
+    return Tape(nights.scripts[sample], workspace.tape.events)
 
 
 @jit_outline
-def play_to_tantrum(judge: Judge, game: Record, tape: Tape) -> bool:
+def play_to_tantrum(workspace: Workspace, game: Record, tape: Tape) -> bool:
     """Go on with the shows. Returns True at a tantrum, or False once the night is over."""
     while True:
         perform(game, tape)
         if game.phase == Phase.TANTRUM:
             return True
         if not finish_show(game, tape):
-            end_round(game, judge.rules[0], tape)
+            end_round(game, workspace.rules[0], tape)
             return False
         if game.phase != Phase.SHOW:
             return False
 
 
 @jit_outline
-def night_value(judge: Judge, nights: Nights, game: Record) -> float:
+def night_value(workspace: Workspace, nights: Nights, game: Record) -> float:
     """The performing player's mean value at the end of the night. The last sample's end is left in `nights.game`."""
     dice, total, played = _write_scripts(nights, game), 0.0, nights.game[0]
     for sample in range(len(nights.scripts)):
-        tape = _start_sample(judge, nights, game, dice, sample)
-        while play_to_tantrum(judge, played, tape):
-            consoled, released = tantrum_values(judge, played) if has_dice_to_come(played) else (1.0, 0.0)
-            settle_tantrum(judge, played, released > consoled)
-        total += value_to(judge, played, np.int64(game.player))
+        tape = _start_sample(workspace, nights, game, dice, sample)
+        while play_to_tantrum(workspace, played, tape):
+            consoled, released = tantrum_values(workspace, played) if has_dice_to_come(played) else (1.0, 0.0)
+            settle_tantrum(workspace, played, released > consoled)
+        total += value_to(workspace, played, np.int64(game.player))
     return total / len(nights.scripts)
 
 
 @jit_cached(slow="the expert")
 def step_luck(
-    before: np.ndarray, actions: np.ndarray, after: np.ndarray, judge: Judge, nights: Nights, out: np.ndarray
+    before: np.ndarray, actions: np.ndarray, after: np.ndarray, workspace: Workspace, nights: Nights, out: np.ndarray
 ) -> None:
     """Write each mover's value after their step, less its mean over other rolls of the same step.
 
     The samples are as fair as the real dice, so the difference has a mean of zero however wrong the networks are.
     """
-    rules, played = judge.rules[0], nights.game[0]
+    rules, played = workspace.rules[0], nights.game[0]
     for row in range(len(before)):
         game, action, mover = before[row], actions[row], np.int64(before[row].player)
         no_round_began = game.phase != Phase.TANTRUM and after[row].round == game.round
@@ -123,10 +123,10 @@ def step_luck(
         total = 0.0
         dice = _write_scripts(nights, _with_hire(nights, game, action))
         for sample in range(len(nights.scripts)):
-            act(played, rules, _start_sample(judge, nights, game, dice, sample), action)
-            total += _decision_value(judge, played, mover)
+            act(played, rules, _start_sample(workspace, nights, game, dice, sample), action)
+            total += _decision_value(workspace, played, mover)
         nights.game[0] = after[row]
-        out[row] = _decision_value(judge, played, mover) - total / len(nights.scripts)
+        out[row] = _decision_value(workspace, played, mover) - total / len(nights.scripts)
 
 
 @jit_inline
@@ -139,9 +139,9 @@ def _with_hire(nights: Nights, game: Record, action: int) -> Record:
 
 
 @jit_outline
-def _decision_value(judge: Judge, game: Record, player: int) -> float:
+def _decision_value(workspace: Workspace, game: Record, player: int) -> float:
     """A player's value wherever a step can end, by the networks alone."""
     if game.status != Status.LIVE or game.phase != Phase.TANTRUM:
-        return value_to(judge, game, player)
-    value = max(tantrum_values(judge, game))
+        return value_to(workspace, game, player)
+    value = max(tantrum_values(workspace, game))
     return value if game.player == player else 1 - value

@@ -40,7 +40,7 @@ class Moment(IntEnum):
     AFTER_TANTRUM = 3
 
 
-class Judge(NamedTuple):
+class Workspace(NamedTuple):
     """The networks, and the working arrays of a search. A *bundle* is a set of performers to hire in one turn."""
 
     rules: np.ndarray
@@ -56,10 +56,10 @@ class Judge(NamedTuple):
     promising: np.ndarray  # whether it is still to be tried with one more hire
 
 
-def new_judge(rules: CircusDivasRules, weights: Weights) -> Judge:
+def new_workspace(rules: CircusDivasRules, weights: Weights) -> Workspace:
     inputs, width = weights.first.shape[1] - 1, weights.first.shape[2]
     most_bundles = 1 + KINDS * rules.dice_sets * _BEAM * KINDS
-    return Judge(
+    return Workspace(
         rules.pack(),
         weights,
         np.zeros(inputs, np.float32),
@@ -72,47 +72,47 @@ def new_judge(rules: CircusDivasRules, weights: Weights) -> Judge:
 
 
 @jit_cached(slow="the expert")
-def action_values(games: np.ndarray, judge: Judge, out: np.ndarray) -> None:
+def action_values(games: np.ndarray, workspace: Workspace, out: np.ndarray) -> None:
     """Write the mover's share of the win after each legal action. `out` starts at zero."""
     for row in range(len(games)):
         game, values = games[row], out[row]
         if game.phase == Phase.TANTRUM:
-            values[Action.CONSOLE.value], values[Action.RELEASE.value] = tantrum_values(judge, game)
+            values[Action.CONSOLE.value], values[Action.RELEASE.value] = tantrum_values(workspace, game)
             continue
-        count = search_hires(judge, game)
-        values[Action.DONE.value] = judge.worths[0]
+        count = search_hires(workspace, game)
+        values[Action.DONE.value] = workspace.worths[0]
         for bundle in range(1, count):
             for die in range(KINDS):
-                if judge.bundles[bundle].pool[die] < game.pool[die]:
-                    values[die] = max(values[die], judge.worths[bundle])
+                if workspace.bundles[bundle].pool[die] < game.pool[die]:
+                    values[die] = max(values[die], workspace.worths[bundle])
 
 
 @jit_outline
-def network_value(judge: Judge, game: Record, moment: int) -> float:
-    """One network's estimate for the player whose turn it is. Its inputs are left in `judge.inputs`."""
-    write_features(game, judge.rules[0], judge.inputs)
-    biases = judge.weights.first[moment, -1]
+def network_value(workspace: Workspace, game: Record, moment: int) -> float:
+    """One network's estimate for the player whose turn it is. Its inputs are left in `workspace.inputs`."""
+    write_features(game, workspace.rules[0], workspace.inputs)
+    biases = workspace.weights.first[moment, -1]
     for unit in range(len(biases)):
-        judge.hidden[0, unit] = biases[unit]
-    return estimate(judge.weights, moment, judge.inputs, judge.hidden, judge.active)
+        workspace.hidden[0, unit] = biases[unit]
+    return estimate(workspace.weights, moment, workspace.inputs, workspace.hidden, workspace.active)
 
 
 @jit_outline
-def skip_idle_hirings(judge: Judge, game: Record) -> None:
+def skip_idle_hirings(workspace: Workspace, game: Record) -> None:
     """Pass while the mover can hire nobody, or the game is to end this round, when no hire can help."""
-    rules = judge.rules[0]
+    rules = workspace.rules[0]
     while game.status == Status.LIVE and game.phase < Phase.TANTRUM:
         ending = max(game.money[0], game.money[1]) >= rules.target or game.round == rules.max_rounds
         if hireable(game) and not ending:
             return
-        say_done(judge, game)
+        say_done(workspace, game)
 
 
 @jit_inline
-def say_done(judge: Judge, game: Record) -> None:
+def say_done(workspace: Workspace, game: Record) -> None:
     """End the mover's hiring. Unlike the kernel's `act`, this stops before any die is rolled."""
-    if not finish_hiring(game, judge.tape):
-        end_round(game, judge.rules[0], judge.tape)
+    if not finish_hiring(game, workspace.tape):
+        end_round(game, workspace.rules[0], workspace.tape)
 
 
 @jit_inline
@@ -122,31 +122,31 @@ def moment_of(game: Record) -> int:
 
 
 @jit_outline
-def value_to(judge: Judge, game: Record, player: int) -> float:
+def value_to(workspace: Workspace, game: Record, player: int) -> float:
     """A player's share of the win at a hiring, the start of a round or the end. It moves on past idle hirings."""
-    skip_idle_hirings(judge, game)
+    skip_idle_hirings(workspace, game)
     if game.status != Status.LIVE:
         return 0.5 if game.winners == BOTH else float(game.winners >> player & 1)
-    value = network_value(judge, game, moment_of(game))
+    value = network_value(workspace, game, moment_of(game))
     return value if game.player == player else 1 - value
 
 
 @jit_inline
-def settle_tantrum(judge: Judge, game: Record, releases: bool) -> None:
+def settle_tantrum(workspace: Workspace, game: Record, releases: bool) -> None:
     if releases:
-        leave(game, judge.tape, Event.RELEASED.value)
+        leave(game, workspace.tape, Event.RELEASED.value)
     else:
-        console(game, judge.tape)
+        console(game, workspace.tape)
 
 
 @jit_outline
-def tantrum_values(judge: Judge, game: Record) -> tuple[float, float]:
+def tantrum_values(workspace: Workspace, game: Record) -> tuple[float, float]:
     """The mover's values of consoling and of releasing."""
     for choice in range(2):
-        judge.trial[0] = game
-        settle_tantrum(judge, judge.trial[0], choice == 1)
-        judge.worths[choice] = network_value(judge, judge.trial[0], np.int64(Moment.AFTER_TANTRUM.value))
-    consoled, released = judge.worths[0], judge.worths[1]
+        workspace.trial[0] = game
+        settle_tantrum(workspace, workspace.trial[0], choice == 1)
+        workspace.worths[choice] = network_value(workspace, workspace.trial[0], np.int64(Moment.AFTER_TANTRUM.value))
+    consoled, released = workspace.worths[0], workspace.worths[1]
     return consoled, released if has_dice_to_come(game) else min(released, consoled)
 
 
@@ -157,63 +157,63 @@ def has_dice_to_come(game: Record) -> bool:
 
 
 @jit_outline
-def search_hires(judge: Judge, game: Record) -> int:
+def search_hires(workspace: Workspace, game: Record) -> int:
     """A beam search over bundles, one size at a time. Returns how many it valued; the first is the empty one."""
-    judge.bundles[0], judge.keys[0] = game, 0
-    start, count, trial = 0, 1, judge.trial[0]
+    workspace.bundles[0], workspace.keys[0] = game, 0
+    start, count, trial = 0, 1, workspace.trial[0]
     while start < count:
         stop = count
         for bundle in range(start, stop):
-            judge.trial[0] = judge.bundles[bundle]
-            say_done(judge, trial)
-            judge.worths[bundle] = worth = value_to(judge, trial, np.int64(game.player))
-            floor = judge.worths[0] - _MARGIN * 4 * judge.worths[0] * (1 - judge.worths[0])
-            judge.promising[bundle] = (bundle == 0 or worth > floor) and hireable(judge.bundles[bundle]) != 0
+            workspace.trial[0] = workspace.bundles[bundle]
+            say_done(workspace, trial)
+            workspace.worths[bundle] = worth = value_to(workspace, trial, np.int64(game.player))
+            floor = workspace.worths[0] - _MARGIN * 4 * workspace.worths[0] * (1 - workspace.worths[0])
+            workspace.promising[bundle] = (bundle == 0 or worth > floor) and hireable(workspace.bundles[bundle]) != 0
         for _ in range(_BEAM):
-            parent = _take_most_promising(judge, start, stop)
+            parent = _take_most_promising(workspace, start, stop)
             if parent < 0:
                 break
-            count = _extend(judge, parent, stop, count)
+            count = _extend(workspace, parent, stop, count)
         start = stop
     # Two empty circuses can both wait for ever, so waiting is worth no more than a draw, or than hiring now.
     nobody_earns = performers(game, 0) + performers(game, 1) == 0
-    if nobody_earns and count > 1 and max(game.money[0], game.money[1]) < judge.rules[0].target:
-        judge.worths[0] = min(judge.worths[0], max(0.5, judge.worths[best_bundle(judge, 1, count)]))
+    if nobody_earns and count > 1 and max(game.money[0], game.money[1]) < workspace.rules[0].target:
+        workspace.worths[0] = min(workspace.worths[0], max(0.5, workspace.worths[best_bundle(workspace, 1, count)]))
     return count
 
 
 @jit_inline
-def best_bundle(judge: Judge, start: int, stop: int) -> int:
+def best_bundle(workspace: Workspace, start: int, stop: int) -> int:
     """Of equals, the last."""
     best = start
     for bundle in range(start, stop):
-        if judge.worths[bundle] >= judge.worths[best]:
+        if workspace.worths[bundle] >= workspace.worths[best]:
             best = bundle
     return best
 
 
 @jit_inline
-def _take_most_promising(judge: Judge, start: int, stop: int) -> int:
+def _take_most_promising(workspace: Workspace, start: int, stop: int) -> int:
     """Its place, or -1 if there is none."""
     best = -1
     for bundle in range(start, stop):
-        if judge.promising[bundle] and (best < 0 or judge.worths[bundle] > judge.worths[best]):
+        if workspace.promising[bundle] and (best < 0 or workspace.worths[bundle] > workspace.worths[best]):
             best = bundle
     if best >= 0:
-        judge.promising[best] = False
+        workspace.promising[best] = False
     return best
 
 
 @jit_inline
-def _extend(judge: Judge, parent: int, first_of_size: int, count: int) -> int:
+def _extend(workspace: Workspace, parent: int, first_of_size: int, count: int) -> int:
     """Add each new bundle with one more hire than `parent`. Returns the new count."""
-    on_offer = hireable(judge.bundles[parent])
+    on_offer = hireable(workspace.bundles[parent])
     for die in range(KINDS):
-        key, is_new = judge.keys[parent] + (1 << 8 * die), on_offer >> die & 1 == 1
+        key, is_new = workspace.keys[parent] + (1 << 8 * die), on_offer >> die & 1 == 1
         for other in range(first_of_size, count):
-            is_new &= judge.keys[other] != key
+            is_new &= workspace.keys[other] != key
         if is_new:
-            judge.bundles[count], judge.keys[count] = judge.bundles[parent], key
-            hire(judge.bundles[count], judge.tape, die)
+            workspace.bundles[count], workspace.keys[count] = workspace.bundles[parent], key
+            hire(workspace.bundles[count], workspace.tape, die)
             count += 1
     return count

@@ -17,8 +17,8 @@ from ballyhoo.envs.engine.record import Status
 from ballyhoo.solvers.circus_divas.expert.features import LIMIT_IN_SIGHT, write_features
 from ballyhoo.solvers.circus_divas.expert.nights import Nights, draw_faces, night_value, play_to_tantrum
 from ballyhoo.solvers.circus_divas.expert.search import (
-    Judge,
     Moment,
+    Workspace,
     best_bundle,
     moment_of,
     say_done,
@@ -39,7 +39,7 @@ class Habit(IntEnum):
     NOBODY = 4
 
 
-# Weak agents' games must be judged too, so each player of a game draws a row: a habit, and how many times in a hundred
+# Weak agents' games must be valued too, so each player of a game draws a row: a habit, and how many times in a hundred
 # it strays.
 _STYLES = np.array(
     [(Habit.RUNNER_UP, 3)] * 8
@@ -77,43 +77,43 @@ def new_table(seed: int) -> Table:
 
 
 @jit_cached(slow="the expert")
-def play(rounds: int, longest_game: int, table: Table, judge: Judge, nights: Nights, lessons: Lessons) -> None:
+def play(rounds: int, longest_game: int, table: Table, workspace: Workspace, nights: Nights, lessons: Lessons) -> None:
     """Play that many more rounds, dealing new games as they are needed."""
     game, aside = table.game[0], table.aside[0]
     for _ in range(rounds):
         if game.status != Status.LIVE or table.rounds_left[0] == 0:
-            _deal(table, judge.rules[0], longest_game)
+            _deal(table, workspace.rules[0], longest_game)
         table.rounds_left[0] -= 1
         draw_faces(nights)
         while game.status == Status.LIVE and game.phase < Phase.TANTRUM:
-            _hire(table, judge, _learn(judge, nights, game, moment_of(game), lessons))
+            _hire(table, workspace, _learn(workspace, nights, game, moment_of(game), lessons))
             if aside.status == Status.LIVE:
-                _learn(judge, nights, aside, moment_of(aside), lessons)
+                _learn(workspace, nights, aside, moment_of(aside), lessons)
         if game.status != Status.LIVE:
             continue
-        _learn(judge, nights, game, moment_of(game), lessons)
-        while play_to_tantrum(judge, game, judge.tape):
+        _learn(workspace, nights, game, moment_of(game), lessons)
+        while play_to_tantrum(workspace, game, workspace.tape):
             for choice in range(2):
                 table.aside[0] = game
-                settle_tantrum(judge, aside, choice == 1)
-                _learn(judge, nights, aside, np.int64(Moment.AFTER_TANTRUM.value), lessons)
-            consoled, released = tantrum_values(judge, game)
+                settle_tantrum(workspace, aside, choice == 1)
+                _learn(workspace, nights, aside, np.int64(Moment.AFTER_TANTRUM.value), lessons)
+            consoled, released = tantrum_values(workspace, game)
             strays = table.styles[game.player, 0] == Habit.ANYONE
-            settle_tantrum(judge, game, draw(game, 2) == 0 if strays else released > consoled)
-        skip_idle_hirings(judge, game)
+            settle_tantrum(workspace, game, draw(game, 2) == 0 if strays else released > consoled)
+        skip_idle_hirings(workspace, game)
 
 
 @jit_outline
-def _learn(judge: Judge, nights: Nights, game: Record, moment: int, lessons: Lessons) -> int:
-    """Add a position to the lessons. For a hiring, returns how many bundles the search left in `judge`."""
+def _learn(workspace: Workspace, nights: Nights, game: Record, moment: int, lessons: Lessons) -> int:
+    """Add a position to the lessons. For a hiring, returns how many bundles the search left in `workspace`."""
     if moment >= Moment.CURTAIN_UP:
-        _add(lessons, judge, game, moment, night_value(judge, nights, game))
+        _add(lessons, workspace, game, moment, night_value(workspace, nights, game))
         # Hirings are the hardest to fit and the cheapest to value, so the one that the last sample led to is added.
         game = nights.game[0]
         if game.status != Status.LIVE or game.phase == Phase.SHOW:
             return 0
-    count = search_hires(judge, game)
-    _add(lessons, judge, game, moment_of(game), judge.worths[best_bundle(judge, 0, count)])
+    count = search_hires(workspace, game)
+    _add(lessons, workspace, game, moment_of(game), workspace.worths[best_bundle(workspace, 0, count)])
     return count
 
 
@@ -130,47 +130,47 @@ def _deal(table: Table, rules: Record, longest_game: int) -> None:
 
 
 @jit_inline
-def _hire(table: Table, judge: Judge, count: int) -> None:
-    """Finish a hiring whose bundles are in `judge`, and set aside where another choice would have led."""
+def _hire(table: Table, workspace: Workspace, count: int) -> None:
+    """Finish a hiring whose bundles are in `workspace`, and set aside where another choice would have led."""
     game, aside = table.game[0], table.aside[0]
-    best = best_bundle(judge, 0, count)
-    other = _runner_up(judge, game, best, count)
+    best = best_bundle(workspace, 0, count)
+    other = _runner_up(workspace, game, best, count)
     habit, strays = table.styles[game.player, 0], draw(game, 100) < table.styles[game.player, 1]
-    table.aside[0] = judge.bundles[best if strays else other]
+    table.aside[0] = workspace.bundles[best if strays else other]
     if strays and habit != Habit.RUNNER_UP:
-        _hire_by_habit(judge, game, habit)
+        _hire_by_habit(workspace, game, habit)
     else:
-        chosen = judge.bundles[other if strays else best]
+        chosen = workspace.bundles[other if strays else best]
         for die in range(KINDS):
             for _ in range(game.pool[die] - chosen.pool[die]):
-                hire(game, judge.tape, die)
+                hire(game, workspace.tape, die)
     for position in (game, aside):
-        say_done(judge, position)
-        skip_idle_hirings(judge, position)
+        say_done(workspace, position)
+        skip_idle_hirings(workspace, position)
 
 
 @jit_inline
-def _runner_up(judge: Judge, game: Record, best: int, count: int) -> int:
+def _runner_up(workspace: Workspace, game: Record, best: int, count: int) -> int:
     """The better of two bundles drawn from all but the best."""
     one, another = (best + 1 + draw(game, count - 1)) % count, (best + 1 + draw(game, count - 1)) % count
-    return one if judge.worths[one] > judge.worths[another] else another
+    return one if workspace.worths[one] > workspace.worths[another] else another
 
 
 @jit_inline
-def _hire_by_habit(judge: Judge, game: Record, habit: int) -> None:
+def _hire_by_habit(workspace: Workspace, game: Record, habit: int) -> None:
     while habit != Habit.NOBODY and hireable(game):
         die = draw(game, KINDS) if habit == Habit.ANYONE else KINDS - 1 if habit == Habit.BIGGEST else 0
         while not hireable(game) >> die & 1:
             die = (die + (-1 if habit == Habit.BIGGEST else 1)) % KINDS
-        hire(game, judge.tape, die)
+        hire(game, workspace.tape, die)
         if habit == Habit.ANYONE and draw(game, 2) == 0:
             return
 
 
 @jit_outline
-def _add(lessons: Lessons, judge: Judge, game: Record, moment: int, target: float) -> None:
+def _add(lessons: Lessons, workspace: Workspace, game: Record, moment: int, target: float) -> None:
     row = lessons.counts[moment]
     if row < lessons.targets.shape[1]:
-        write_features(game, judge.rules[0], lessons.inputs[moment, row])
+        write_features(game, workspace.rules[0], lessons.inputs[moment, row])
         lessons.targets[moment, row] = target
         lessons.counts[moment] += 1

@@ -47,19 +47,19 @@ class CircusExpert(CircusYardstick, Expert):
 
     def batch_values(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         check_shapes(self.rules, observations, masks)
-        games, judge, values = self._games_seen(observations), self._new_judge(), np.zeros(np.shape(masks))
+        games, workspace, values = self._games_seen(observations), self._new_workspace(), np.zeros(np.shape(masks))
         for rows in _short_slices(len(games)):
-            search.action_values(games[rows], judge, values[rows])
+            search.action_values(games[rows], workspace, values[rows])
         return np.where(np.asarray(masks) != 0, values, np.nan)
 
     def luck(
         self, before: np.ndarray, actions: np.ndarray, chosen: np.ndarray, after: np.ndarray, best: np.ndarray
     ) -> np.ndarray:
         """`chosen` only estimates the mean over all rolls, so each step is measured against fresh rolls instead."""
-        judge, samples = self._new_judge(), nights.new_nights(self.rules, _LUCK_SAMPLES)
+        workspace, samples = self._new_workspace(), nights.new_nights(self.rules, _LUCK_SAMPLES)
         moves, gained = np.array(actions, np.int64), np.zeros(len(before))
         for rows in _short_slices(len(before)):
-            nights.step_luck(before[rows], moves[rows], after[rows], judge, samples, gained[rows])
+            nights.step_luck(before[rows], moves[rows], after[rows], workspace, samples, gained[rows])
         return self.shared_out(before, gained)
 
     def self_play(self, games: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -68,18 +68,18 @@ class CircusExpert(CircusYardstick, Expert):
         lessons = self_play.Lessons(
             np.empty((*shape, size), np.float32), np.empty(shape, np.float32), np.zeros(networks, np.int64)
         )
-        table, judge = self_play.new_table(seed), self._new_judge()
+        table, workspace = self_play.new_table(seed), self._new_workspace()
         samples = nights.new_nights(self.rules, _TARGET_SAMPLES)
         samples.source["deal_stream"] = derive_seed(seed, "nights")
         for rounds in _short_slices(games * length):
-            self_play.play(rounds.stop - rounds.start, _PATIENCE * length, table, judge, samples, lessons)
+            self_play.play(rounds.stop - rounds.start, _PATIENCE * length, table, workspace, samples, lessons)
         return [(inputs[:count], targets[:count]) for inputs, targets, count in zip(*lessons, strict=True)]
 
-    def _new_judge(self) -> search.Judge:
+    def _new_workspace(self) -> search.Workspace:
         """Each call has working arrays of its own, so threads can share the expert."""
         if self.networks is None:
             raise not_fitted(self.rules)
-        return search.new_judge(self.rules, self.networks.weights)
+        return search.new_workspace(self.rules, self.networks.weights)
 
     def _games_seen(self, observations: np.ndarray) -> np.ndarray:
         """Records in which each mover is player 0."""

@@ -26,7 +26,7 @@ from ballyhoo.solvers.step_right_up.expert.search import (
     size_of,
     staff_of,
 )
-from ballyhoo.solvers.step_right_up.expert.worths import Judge, after_result, hiring_values, new_judge, value_to
+from ballyhoo.solvers.step_right_up.expert.worths import Estimator, after_result, hiring_values, new_estimator, value_to
 from ballyhoo.solvers.step_right_up.sales import SALE_MOVES, sale_nets
 from ballyhoo.solvers.step_right_up.turn import Turn, new_turn, pitch_values, solve_turn, state
 
@@ -40,7 +40,7 @@ class Searcher:
     """One search, with all that it has solved. Any thread may ask it."""
 
     def __init__(self, rules: StepRightUpRules, weights: Weights) -> None:
-        self.judge, self.search = new_judge(rules, weights), new_search(rules)
+        self.estimator, self.search = new_estimator(rules, weights), new_search(rules)
         self._turns, self._needs = np.zeros(TURNS_A_CALL, RECORD), np.zeros(TURNS_A_CALL, _NEED)
         self._lanes, self._worths = new_turn(_LANES), np.empty((_LANES, self.search.worths.shape[1]))
         # A choice of cards needs a turn for each pair of them.
@@ -70,7 +70,7 @@ class Searcher:
 
     def rivals_values(self, games: np.ndarray) -> np.ndarray:
         """(N, players) each one's estimate of their own share. Within a turn, that is if it left the mover nothing."""
-        out = np.zeros((len(games), int(self.judge.rules[0]["players"])))
+        out = np.zeros((len(games), int(self.estimator.rules[0]["players"])))
         for rows in _parts(len(games), TURNS_A_CALL):
             with self._lock:
                 self._call(_rivals_values, games[rows].copy(), out[rows])
@@ -87,8 +87,8 @@ class Searcher:
     def _call(self, kernel: Any, *arrays: Any) -> Any:
         """Looking up the types of the search takes milliseconds, so it is done once. The arrays must be contiguous."""
         if kernel not in self._typed:
-            self._typed[kernel] = typed_for(kernel, self.judge, self.search, *arrays)
-        return self._typed[kernel](self.judge, self.search, *arrays)
+            self._typed[kernel] = typed_for(kernel, self.estimator, self.search, *arrays)
+        return self._typed[kernel](self.estimator, self.search, *arrays)
 
 
 def _parts(count: int, size: int) -> list[slice]:
@@ -97,9 +97,9 @@ def _parts(count: int, size: int) -> list[slice]:
 
 
 @jit_cached(slow="the expert")
-def _list_turns(judge: Judge, search: Search, games: np.ndarray, turns: np.ndarray, needs: np.ndarray) -> int:
+def _list_turns(estimator: Estimator, search: Search, games: np.ndarray, turns: np.ndarray, needs: np.ndarray) -> int:
     """Write the turns that these decisions need, with their cards played, and make room. Returns their count."""
-    rules, count, size = judge.rules[0], 0, 0
+    rules, count, size = estimator.rules[0], 0, 0
     for row in range(len(games)):
         game = games[row]
         if game.phase == Phase.HIRING:
@@ -112,9 +112,9 @@ def _list_turns(judge: Judge, search: Search, games: np.ndarray, turns: np.ndarr
                 turns[count] = game
                 turn, need = turns[count], needs[count]
                 if needs_noun:
-                    play_card(turn, judge.tape, NOUN, noun)
+                    play_card(turn, estimator.tape, NOUN, noun)
                 if needs_descriptor:
-                    play_card(turn, judge.tape, DESCRIPTOR, descriptor)
+                    play_card(turn, estimator.tape, DESCRIPTOR, descriptor)
                 need.row, need.action = row, noun if needs_noun else rules.rounds + descriptor
                 need.kind, need.key = _kind_of(turn), key_of(turn, rules)
                 count, size = count + 1, size + size_of(search, turn)
@@ -132,7 +132,7 @@ def _kind_of(game: Record) -> int:
 
 @jit_cached(slow="the expert")
 def _solve_turns(
-    judge: Judge,
+    estimator: Estimator,
     search: Search,
     turns: np.ndarray,
     needs: np.ndarray,
@@ -145,7 +145,7 @@ def _solve_turns(
     while first < len(order):
         like, kind, count = turns[order[first]], needs[order[first]].kind, 0
         while count < _LANES and first + count < len(order) and needs[order[first + count]].kind == kind:
-            load_turn(judge, search, turns[order[first + count]], lanes, np.int64(count))
+            load_turn(estimator, search, turns[order[first + count]], lanes, np.int64(count))
             for index in range(worths.shape[1]):
                 worths[count, index] = lanes.ahead[index]
             count += 1
@@ -159,13 +159,13 @@ def _solve_turns(
 
 @jit_cached(slow="the expert")
 def _action_values(
-    judge: Judge, search: Search, games: np.ndarray, needs: np.ndarray, cost: np.ndarray, out: np.ndarray
+    estimator: Estimator, search: Search, games: np.ndarray, needs: np.ndarray, cost: np.ndarray, out: np.ndarray
 ) -> None:
     """Fill `out`, which starts at zero, from the solved turns. `cost` is a working array."""
     plan = search.plans[0]
     for row in range(len(games)):
         if games[row].phase == Phase.HIRING:
-            hiring_values(judge, plan, games[row], out[row, 2 * plan.rounds :])
+            hiring_values(estimator, plan, games[row], out[row, 2 * plan.rounds :])
     for need in needs:
         game, moves = games[need.row], out[need.row, 2 * plan.rounds :]
         worths, (goons, shills) = search.values[need.start + 1 :], staff_of(game)
@@ -182,11 +182,11 @@ def _action_values(
 
 
 @jit_cached()
-def _rivals_values(judge: Judge, search: Search, games: np.ndarray, out: np.ndarray) -> None:
+def _rivals_values(estimator: Estimator, search: Search, games: np.ndarray, out: np.ndarray) -> None:
     for row in range(len(games)):
         game = games[row]
         for viewer in range(out.shape[1]):
             if game.phase == Phase.PITCH or game.phase == Phase.SALE:
-                out[row, viewer] = after_result(judge, game, -abs(np.int64(game.money[game.player])), viewer)
+                out[row, viewer] = after_result(estimator, game, -abs(np.int64(game.money[game.player])), viewer)
             else:
-                out[row, viewer] = value_to(judge, game, viewer)
+                out[row, viewer] = value_to(estimator, game, viewer)

@@ -12,7 +12,7 @@ from ballyhoo.envs.engine.compiling import Record, jit_inline, jit_outline
 from ballyhoo.envs.step_right_up.cards import FACES
 from ballyhoo.envs.step_right_up.kernel import GOON, LAWYER, SHILL, place_of
 from ballyhoo.envs.step_right_up.rules import DICE, StepRightUpRules
-from ballyhoo.solvers.step_right_up.expert.worths import HASH, Judge, mixed, outlook, write_worths
+from ballyhoo.solvers.step_right_up.expert.worths import HASH, Estimator, mixed, outlook, write_worths
 from ballyhoo.solvers.step_right_up.pitches import pitch_rolls
 from ballyhoo.solvers.step_right_up.plan import MOST_STAFF, make_plan
 from ballyhoo.solvers.step_right_up.sales import Handfuls, fill_odds, handfuls, sale_of
@@ -82,12 +82,12 @@ def odds_row(search: Search, game: Record) -> int:
 
 
 @jit_outline
-def load_turn(judge: Judge, search: Search, game: Record, turn: Turn, lane: int) -> None:
+def load_turn(estimator: Estimator, search: Search, game: Record, turn: Turn, lane: int) -> None:
     """Load a lane with the turn whose cards the mover has played. `turn.ahead` is left with each result's worth."""
-    plan, key = search.plans[0], outlook(judge, game)
+    plan, key = search.plans[0], outlook(estimator, game)
     place = (key >> np.uint64(1)) % np.uint64(_OUTLOOKS)
     if search.outlooks[place] != key:
-        write_worths(judge, plan, game, search.worths[place], turn.reach)
+        write_worths(estimator, plan, game, search.worths[place], turn.reach)
         search.outlooks[place] = key
     for index in range(plan.net_count):
         turn.ahead[index] = search.worths[place, index]

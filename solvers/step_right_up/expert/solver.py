@@ -46,8 +46,8 @@ class SellingExpert(SellingSolver, Expert):
         """The words and the order of the cards change nothing, and nor does the reward."""
         options = rules.model_dump(mode="json", exclude={"reward", "noun_deck", "descriptor_deck"})
         decks = [sorted(card.faces for card in deck) for deck in rules.decks]
-        digest = hashlib.sha256(json.dumps([options, decks], sort_keys=True).encode()).hexdigest()
-        return f"{rules.players}-players-{digest[:12]}"
+        identity = hashlib.sha256(json.dumps([options, decks], sort_keys=True).encode()).hexdigest()
+        return f"{rules.players}-players-{identity[:12]}"
 
     def is_exact(self, observations: np.ndarray) -> np.ndarray:
         last_round = self.rules.layout.read(observations, "round")[:, -1] == 1
@@ -98,7 +98,7 @@ class SellingExpert(SellingSolver, Expert):
     def self_play(self, games: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
         (phases, size), shape = self.shape(self.rules), (self.positions_a_game(self.rules), games, self.rules.players)
         inputs, targets = np.empty((*shape, size), np.float32), np.empty(shape, np.float32)
-        judge, search = self._searcher.judge, self._searcher.search
+        estimator, search = self._searcher.estimator, self._searcher.search
         search.keys[:] = search.outlooks[:] = 0  # The weights may have changed.
-        self_play.play(Batch(self.rules, games, seed).records, judge, search, inputs, targets)
+        self_play.play(Batch(self.rules, games, seed).records, estimator, search, inputs, targets)
         return list(zip(inputs.reshape(phases, -1, size), targets.reshape(phases, -1), strict=True))

@@ -7,7 +7,7 @@ from pathlib import Path
 import numba
 import pytest
 
-from ballyhoo.envs.engine.digest import digest, digest_of_users_code
+from ballyhoo.envs.engine.identity import identity_of_users_code, machine_code_identity
 
 CALLEE = """
 import enum
@@ -138,21 +138,23 @@ def half(number):
     return number / 2
 
 
-def test_a_decorators_arguments_are_in_the_digest():
+def test_a_decorators_arguments_are_in_the_identity():
     decorators = [numba.njit, numba.njit(fastmath=True), numba.njit(locals={"number": numba.float32})]
     decorators += [numba.njit("f4(f4)"), numba.njit("f8(f8)")]
-    assert len({digest(decorate(half)) for decorate in decorators}) == len(decorators)
+    assert len({machine_code_identity(decorate(half)) for decorate in decorators}) == len(decorators)
 
 
-def test_the_code_of_a_ufunc_is_in_the_digest():
-    assert digest(numba.vectorize(lambda x: x + 1)) != digest(numba.vectorize(lambda x: x + 2))
+def test_the_code_of_a_ufunc_is_in_the_identity():
+    assert machine_code_identity(numba.vectorize(lambda x: x + 1)) != machine_code_identity(
+        numba.vectorize(lambda x: x + 2)
+    )
 
 
-def test_a_plug_ins_digest_follows_its_own_code_and_not_the_compiler(load, settings):
-    before = digest_of_users_code([load(2)])
+def test_a_plug_ins_identity_follows_its_own_code_and_not_the_compiler(load, settings):
+    before = identity_of_users_code([load(2)])
     settings.setenv("NUMBA_BOUNDSCHECK", "1")
     settings.setattr(numba, "__version__", "99")
-    assert digest_of_users_code([load(2)]) == before != digest_of_users_code([load(3)])
+    assert identity_of_users_code([load(2)]) == before != identity_of_users_code([load(3)])
 
 
 def test_the_users_own_numba_cache_is_left_alone(load, tmp_path, monkeypatch):

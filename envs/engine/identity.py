@@ -1,4 +1,4 @@
-"""Digests of a compiled function, with every function and constant that it reaches."""
+"""The identity of a compiled function: a hash of it, and of every function and constant that it reaches."""
 
 import hashlib
 import inspect
@@ -40,16 +40,16 @@ _SETTINGS = (
 )
 
 
-def digest(function: Any) -> str:
-    """Changes whenever the function's machine code might: with its code, the compiler or the compiler's settings."""
+def machine_code_identity(function: Any) -> str:
+    """A hash of all that decides the function's machine code: its code, the compiler and the compiler's settings."""
     reload_config()
     versions = [sys.version, numba.__version__, llvmlite.__version__, np.__version__]
     settings = [getattr(numba.config, name, None) for name in _SETTINGS]
     return short_hash(repr([versions, settings, _Walk(function, _LIBRARIES).facts]))
 
 
-def digest_of_users_code(functions: list[Any]) -> str:
-    """Changes only with code and constants outside Ballyhoo and its libraries, so it outlasts an upgrade."""
+def identity_of_users_code(functions: list[Any]) -> str:
+    """A hash of only the code and constants outside Ballyhoo and its libraries, so that it outlasts an upgrade."""
     return short_hash(repr(_Walk(functions, _LIBRARIES | {"ballyhoo"}).facts))
 
 
