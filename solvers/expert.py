@@ -71,7 +71,8 @@ class ValueNetworks:
 
         def read(file: Any, rules: Rules, header: dict[str, Any]) -> ValueNetworks:
             phases, inputs = Expert.of(rules).shape(rules)
-            width = whole_number("Its width", [0, *file.get_slice("first").get_shape()][-1], 1, MAX_EXPERT_WIDTH)
+            shape = file.get_slice("first").get_shape()
+            width = whole_number("Its width", shape[-1] if shape else 0, 1, MAX_EXPERT_WIDTH)
             if width % LANES:
                 raise InputError(f"Its width must be a multiple of {LANES}, not {width}.")
             shapes = [phases, inputs + 1, width], [phases, width + 1, width], [phases, width + 1]

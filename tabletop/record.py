@@ -251,7 +251,8 @@ def _replayed(document: dict[str, Any]) -> GameRecord:
         for number, check in enumerate(_checks(rules, game.deal, moves), 1):
             _repeat(game, moves[number - 1], [player.name for player in players])
             if entries[number - 1].get("check") != check:
-                raise InputError(f"it{', the rules or the deal' * (number == 1)} changed after the game was saved.")
+                suspects = "it, the rules or the deal" if number == 1 else "it"
+                raise InputError(f"{suspects} changed after the game was saved.")
         number = len(moves) + 1
         if unreadable:
             raise unreadable

@@ -89,7 +89,13 @@ def _choose(
             performers += seen[at.troupe + die]
             wanted |= ((mask[die] != 0) & (nights > margin * _PRICE[die] / _NIGHTLY[die])) << die
         wanted *= (100 * money < saves_from * target) & (performers < most)
-        cheapest = biggest = _DONE if mask[_DONE] else _CONSOLE if mask[_CONSOLE] else _first_legal(mask)
+        if mask[_DONE]:
+            otherwise = _DONE
+        elif mask[_CONSOLE]:
+            otherwise = _CONSOLE
+        else:
+            otherwise = _first_legal(mask)
+        cheapest = biggest = otherwise
         for die in range(_KINDS):
             biggest = die if wanted >> die & 1 else biggest
             cheapest = _KINDS - 1 - die if wanted >> _KINDS - 1 - die & 1 else cheapest

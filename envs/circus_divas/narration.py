@@ -120,7 +120,7 @@ class CircusNarrator(Narrator[CircusDivasRules]):
     def on_hires_first(self, level: int, amount: int) -> None:
         less, more = self.game["earned"][[self.player, 1 - self.player]]
         if level:
-            side = ("heads", "tails")[self.faces[0] - 1]
+            side = "heads" if self.faces[0] == 1 else "tails"
             self.say(f"Both earned ${less} tonight. The coin shows {side}: {self.does('hire')} first.")
             return
         self.say(f"{self.names[self.player]} earned less tonight, ${less} to ${more}. {self.does('hire')} first.")

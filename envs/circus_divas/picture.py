@@ -73,15 +73,24 @@ def _column(canvas: Canvas, stars: list[Performer], x: float, y: float) -> None:
     for place, star in enumerate(stars):
         across = 0 if place == len(stars) - 1 and place % 2 == 0 else (place % 2 - 0.5) * 48
         _die(canvas, star, x + across, y + (44 if alone else 49) + (place // 2 - (rows - 1) / 2) * 43, radius)
-    label = f"${SIDES[die]}" if stars[0].owner == POOL else "tantrum!" * any(star.face == 1 for star in stars)
+    if stars[0].owner == POOL:
+        label = f"${SIDES[die]}"
+    elif any(star.face == 1 for star in stars):
+        label = "tantrum!"
+    else:
+        label = DICE[die] if any(star.face for star in stars) else ""
     if alone and stars[0].name:
         canvas.text(x, y + 88, _COLUMN - 6, stars[0].name, 12, INK, at="m")
-    canvas.text(x, y + 104, _COLUMN - 6, label or DICE[die] * any(star.face for star in stars), 12, GREY, "bold", "m")
+    canvas.text(x, y + 104, _COLUMN - 6, label, 12, GREY, "bold", "m")
 
 
 def _die(canvas: Canvas, star: Performer, x: float, y: float, radius: float) -> None:
     """A die shows tonight's roll, or else its kind."""
-    fill = GREY if star.owner == POOL else INK if star.face == 1 else SEAT_COLOURS[star.owner]
+    if star.owner == POOL:
+        fill = GREY
+    else:
+        fill = INK if star.face == 1 else SEAT_COLOURS[star.owner]
     canvas.polygon([(x + radius * dx, y + radius * dy) for dx, dy in _SHAPES[star.die]], fill)
     label, size, ink = (str(star.face), 0.8, GOLD) if star.face else (DICE[star.die], 0.55, WHITE)
-    canvas.text(x, y + radius * 0.18 * (star.die == 0), radius * 1.4, label, round(radius * size), ink, "bold", "m")
+    drop = radius * 0.18 if star.die == 0 else 0  # a triangle is widest low down
+    canvas.text(x, y + drop, radius * 1.4, label, round(radius * size), ink, "bold", "m")

@@ -77,7 +77,7 @@ def describe(scene: CircusScene, action: int) -> str:
 
 def nicknames(scene: CircusScene, action: int) -> list[str]:
     if action >= Action.DONE:
-        return [("pass", "keep", "fire")[action - Action.DONE]]
+        return [{Action.DONE: "pass", Action.CONSOLE: "keep", Action.RELEASE: "fire"}[Action(action)]]
     names = [star.name for star in performers(scene, POOL) if star.die == action and star.name]
     return [DICE[action], *names[:1]]
 

@@ -82,7 +82,12 @@ class Canvas:
     def seat(self, scene: Scene, player: int, y: float, height: float) -> None:
         """A player's panel across the sheet. The mover's has an edge of their colour, and a winner's one of gold."""
         colour = SEAT_COLOURS[player]
-        edge = GOLD if player in scene.winners else colour if scene.live and player == scene.mover else FADED
+        if player in scene.winners:
+            edge = GOLD
+        elif scene.live and player == scene.mover:
+            edge = colour
+        else:
+            edge = FADED
         self.box(MARGIN, y, WIDTH - 2 * MARGIN, height, "#fdf0c2" if player in scene.winners else CARD, edge)
         self.text(MARGIN + 14, y + 19, 140, scene.names[player], 17, colour, "bold")
 
@@ -103,7 +108,7 @@ def picture(scene: Scene, caption: str = "") -> "Image.Image":
     canvas = Canvas(height)
     canvas.box(0, 0, WIDTH, _BANNER - 10, RED, radius=0)
     for place, x in enumerate(range(0, WIDTH, 32)):
-        canvas.polygon([(x, _BANNER - 10), (x + 32, _BANNER - 10), (x + 16, _BANNER + 4)], (RED, GOLD)[place % 2])
+        canvas.polygon([(x, _BANNER - 10), (x + 32, _BANNER - 10), (x + 16, _BANNER + 4)], GOLD if place % 2 else RED)
     canvas.text(MARGIN, 22, 380, scene.rules.title.upper(), 26, CARD, "poster")
     canvas.text(WIDTH - MARGIN, 22, 460, scene.view.stage(scene), 17, CARD, "bold", "r")
     artist.draw(canvas, scene)

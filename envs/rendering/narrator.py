@@ -87,7 +87,8 @@ class Narrator(Generic[GameRules]):
         return self._lines
 
     def _report(self, move: str) -> None:
-        self.say(f"{self.does('choose')} {move}{': ' * bool(self.faces)}{dice_text(self.faces)}.")
+        dice = f": {dice_text(self.faces)}" if self.faces else ""
+        self.say(f"{self.does('choose')} {move}{dice}.")
         self.faces, mover, self.game = [], self.player, self.after
         if self.player != mover and self.scene().live:
             self.say(f"{self.does('be')} next", Tone.HEADING)

@@ -69,20 +69,21 @@ class SellingNarrator(Narrator[StepRightUpRules]):
             self._patter(flavour.POLICE_NEAR)
 
     def on_stopped(self, customers: int, amount: int) -> None:
-        forced = " The supply is too low for another roll." * (view.supply(self.scene()) < DICE_A_PITCH)
+        forced = " The supply is too low for another roll." if view.supply(self.scene()) < DICE_A_PITCH else ""
         self.say(f"{self.does('stop')} with {counted(customers, 'customer')}.{forced}")
 
     def on_sale_rolled(self, customers: int, sixes: int) -> None:
         self._land(Phase.SALE)
         if customers:
-            police = f": now {self._police()}" * (FACES + 1 in self.faces)
+            police = f": now {self._police()}" if FACES + 1 in self.faces else ""
             self.say(f"The Sale: {self.does('roll')} {dice_text(self.faces)}{police}.")
 
     def on_shilled(self, before: int, after: int) -> None:
         self.game["dice"][before - 1] -= 1
         self.game["dice"][after - 1] += 1
         self.game["shills_left"] -= 1
-        crowd = f": {counted(view.customers(self.scene()), 'customer')}" * (int(self.game["phase"]) == Phase.PITCH)
+        in_pitch = self.game["phase"] == Phase.PITCH
+        crowd = f": {counted(view.customers(self.scene()), 'customer')}" if in_pitch else ""
         self.say(f"{self.does('send')} in a shill, who turns a [{before}] into a [{after}]{crowd}.")
         self._patter(flavour.TESTIMONIALS, "The shill", chance=0.4)
 
@@ -103,16 +104,20 @@ class SellingNarrator(Narrator[StepRightUpRules]):
     def on_refunded(self, dice: int, owed: int) -> None:
         self._net -= owed
         if dice:
-            lawyers = f", less {dice - owed} for lawyers" * (owed < dice)
+            lawyers = f", less {dice - owed} for lawyers" if owed < dice else ""
             faces = faces_text(self.game["refund_faces"][self.player])
             self.say(f"{counted(dice, 'refund')} on {faces}{lawyers}: that costs {counted(owed, 'coin')}.", Tone.BAD)
             self._patter(*((flavour.COMPLAINTS, "An old customer") if owed else (flavour.OBJECTIONS, "The lawyer")))
 
     def on_banked(self, subject: int, change: int) -> None:
-        floor = ", as coins stop at zero" * (change != self._net)
-        outcome = f"{self.does('gain' if change > 0 else 'lose')} {counted(abs(change), 'coin')}"
-        text = f"{outcome if change else self.does('break') + ' even'}{floor}. {self._bank(change)}"
-        self.say(text, Tone.GOOD if change > 0 else Tone.BAD if change else Tone.FACT)
+        floor = ", as coins stop at zero" if change != self._net else ""
+        if change > 0:
+            outcome, tone = f"{self.does('gain')} {counted(change, 'coin')}", Tone.GOOD
+        elif change < 0:
+            outcome, tone = f"{self.does('lose')} {counted(-change, 'coin')}", Tone.BAD
+        else:
+            outcome, tone = f"{self.does('break')} even", Tone.FACT
+        self.say(f"{outcome}{floor}. {self._bank(change)}", tone)
 
     def on_round_ended(self, subject: int, number: int) -> None:
         self._clear_stall()
@@ -161,7 +166,7 @@ class SellingNarrator(Narrator[StepRightUpRules]):
         self._words = (word, "") if deck == Deck.NOUN else (self._words[Deck.NOUN], word)
         kind = deck.name.capitalize()
         kind = kind if game["hand"][self.player, deck].any() else f"last {kind},"
-        product = f", to sell the {' '.join(self._words)}" * (deck == Deck.DESCRIPTOR)
+        product = f", to sell the {' '.join(self._words)}" if deck == Deck.DESCRIPTOR else ""
         self.say(f"{self.does('play')} the {kind} {word} {faces_text(faces)}{product}.")
 
     def _land(self, phase: Phase) -> None:
@@ -174,7 +179,7 @@ class SellingNarrator(Narrator[StepRightUpRules]):
 
     def _police(self) -> str:
         police, cancelled = view.sixes(self.scene())
-        return f"{police} police" + f" (goons saw off {cancelled})" * bool(cancelled)
+        return f"{police} police (goons saw off {cancelled})" if cancelled else f"{police} police"
 
     def _bank(self, coins: int) -> str:
         self.game["money"][self.player] += coins

@@ -76,9 +76,11 @@ def _dice(canvas: Canvas, scene: SellingScene) -> None:
             canvas.die(x, law, 30, FACES + 1, BLUE, WHITE)
         else:
             canvas.box(x - 15, law - 15, 30, 30, _WOOD, _BACK, 5)
-    notes = [f"goons used: {cancelled}"] * bool(cancelled) + [f"shills left: {game['shills_left']}"] * bool(
-        game["shills_left"]
-    )
+    notes = []
+    if cancelled:
+        notes.append(f"goons used: {cancelled}")
+    if game["shills_left"]:
+        notes.append(f"shills left: {game['shills_left']}")
     end, room = WIDTH - MARGIN - 14, (DICE - max(police, POLICE_FOR_JAIL)) * step - 12
     if police >= POLICE_FOR_JAIL:
         canvas.text(end, law, room, "JAIL!", 28, GOLD, "poster", "r")

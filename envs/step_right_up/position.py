@@ -89,14 +89,14 @@ class SellingPosition(Position):
         phase = Phase[self.phase.upper()]
         demand(len(self.sellers) == rules.players, f"there are {rules.players} sellers")
         demand(self.round + (phase == Phase.HIRING) <= rules.rounds, f"the game ends with round {rules.rounds}")
-        demand(self.hired < max(len(rules.hire_prices) * (phase == Phase.HIRING), 1), "too many are hired")
+        may_hire_more = phase == Phase.HIRING and self.hired < len(rules.hire_prices)
+        demand(self.hired <= 0 or may_hire_more, "too many are hired")
         demand(bool(self.noun) == (Phase.NOUN < phase < Phase.HIRING), "the Noun does not fit the phase")
         demand(bool(self.descriptor) == (phase in (Phase.PITCH, Phase.SALE)), "the Descriptor does not fit the phase")
-        out = len(self.dice) + self.sixes + self.customers * (phase != Phase.SALE)
+        out = len(self.dice) + self.sixes + (0 if phase == Phase.SALE else self.customers)
         room = {Phase.PITCH: DICE_A_PITCH, Phase.SALE: self.customers}.get(phase, 0)
-        demand(
-            max(out, self.customers) <= DICE * bool(self.descriptor) and len(self.dice) <= room, "too many dice are out"
-        )
+        supply = DICE if self.descriptor else 0
+        demand(max(out, self.customers) <= supply and len(self.dice) <= room, "too many dice are out")
         game["round"], game["phase"], game["hired"] = self.round - 1, phase, self.hired
         game["product"] = face_bits(self.noun), face_bits(self.descriptor)
         game["dice"] = [*(self.dice.count(face) for face in range(1, FACES + 1)), self.sixes]
@@ -122,7 +122,7 @@ class SellingPosition(Position):
                     n for n, card in enumerate(rules.decks[deck]) if (card.word, card.faces) == (slot.word, slot.faces)
                 )
                 game["card"][player, deck, number] = next((n for n in twins if n not in taken), STRANGER)
-                game["hand"][player, deck, number] = bits * (not slot.played)
+                game["hand"][player, deck, number] = 0 if slot.played else bits
                 game["played"][player, deck, number] = bits * slot.played
 
     def seen_by(self, viewer: int, rules: StepRightUpRules) -> dict[str, Any]:

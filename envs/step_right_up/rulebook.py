@@ -18,7 +18,7 @@ def sections(rules: StepRightUpRules) -> dict[str, list[str]]:
 def _aim(rules: StepRightUpRules) -> list[str]:
     if rules.players == 1:
         return [f"You sell snake oil alone, for {rules.rounds} rounds of one turn. Finish with all the coins you can."]
-    reward = " An agent's reward is each change in its coins, and not the win." * rules.pays_money
+    reward = " An agent's reward is each change in its coins, and not the win." if rules.pays_money else ""
     return [
         f"{rules.players} sellers of snake oil take a turn each in each of {rules.rounds} rounds, in an order that "
         f"starts with a random one. Whoever ends with the most coins wins, and a tie is shared.{reward}"

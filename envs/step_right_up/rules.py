@@ -287,7 +287,9 @@ def card_slots(rules: StepRightUpRules) -> Iterator[list[list[str]]]:
     """Each hand's slots of each deck."""
     numbers = range(1, rules.rounds + 1)
     for deck in ("noun", "descriptor"):
-        mine = [f"hand.{deck}", f"two_faced.{deck}", f"played.me.{deck}", *["clash", "overlap"] * (deck != "noun")]
+        mine = [f"hand.{deck}", f"two_faced.{deck}", f"played.me.{deck}"]
+        if deck == "descriptor":
+            mine += ["clash", "overlap"]
         yield [[f"{deck} {slot}", *_entries(rules, mine, slot)] for slot in numbers]
         for rival in range(1, rules.players):
             theirs = [f"played.rival{rival}.{deck}", f"rival_hand.rival{rival}.{deck}"]

@@ -23,7 +23,9 @@ SellingScene = Scene[StepRightUpRules]
 def card_word(scene: SellingScene, player: int, deck: int, slot: int) -> str:
     """The word on the card that was dealt to this slot."""
     number = scene.game["card"][player, deck, slot]
-    return ("Mystery", "Remedy")[deck] if number == STRANGER else scene.rules.decks[deck][number].word
+    if number == STRANGER:
+        return "Mystery" if deck == Deck.NOUN else "Remedy"
+    return scene.rules.decks[deck][number].word
 
 
 def sees_hand(scene: SellingScene, player: int) -> bool:
@@ -105,18 +107,22 @@ def pending(scene: SellingScene) -> str:
 def _cards(scene: SellingScene, player: int, deck: int, pile: str) -> list[str]:
     # Slots are numbered as the actions are. A narrated game leaves that to its menu, which has numbers of its own.
     numbered = pile == "hand" and scene.props is None
-    return [
-        f"{slot + 1}:" * numbered + f"{card_word(scene, player, deck, slot)} {faces_text(faces)}"
-        for slot, faces in enumerate(scene.game[pile][player, deck])
-        if faces
-    ]
+    cards = []
+    for slot, faces in enumerate(scene.game[pile][player, deck]):
+        if faces:
+            number = f"{slot + 1}:" if numbered else ""
+            cards.append(f"{number}{card_word(scene, player, deck, slot)} {faces_text(faces)}")
+    return cards
 
 
 def _player_lines(scene: SellingScene, player: int) -> list[str]:
     refunds = scene.game["refund_faces"][player]
-    facts = [counted(scene.money(player), "coin"), staff_text(scene, player)]
-    facts += [f"refunds on {faces_text(refunds)}"] if refunds else []
-    lines = [f"{scene.names[player]}: {', '.join(filter(None, facts))}"]
+    facts = [counted(scene.money(player), "coin")]
+    if staff := staff_text(scene, player):
+        facts.append(staff)
+    if refunds:
+        facts.append(f"refunds on {faces_text(refunds)}")
+    lines = [f"{scene.names[player]}: {', '.join(facts)}"]
     if played := [card for deck in Deck for card in _cards(scene, player, deck, "played")]:
         lines.append(f"  played: {', '.join(played)}")
     for deck, label in zip(Deck, ("nouns", "descriptors"), strict=True):

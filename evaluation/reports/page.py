@@ -99,10 +99,13 @@ def check_destination(file: Path | None, folder: Path | None = None) -> None:
     require_extra("plots", "A report", "matplotlib", "jinja2")
     if file is not None and file.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report is a web page, so its name should end in .html, not {file}.")
+    places = [] if file is None else [file.parent]
+    if folder is not None:
+        places.append(folder)
     try:
         if file is not None and file.is_dir():
             raise InputError(f"Cannot write the report to {file}: it is a folder.")
-        for place in filter(None, (file and file.parent, folder)):
+        for place in places:
             nearest = next(parent for parent in (place, *place.absolute().parents) if parent.exists())
             if not nearest.is_dir() or not os.access(nearest, os.W_OK):
                 raise InputError(f"Cannot write in {place}: {nearest} is not a folder that can be written.")

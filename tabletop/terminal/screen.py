@@ -19,6 +19,7 @@ from ballyhoo.tabletop.coach import Remark
 
 MAX_PACE = 60
 _WIDTH, _WIDEST = 80, 100
+_PREFIXES = {Tone.RESULT: "\n", Tone.FLAVOUR: "    "}
 _STYLES = {Tone.FACT: "", Tone.GOOD: "green", Tone.BAD: "red", Tone.FLAVOUR: "italic magenta", Tone.RESULT: "bold"}
 _DIE = r"\[\d+\]"
 
@@ -76,9 +77,7 @@ class Screen:
         if line.tone == Tone.HEADING:
             self.heading(line.text)
         else:
-            self.write(
-                "\n" * (line.tone == Tone.RESULT) + "    " * (line.tone == Tone.FLAVOUR) + line.text, _STYLES[line.tone]
-            )
+            self.write(_PREFIXES.get(line.tone, "") + line.text, _STYLES[line.tone])
         self.pause()
 
     def pause(self) -> None:
@@ -107,7 +106,7 @@ class Screen:
             raise LeftError from None
         if not live:
             echo = self._shown(answer.strip())[: max(self._console.width - len(prompt), 0)]
-            self._console.print(prompt * bool(self._ask) + echo, soft_wrap=True)
+            self._console.print(prompt + echo if self._ask else echo, soft_wrap=True)
         return answer
 
     def forget_keys(self) -> None:
@@ -146,7 +145,9 @@ class Screen:
         for paragraph in self._shown(text).split("\n"):
             indent, whole = len(paragraph) - len(paragraph.lstrip()), Text(paragraph.lstrip(), style)
             whole.highlight_regex(_DIE, "bold")
-            room = width - indent - hang * (whole.cell_len > width - indent)
+            room = width - indent
+            if whole.cell_len > room:
+                room -= hang
             for place, line in enumerate(whole.wrap(self._console, max(room, 1), overflow="fold")):
                 line.rstrip()
-                yield Text(" " * (indent + hang * bool(place))) + line
+                yield Text(" " * (indent + hang if place else indent)) + line

@@ -106,7 +106,8 @@ class SeatVectorEnv(HasOpponent, VectorEnv):
         """As `SyncVectorEnv.call`, for `action_masks`, `render`, `set_opponent` and the games' shared attributes."""
         name = {"observation_space": "single_observation_space", "action_space": "single_action_space"}.get(name, name)
         if name in ("action_masks", "render", "set_opponent"):
-            return (None,) * self.num_envs if (each := getattr(self, name)(*args, **kwargs)) is None else tuple(each)
+            results = getattr(self, name)(*args, **kwargs)
+            return (None,) * self.num_envs if results is None else tuple(results)
         if callable(value := getattr(self, name)) and name != "opponent":
             raise InputError(f"The games have no `{name}` of their own. Call it on the vector environment.")
         return (value,) * self.num_envs

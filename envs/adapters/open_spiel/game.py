@@ -36,7 +36,8 @@ class SpielGame(pyspiel.Game):
         self.rules = rules = defaults.parse(given)
         self.table = table_for(rules)
         purse = rules.layout.features.get(rules.money_name)
-        most = (purse.high - purse.low if purse else _RICHEST) if rules.pays_money else 1
+        most_money = purse.high - purse.low if purse else _RICHEST
+        most = most_money if rules.pays_money else 1
         facts = pyspiel.GameInfo(
             num_distinct_actions=len(rules.action_names),
             max_chance_outcomes=max(MOST_SIDES, *map(len, self.table.kinds), 0),

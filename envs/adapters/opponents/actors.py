@@ -20,6 +20,8 @@ from ballyhoo.envs.text.questions import Question, ask, forfeiting_action, open_
 DEFAULT_DEALS = 300
 # Ids are counted off in blocks, so no two in a process are alike, and none says anything of a seed.
 _BLOCKS = itertools.count(1)
+# The cached properties of `Seated`, which neither a copy nor another actor can use.
+_BOUND_TO_THE_ACTOR = ("lone_move", "_choose")
 
 
 class Actor(Protocol):
@@ -76,14 +78,7 @@ def remembers(actor: object) -> bool:
 
 
 def fresh_ids(count: int) -> np.ndarray:
-    """Ids for seats, which nothing in this process has had.
-
-    Args:
-        count: How many.
-
-    Returns:
-        (count,) int64.
-    """
+    """(count,) int64 ids for seats, which nothing in this process has had."""
     return next(_BLOCKS) * MAX_GAMES + np.arange(count)
 
 
@@ -113,11 +108,14 @@ class Seated:
         self._prompter = Prompter(self.batch.rules) if speaks(actor) else None
         #: If the actor replies in words: the decisions of the last call of `moves`, with its replies.
         self.questions: list[Question] = []
-        # What was bound to the last actor goes with it.
-        self.__dict__ = self.__getstate__()
+        self._clear_caches()
+
+    def _clear_caches(self) -> None:
+        for name in _BOUND_TO_THE_ACTOR:
+            vars(self).pop(name, None)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("lone_move", "_choose")}
+        return {name: value for name, value in vars(self).items() if name not in _BOUND_TO_THE_ACTOR}
 
     @cached_property
     def _choose(self) -> Callable[..., None]:
@@ -202,7 +200,7 @@ class Seated:
         """Tell the actor that some games are over, or abandoned. It hears once of each id that it was given.
 
         Args:
-            rows: Those games.
+            rows: The games that ended.
         """
         if self._ids is not None and (ids := self._ids[rows]).any():
             self._ids[rows] = 0

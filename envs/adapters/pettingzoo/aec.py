@@ -291,8 +291,9 @@ class VectorGameEnv(GameEnv):
 
     def _publish(self) -> None:
         super()._publish()
+        mask = self.batch.masks[0]
         for agent, info in self.infos.items():
-            info["action_mask"] = self.batch.masks[0] * (agent == self.agent_selection)
+            info["action_mask"] = mask.copy() if agent == self.agent_selection else np.zeros_like(mask)
 
     def observe(self, agent: str) -> Any:
         """The game from an agent's seat.

@@ -159,7 +159,12 @@ def _runner_up(workspace: Workspace, game: Record, best: int, count: int) -> int
 @jit_inline
 def _hire_by_habit(workspace: Workspace, game: Record, habit: int) -> None:
     while habit != Habit.NOBODY and hireable(game):
-        die = draw(game, KINDS) if habit == Habit.ANYONE else KINDS - 1 if habit == Habit.BIGGEST else 0
+        if habit == Habit.ANYONE:
+            die = draw(game, KINDS)
+        elif habit == Habit.BIGGEST:
+            die = KINDS - 1
+        else:
+            die = 0
         while not hireable(game) >> die & 1:
             die = (die + (-1 if habit == Habit.BIGGEST else 1)) % KINDS
         hire(game, workspace.tape, die)
