@@ -41,13 +41,10 @@ class Agent:
         self.rng = np.random.default_rng(seed)
 
     def act(self, observation: Mapping[str, np.ndarray]) -> int:
-        """Choose one move.
+        """Choose one legal action.
 
         Args:
             observation: An AEC observation: `{"observation": (size,) float32, "action_mask": (actions,) int8}`.
-
-        Returns:
-            A legal action.
         """
         return int(self.act_batch(*one_decision(observation))[0])
 

@@ -66,7 +66,7 @@ class Game:
         return any(isinstance(part, kind) for part in self.parts)
 
     def part(self, kind: type[SomePart]) -> SomePart:
-        """Its part of that class, or else the default, or else an `InputError` that names the part."""
+        """The game's part of that class, or else the default, or else an `InputError` that names the part."""
         if kind.what and not self.has(kind):
             raise InputError(f"{self.rules.title} has no {kind.what}: its Game has no {kind.__name__} part.")
         return next((part for part in self.parts if isinstance(part, kind)), None) or kind()

@@ -88,7 +88,7 @@ class Rules(Options):
         return {"game": self.game, "version": self.version, "rules": options}
 
     def __repr_args__(self) -> Iterator[tuple[str, Any]]:
-        """Only the options that were changed."""
+        """The options that were changed, which are all that `repr` shows."""
         return ((name, getattr(self, name)) for name in self.changed())
 
     def summary(self) -> str:

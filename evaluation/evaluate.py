@@ -21,7 +21,7 @@ from ballyhoo.solvers.yardsticks import Yardsticks
 
 
 def opponents_of(rules: Rules, vs: Sequence[AgentSpec] | AgentSpec | None) -> list[AgentSpec]:
-    """Whom an evaluation plays: those given, or else the baselines."""
+    """The opponents of an evaluation: the ones given, or else the baselines."""
     if vs is None:
         return list(baselines(rules))
     given = list(vs) if isinstance(vs, list | tuple) else [vs]
@@ -53,7 +53,7 @@ def evaluate(
         games: Games in each match.
         seed: Fixes the deals, the dice and the agents' own choices.
         deals: The size of a fixed set of deals, if the caller wants one.
-        yardsticks: Those of the rules, if the user named a judge.
+        yardsticks: The rules' yardsticks, if the user named a judge.
         regret_by: Yardsticks by which to value its moves, each in a match against that yardstick's agent.
         luck_adjusted: Also measure the luck of each match.
         replies: A file in which to keep the replies of text agents.

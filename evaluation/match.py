@@ -36,7 +36,7 @@ class Watcher:
         self.seats = seats
 
     def see(self, rows: np.ndarray, actions: np.ndarray) -> None:
-        """These actions are about to be taken in these games, by the subject or by others.
+        """Watch the actions that are about to be taken in some games, by the subject or by others.
 
         A masked-out action is a text agent's forfeit.
         """
@@ -59,8 +59,8 @@ class ReplyCounts:
 
     Attributes:
         moves: The moves that it was asked for.
-        retries: Those in which its first reply named no legal move.
-        forfeits: Those in which its second did not either, each of which lost it a game.
+        retries: The moves in which its first reply named no legal move.
+        forfeits: The moves in which its second reply named none either, each of which lost it a game.
     """
 
     moves: int = 0

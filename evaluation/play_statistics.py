@@ -55,7 +55,7 @@ class PlayStatistics(ABC):
 
     @abstractmethod
     def finished(self, games: np.ndarray, seats: np.ndarray) -> None:
-        """All games are over. `seats` is the player in each."""
+        """Take the last figures, once all games are over. `seats` is the player in each."""
 
     def count(
         self, key: str, rows: np.ndarray, labels: np.ndarray | int, amounts: np.ndarray | int, where: np.ndarray

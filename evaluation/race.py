@@ -38,7 +38,7 @@ def race(
 
     Args:
         rules: The rules of every match.
-        agents: Those to compare. In a tie, the earlier wins.
+        agents: The agents to compare. In a tie, the earlier wins.
         opponent: It takes all the other seats.
         games: The most that any agent plays.
         seed: Fixes the deals, the dice and the agents' own choices.

@@ -115,14 +115,11 @@ class Regret(Shown):
 
     @classmethod
     def of(cls, yardstick: Yardstick, outcome: Outcome) -> "Regret":
-        """Read a match that a `RegretWatcher` watched.
+        """The subject's regret in a match that a `RegretWatcher` watched.
 
         Args:
             yardstick: The watcher's yardstick.
             outcome: The match's outcome.
-
-        Returns:
-            The subject's regret.
         """
         facts = yardstick.objective, yardstick.exact, yardstick.exact_part, yardstick.tolerance
         return cls(yardstick.rules, outcome, *facts)
@@ -158,14 +155,14 @@ class Regret(Shown):
 
     @property
     def score(self) -> Estimate | None:
-        """For the win: its score with the yardstick's agent in every other seat, as an even share less the regret."""
+        """The agent's score in wins, with the yardstick's agent in every other seat, as an even share less the regret."""
         if self.objective != "win":
             return None
         return self.per_game.taken_from(1 / self.rules.players).within(0, 1)
 
     @property
     def share_of_profit(self) -> Estimate | None:
-        """For coins: its mean profit over that of optimal play on the same deals, if that makes any."""
+        """The agent's mean profit in coins over that of optimal play on the same deals, if that makes any."""
         if self.objective != "coins" or self.outcome["best_profit"].mean <= self.tolerance:
             return None
         return self.outcome["regret"].over(self.outcome["best_profit"]).estimate().taken_from(1).within(-inf, 1)
@@ -196,11 +193,7 @@ class Regret(Shown):
         return Table(["decision", f"{self.unit} lost [95%]"], rows, digits=5)
 
     def blocks(self) -> list[str | Table]:
-        """All of it for a reader.
-
-        Returns:
-            Paragraphs and tables, in order.
-        """
+        """The regret as paragraphs and tables."""
         rival = "optimal" if self.exact else "the expert"
         against = f" against {rival}" if self.rules.players > 1 else ""
         heading = (
@@ -213,11 +206,7 @@ class Regret(Shown):
         return [heading, self.table(), f"{self._meaning()}\n{mistakes}"]
 
     def to_json(self) -> dict[str, Any]:
-        """As `eval --json` gives it.
-
-        Returns:
-            Plain values.
-        """
+        """The regret as `eval --json` gives it."""
         figures = {
             "score_against_perfect": self.score,
             "share_of_optimal_profit": self.share_of_profit,

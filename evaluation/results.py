@@ -99,11 +99,7 @@ class Result(Shown):
         return _table([self], by_seat=False)
 
     def to_json(self) -> dict[str, Any]:
-        """One of the `matches` of `eval --json`.
-
-        Returns:
-            Plain values.
-        """
+        """One of the `matches` of `eval --json`."""
         return {
             "opponent": self.opponent,
             **self._figures(""),
@@ -125,7 +121,7 @@ class Result(Shown):
         return f"{self.headline.text()}. {self.sentence}"
 
     def _figures(self, prefix: str) -> dict[str, Any]:
-        """Of all games, or of those whose tallies have a seat's prefix."""
+        """The figures of all games, or of the games whose tallies have a seat's prefix."""
         tally = self.outcome[f"{prefix}score"]
         figures: dict[str, Any] = dict.fromkeys(["score", "ci95", *_ENDINGS])
         if self.score:
@@ -192,13 +188,10 @@ class Evaluation(Shown):
         return f"{self.agent} is {'; and '.join(parts)}."
 
     def with_regret(self, regret: Regret | None) -> "Evaluation":
-        """Add a regret that was measured apart.
+        """A copy of the evaluation, with a regret that was measured apart.
 
         Args:
             regret: The same agent's regret, or None to add nothing.
-
-        Returns:
-            A new evaluation.
         """
         return replace(self, regrets={**self.regrets, regret.objective: regret}) if regret else self
 
@@ -214,13 +207,10 @@ class Evaluation(Shown):
         return replace(_table(self.results, by_seat), notes=self.notes)
 
     def blocks(self, by_seat: bool = True) -> list[str | Table]:
-        """All of it for a reader.
+        """The evaluation as paragraphs and tables.
 
         Args:
             by_seat: Also give a row for each seat against each opponent.
-
-        Returns:
-            Paragraphs and tables, in order.
         """
         blocks: list[str | Table] = [
             f"{self.entrants[0].label} in {self.rules.summary()}: {self.games:,} games a match, seed {self.seed}.",
@@ -233,11 +223,7 @@ class Evaluation(Shown):
         return [*blocks, *(f"Note: {note}" for note in self.notes)]
 
     def to_json(self) -> dict[str, Any]:
-        """As `eval --json` prints it.
-
-        Returns:
-            Plain values.
-        """
+        """The evaluation as `eval --json` prints it."""
         regrets = {"win_regret": self.win_regret, "regret": self.regret}
         return {
             **self.rules.to_dict(changed_only=True),

@@ -52,11 +52,7 @@ class Solved(Shown):
         return [f"Optimal play {note}."] if (note := exact_solver(self.rules).note) else []
 
     def blocks(self) -> list[str | Table]:
-        """All of it for a reader.
-
-        Returns:
-            Paragraphs and tables, in order.
-        """
+        """The solution as paragraphs and tables."""
         moves, what = list(self.openings.moves.items())[:_OPENINGS_SHOWN], f"{self.rules.summary()}, {self.meaning}"
         head, table = f"{what} under perfect play: {self.value:.5f}.", Table(["opening", "value"], moves, digits=5)
         if self.estimate:
@@ -68,11 +64,7 @@ class Solved(Shown):
         return [head, table, *(f"Note: {note}" for note in self.notes)]
 
     def to_json(self) -> dict[str, Any]:
-        """As `solve --json` prints it.
-
-        Returns:
-            Plain values.
-        """
+        """The solution as `solve --json` prints it."""
         sampled, figure = self.estimate, "share_of_deals" if self.estimate else "value"
         return {
             **self.rules.to_dict(changed_only=True),

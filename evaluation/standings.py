@@ -170,11 +170,7 @@ class Tournament(Shown):
         return Table(["agent", self.measure, *(f"vs {name}" for name in self.standings)], rows, notes=self.notes)
 
     def blocks(self) -> list[str | Table]:
-        """All of it for a reader.
-
-        Returns:
-            Paragraphs and tables, in order.
-        """
+        """The tournament as paragraphs and tables."""
         return [
             f"{self.rules.summary()}: {self.sample}.",
             replace(self.table(), notes=()),
@@ -184,11 +180,7 @@ class Tournament(Shown):
         ]
 
     def to_json(self) -> dict[str, Any]:
-        """As `tournament --json` prints it.
-
-        Returns:
-            Plain values.
-        """
+        """The tournament as `tournament --json` prints it."""
         standing, cell = ("mean_money", "money_margin") if self.solitaire else ("rating", "score")
         results = {pair: self._result(*pair, luck=None) for pair in permutations(self.standings, 2)}
         return {

@@ -143,7 +143,7 @@ class TextMatches:
         return seats[-1]
 
     def _own_file(self) -> Path:
-        """Only agents that state an `identity` find their file again unasked. Any other may have changed since."""
+        """The replies' file in the cache. Only agents with an `identity` find it again: others may have changed."""
         name = uuid.uuid4().hex[:16]
         if all(speaker.identity for speaker in self._speakers):
             agents = [it.name for it in self._entrants], [it.identity for it in self._speakers]

@@ -83,6 +83,6 @@ def tournament(
 
 
 def _play_chunk(match: Match, chunk: int, measure: str) -> Outcome:
-    """Only the tallies that a tournament needs travel back from a worker."""
+    """Play a chunk, and return only the tallies that a tournament needs, since they travel back from a worker."""
     tallies = match.play_chunk(chunk).tallies
     return Outcome({name: tallies[name] for name in (measure, "luck") if name in tallies})

@@ -84,7 +84,7 @@ class ValueNetworks:
 
 
 class Expert(WinYardstick):
-    """With no `networks` it values only the decisions that `is_exact` marks, and refuses the rest."""
+    """A search over fitted values. With no `networks` it values only the decisions that `is_exact` marks."""
 
     exact = False
     agent_name = "expert"

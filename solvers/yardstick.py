@@ -77,7 +77,7 @@ class Yardstick(ABC):
         return _last_built(cls, rules, *arguments)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Its tables stay behind: another process builds its own."""
+        """Pickle the yardstick without its tables: another process builds its own."""
         return self.shared, (self.rules, *self.arguments)
 
     @abstractmethod
@@ -123,13 +123,10 @@ class Yardstick(ABC):
         return best_legal(self.tie_breaks(observations), near_best)
 
     def is_exact(self, observations: np.ndarray) -> np.ndarray:
-        """Which decisions have exact values, and not estimates.
+        """(N,) bools: whether each decision has exact values, and not estimates.
 
         Args:
             observations: (N, size) observations.
-
-        Returns:
-            (N,) bools.
         """
         return np.full(len(observations), self.exact)
 
@@ -194,7 +191,7 @@ def _last_built(kind: Any, rules: Rules, *arguments: Hashable) -> Any:
 
 
 class WinYardstick(Yardstick):
-    """Its values are the mover's share of the win. These methods read whole records, so they are not for agents."""
+    """A yardstick of the mover's share of the win. Its own methods read whole records, so they are not for agents."""
 
     objective = "win"
 

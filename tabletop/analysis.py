@@ -60,7 +60,7 @@ def values_of(yardstick: Yardstick, choices: Sequence[Choice]) -> tuple[np.ndarr
 
 
 def mistakes_in(yardstick: Yardstick, choices: Sequence[Choice]) -> list[Mistake]:
-    """Those large enough to show, the costliest first."""
+    """The mistakes that are large enough to show, the costliest first."""
     found = []
     for choice, made, values in zip(choices, *values_of(yardstick, choices), strict=True):
         if (loss := float(np.nanmax(values) - made)) >= yardstick.least_mistake:
@@ -73,7 +73,7 @@ def mistakes_in(yardstick: Yardstick, choices: Sequence[Choice]) -> list[Mistake
 
 
 class Analysis:
-    """In shares of the win. `chances` is by position and player; `luck` and `losses` are by move and player."""
+    """A game in shares of the win. `chances` is by position and player; `luck` and `losses` by move and player."""
 
     def __init__(self, record: GameRecord, yardstick: WinYardstick) -> None:
         if not record.moves:

@@ -80,7 +80,7 @@ class GameRecord(Shown):
 
     @property
     def reset_options(self) -> dict[str, Any]:
-        """With `env.reset(options=...)`, these make `actions` play this game again."""
+        """The options for `env.reset` that make `actions` play this game again."""
         return self.deal | {"rolls": [face for move in self.moves for face in move.dice]}
 
     def start(self) -> Playthrough:
@@ -164,9 +164,6 @@ class GameRecord(Shown):
 
         Args:
             path: A file that `save` wrote.
-
-        Returns:
-            The record.
 
         Raises:
             InputError: If the file is not a record that this Ballyhoo reads. It names the first move that does not fit.

@@ -120,7 +120,7 @@ def _recorded_entrant(name: str, rules: Rules) -> AgentFactory | None:
 def _seating(
     rules: Rules, seed: int, names: Sequence[str], entrants: Sequence[AgentFactory | None], notes: list[str]
 ) -> Seating:
-    """Each seat gets an agent of its own, so none sees another's cards."""
+    """A seating in which each seat has an agent of its own, so none sees another's cards."""
     players, agents = [], []
     for name, entrant in zip(_distinct(names), entrants, strict=True):
         agent = entrant.make(rules, derive_seed(seed, "agent")) if entrant else None

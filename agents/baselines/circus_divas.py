@@ -104,7 +104,7 @@ def _choose(
 
 @jit_inline
 def _first_legal(mask: np.ndarray) -> int:
-    """For a mask from which a balance study has taken a move."""
+    """The lowest legal action, for a mask from which a balance study has taken a move."""
     for action in range(len(mask)):
         if mask[action]:
             return action

@@ -38,7 +38,7 @@ class RandomAgent(Agent):
         return self.act_on_draws(masks, self.rng.random(len(masks)))
 
     def act_on_draws(self, masks: np.ndarray, draws: np.ndarray) -> np.ndarray:
-        """Its moves if its generator gave these numbers, one for each of the int8 masks."""
+        """The agent's moves if its generator gave `draws`, a number for each of the int8 masks."""
         actions = np.empty(len(masks), np.int64)
         if not 8 <= self._actions <= 2 * _HALF:
             return (masks.cumsum(axis=1) > (draws * masks.sum(axis=1))[:, None]).argmax(axis=1)

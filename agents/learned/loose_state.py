@@ -56,7 +56,7 @@ def load_loose_state(module: nn.Module, state: Mapping[str, np.ndarray]) -> None
 
 
 def _attributes(module: nn.Module) -> Iterator[tuple[nn.Module, str, str]]:
-    """Each attribute that may hold such a value: its module, its name and its path."""
+    """Each attribute that may hold loose state: its module, its name and its path."""
     persistent = module.state_dict().keys()
     for prefix, owner in module.named_modules():
         names = [name for name, _ in owner.named_buffers(recurse=False)]

@@ -23,7 +23,7 @@ def network_identity(network: object) -> str:
 
 @dataclass(frozen=True, eq=False)
 class OwnNetwork:
-    """All that a module holds.
+    """The stored state of a user's torch module.
 
     Attributes:
         name: What its class was called in training. It is only ever shown.
@@ -43,7 +43,7 @@ class OwnNetwork:
         return {key: it for key, it in vars(self).items() if key != "_module"}
 
     def named(self, network: NetworkClass) -> "OwnNetwork":
-        """With its class, if that gives what the trained network gave."""
+        """A copy that knows the network's class, which must give the outputs that the trained network gave."""
         own = replace(self, network=network)
         if not own.probe:
             own.module()
@@ -55,7 +55,7 @@ class OwnNetwork:
         return own
 
     def check_named(self, source: str = "RUN") -> NetworkClass:
-        """Its class, or a refusal that says how to name it."""
+        """The network's class, or a refusal that says how to name it."""
         if self.network is None:
             raise InputError(
                 f"{source} was trained with the network {brief(self.name)}, and a file never imports code. Name the "

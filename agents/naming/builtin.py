@@ -47,7 +47,7 @@ def baseline_classes(game: str | Rules) -> dict[str, Callable[[Any, int], Agent]
 
 
 def baselines(game: str | Rules) -> list[str]:
-    """Their names, weakest first."""
+    """The names of the game's scripted agents, weakest first."""
     return list(baseline_classes(game))
 
 
@@ -78,7 +78,7 @@ def builtin(name: str, rules: Rules) -> AgentFactory:
 
 
 def available(name: str, rules: Rules) -> AgentFactory | None:
-    """That built-in agent, if it can play these rules."""
+    """The built-in agent of that name, or None if it cannot play these rules."""
     with suppress(InputError):
         return builtin(name, rules)
     return None

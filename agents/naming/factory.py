@@ -30,12 +30,12 @@ class AgentFactory:
 
     @property
     def label(self) -> str:
-        """Its name, and who really plays, as in `pretrained (three-players)`."""
+        """The agent's name, and who really plays, as in `pretrained (three-players)`."""
         return f"{self.name} ({self.stands_for})" if self.stands_for else self.name
 
     @property
     def networks(self) -> ValueNetworks | None:
-        """Those of a stored expert."""
+        """The value networks, if the agent is a stored expert."""
         return self.stored if isinstance(self.stored, ValueNetworks) else None
 
     def notes_on(self, agent: Agent) -> list[str]:

@@ -97,7 +97,7 @@ def with_network(spec: AgentSpec, network: NetworkClass | str, game: str | Rules
 
 
 def sampling(factory: AgentFactory) -> AgentFactory:
-    """The same policy, drawing its moves."""
+    """An agent that draws its moves from the given agent's policy."""
     policy = policy_of(factory)
     if policy is None:
         raise InputError(f"Only a trained policy can draw its moves, and {factory.name} is not one.")

@@ -22,7 +22,7 @@ PoolSpec = AgentSpec | list[Any] | tuple[Any, ...] | Mapping[Any, float]
 
 @dataclass(frozen=True)
 class AgentPool:
-    """Those who may be drawn for a seat, with their weights: agents, `self` and `past`."""
+    """The opponents that may be drawn for a seat, with their weights: agents, `self` and `past`."""
 
     members: tuple[AgentFactory | str, ...]
     weights: tuple[float, ...]
@@ -48,7 +48,7 @@ class AgentPool:
         return all(member == SELF_PLAY for member in self.members)
 
     def frozen(self) -> Pool:
-        """For an environment, which has no learner of its own."""
+        """The pool for an environment, which has no learner of its own and so refuses `self` and `past`."""
         if len(self.agents) < len(self.members):
             raise InputError(
                 "`self` and `past` are opponents for `ballyhoo.train`. An environment has no learner of its own, so "

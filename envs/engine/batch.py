@@ -106,7 +106,7 @@ class Batch:
         return LoneGame(self.raw, self.step)
 
     def __getstate__(self) -> dict[str, Any]:
-        """Without the cached views, which in a copy would no longer be views."""
+        """The attributes without the cached views, which in a copy would no longer be views."""
         return {name: value for name, value in vars(self).items() if name not in vars(Batch)}
 
     @cached_property
@@ -270,7 +270,7 @@ class Batch:
         return bool(self.raw.masks.item(row, action))
 
     def legal_moves(self, row: int) -> str:
-        """That game's legal actions by name and number, for a message."""
+        """One game's legal actions by name and number, for a message."""
         return ", ".join(f"{self.rules.action_names[move]} ({move})" for move in np.flatnonzero(self.raw.masks[row]))
 
     def report(self, row: int) -> tuple[int, int, int, list[int], list[float]]:

@@ -110,7 +110,7 @@ class _Walk:
                 self._note(inspect.getsource(sys.modules[function.__module__]))
 
     def _visit_decorated_function(self, decorated: Any) -> None:
-        """One that `njit`, `intrinsic`, `vectorize` or `cfunc` has wrapped."""
+        """Visit a function that `njit`, `intrinsic`, `vectorize` or `cfunc` has wrapped."""
         function = decorated.__wrapped__
         self._note(function.__module__, function.__qualname__)
         if self._enters(function.__module__, decorated):

@@ -137,7 +137,7 @@ def sum_rows(typing_context: Any, table: Any, scales: Any, rows: Any, count: Any
 
 
 def _arrays(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
-    """Those of an intrinsic's arguments that are arrays, as structures with `data`, `shape` and `nitems`."""
+    """The arrays among an intrinsic's arguments, as structures with `data`, `shape` and `nitems`."""
     typed = zip(signature.args, arguments, strict=True)
     return [context.make_array(kind)(context, builder, value) for kind, value in typed if isinstance(kind, types.Array)]
 

@@ -66,11 +66,11 @@ class RawGames:
         self.final_money = np.zeros((count, rules.players), np.int32)
 
     def __getstate__(self) -> dict[str, Any]:
-        """Without the bound step, which in a copy would still write to the original's arrays."""
+        """The attributes without the bound step, which in a copy would still write to the original's arrays."""
         return {name: value for name, value in vars(self).items() if name != "plain_step"}
 
     def resized(self, count: int) -> "RawGames":
-        """That many new games, set up as the first of these."""
+        """`count` new games, each set up as this batch's first game is."""
         games = copy.copy(self)
         games._allocate(self.setup[:1], count)
         return games

@@ -103,14 +103,14 @@ class Narrator(Generic[GameRules]):
         return int(self.game["player"])
 
     def does(self, verb: str) -> str:
-        """That player's name and a verb."""
+        """The current player's name and a verb that agrees with it."""
         return does(self.names[self.player], verb)
 
     def say(self, text: str, tone: Tone = Tone.FACT) -> None:
         self._lines.append(Line(text, tone, self.scene()))
 
     def pick(self, sayings: Sequence[str]) -> str:
-        """One of these. None comes up again until all have been used."""
+        """One of the sayings. None comes up again until all have been used."""
         if not self._unsaid.get(sayings):
             self._unsaid[sayings] = self.rng.sample(sayings, len(sayings))
         return self._unsaid[sayings].pop()

@@ -65,12 +65,12 @@ def _decision(rules: StepRightUpRules, seen: Seen) -> list[str]:
 
 
 def _bits(shown: Sequence[int]) -> int:
-    """From a flag for each face."""
+    """A set of faces as bits, from a flag for each face."""
     return face_bits(face for face, is_shown in enumerate(shown, 1) if is_shown)
 
 
 def _cards(decks: Sequence[Sequence[int]]) -> str:
-    """From the faces in each slot of each deck, as bits. An empty slot has none."""
+    """Cards in words, from the faces in each slot of each deck, as bits. An empty slot has none."""
     cards = [
         f"{deck.name.lower()} {slot} {faces_text(faces)}"
         for deck in Deck

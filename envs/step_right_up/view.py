@@ -51,7 +51,7 @@ def showing(scene: SellingScene) -> list[int]:
 
 
 def customers(scene: SellingScene) -> int:
-    """With those that a Pitch roll now shows."""
+    """The number of customers, counting the ones that a Pitch roll now shows."""
     wanted = faces_of(scene.game["product"][Deck.NOUN]) if scene.game["phase"] == Phase.PITCH else ()
     return int(scene.game["customers"]) + sum(face in wanted for face in showing(scene))
 

@@ -59,7 +59,7 @@ class Prompter:
         return f"{self.introduction}\n\n{self.situation(observation, mask, fault)}"
 
     def situation(self, observation: np.ndarray, mask: np.ndarray, fault: str = "") -> str:
-        """All of the prompt that follows the introduction."""
+        """The part of the prompt that follows the introduction."""
         layout = self.rules.layout
         seen = {name: layout.read(observation[None], name)[0].tolist() for name in layout.features}
         blocks = ["\n".join(["THE POSITION", *self._position(self.rules, seen)])]

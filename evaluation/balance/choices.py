@@ -43,5 +43,5 @@ class Choices(Part):
 
 
 def choices_of(rules: Rules) -> Choices:
-    """That part of the game of these rules."""
+    """The choices that a balance study can ban under these rules."""
     return load_game(rules).part(Choices)

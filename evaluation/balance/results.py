@@ -124,7 +124,7 @@ class Balance(Shown):
 
     @property
     def verdicts(self) -> list[str]:
-        """All that was found, in plain words."""
+        """The study's findings, in plain words."""
         found = []
         if self.seats:
             found.append(verdicts.fairness(self.seats, self.exact_first_seat))
@@ -189,11 +189,7 @@ class Balance(Shown):
         )
 
     def blocks(self) -> list[str | Table]:
-        """All of it for a reader.
-
-        Returns:
-            Paragraphs and tables, in order.
-        """
+        """The study as paragraphs and tables."""
         blocks: list[str | Table] = [f"{self.rules.summary()}: {self.sample}. {self.played_by}", self.game_table()]
         if self.choices:
             blocks += [self.choices_method, self.choices_table()]
@@ -202,7 +198,7 @@ class Balance(Shown):
         return [*blocks, *self.verdicts, *(f"Note: {note}" for note in self.notes)]
 
     def to_json(self) -> dict[str, Any]:
-        """All of it for a program.
+        """The study as plain values.
 
         Returns:
             What `ballyhoo balance --json` prints.

@@ -40,7 +40,7 @@ class Worth:
         return self.losses["coins"]
 
     def to_json(self) -> dict[str, Any]:
-        """Its entry in the JSON of a balance study.
+        """This figure's entry in the JSON of a balance study.
 
         Returns:
             The `name`, any `words`, and whichever it has of `score`, `money` and `used`, each with its `_ci95`.

@@ -38,7 +38,7 @@ class Chart(ABC):
 
     @property
     def height(self) -> float:
-        """In inches, without a legend."""
+        """The chart's height in inches, without a legend."""
         return 2.9
 
     @abstractmethod
@@ -50,7 +50,7 @@ class Chart(ABC):
         return self.draw(figure.subplots())
 
     def height_if(self, narrow: bool) -> float:
-        """Its `height`, on a page or on a phone."""
+        """The chart's `height`, on a page or on a phone."""
         return self.height
 
     @abstractmethod

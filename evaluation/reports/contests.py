@@ -19,7 +19,7 @@ def standings_chart(played: Tournament, title: str = "Standings") -> Dots:
 
 
 def tournament_page(played: Tournament, command: str, regret: bool = True) -> Page:
-    """It plays a few more games with each agent, to see its statistics and its regret."""
+    """A tournament's page. Each agent plays a few more games, for its statistics and its regret."""
     rules, names = played.rules, list(played.standings)
     cells = {pair: played.result(*pair) for pair in permutations(names, 2)}
     axis = f"Row's extra {rules.money_name}" if played.solitaire else "Row's score against column"
@@ -32,7 +32,7 @@ def tournament_page(played: Tournament, command: str, regret: bool = True) -> Pa
 
 
 def evaluation_page(evaluation: Evaluation, command: str, regret: bool = True) -> Page:
-    """It plays a few more games with each agent, to see its statistics and its regret."""
+    """An evaluation's page. Each agent plays a few more games, for its statistics and its regret."""
     rules, results = evaluation.rules, evaluation.results
     figures = {result.opponent: result.headline for result in results}
     axis, level = ("Score", 1 / rules.players) if rules.players > 1 else (f"Extra {rules.money_name}", 0)

@@ -38,7 +38,7 @@ class LogCurves(Chart):
         return legend
 
     def draw_lines(self, axes: Axes) -> dict[str, object]:
-        """All but the names of the axes."""
+        """Draw the whole chart, except the names of the axes."""
         from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
         axes.set(xscale="log", yscale="log")
@@ -112,7 +112,7 @@ class Panels(Chart):
 
 
 def _short(value: float) -> str:
-    """As in `300k` and `0.03`."""
+    """A number in few characters, as in `300k` and `0.03`."""
     for unit, letter in (1e9, "B"), (1e6, "M"), (1e3, "k"):
         if value >= unit:
             return f"{value / unit:g}{letter}"

@@ -78,7 +78,7 @@ def log_mean_of(seeds: Sequence[Estimate], floor: float) -> Uncertain:
 
 
 def average(terms: Sequence[Uncertain]) -> Uncertain:
-    """Their mean. That of logarithms is the logarithm of a geometric mean."""
+    """The mean of the figures. The mean of logarithms is the logarithm of a geometric mean."""
     return sum(terms[1:], terms[0]).times(1 / len(terms))
 
 

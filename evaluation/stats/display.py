@@ -15,11 +15,11 @@ class Shown:
     """A subclass defines `table` or `blocks`, and as a dataclass has `repr=False`."""
 
     def table(self) -> Table:
-        """Its main figures."""
+        """The result's main figures."""
         return next(block for block in self.blocks() if isinstance(block, Table))
 
     def blocks(self) -> Sequence[str | Table]:
-        """All of it for a reader, as paragraphs and tables."""
+        """The whole result for a reader, as paragraphs and tables."""
         return [self._gist(), self.table()]
 
     def rows(self) -> list[dict[str, Any]]:

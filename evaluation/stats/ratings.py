@@ -35,7 +35,7 @@ class Rating(Estimate):
         return f"{'at most' if self.low == -inf else 'at least'} {self.mean:.{digits}f}"
 
     def to_json(self, name: str) -> dict[str, Any]:
-        """As an estimate's, with null for an end that is unbounded."""
+        """The rating in the form of an estimate's JSON, with null for an end that is unbounded."""
         return {name: self.mean, f"{name}_ci95": [None if abs(end) == inf else end for end in (self.low, self.high)]}
 
 

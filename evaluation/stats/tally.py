@@ -60,7 +60,7 @@ class Estimate:
         return {name: self.mean, f"{name}_ci95": self.ci95}
 
     def text(self, digits: int = 3) -> str:
-        """As in `0.512 [0.509, 0.515]`."""
+        """The mean and its interval, as in `0.512 [0.509, 0.515]`."""
         interval = f"[{self.low:.{digits}f}, {self.high:.{digits}f}]" if self.ci95 else "[too few for an interval]"
         return f"{self.mean:.{digits}f} {interval}"
 

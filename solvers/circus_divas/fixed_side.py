@@ -45,7 +45,7 @@ class FixedSide(NamedTuple):
         return cls(who, *(np.zeros((KINDS * _SLOTS_A_DIE, size, size), np.uint16) for size in sizes))
 
     def without_hires(self) -> "FixedSide":
-        """Only what is needed to look ahead from a tantrum, which takes far less memory."""
+        """A copy with only what is needed to look ahead from a tantrum, which takes far less memory."""
         no_table = np.zeros((0, 0, 0), np.uint16)
         return self._replace(hires_first=no_table, hires_second=no_table)
 

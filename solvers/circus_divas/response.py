@@ -28,7 +28,7 @@ class _Response(CircusDivasSolver):
         self._solutions = solutions
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Its tables go with it, since another process could not build them again."""
+        """Pickle the response with its tables, since another process could not build them again."""
         return _Response, (self.rules, self._solutions)
 
     def batch_values(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ Ending = tuple[int, int, int]
 
 
 class Endings:
-    """Those that have been solved under one set of rules. There are at most 2,160."""
+    """The endings that have been solved under one set of rules. There are at most 2,160."""
 
     def __init__(self, rules: StepRightUpRules, tables: Tables) -> None:
         self._shelf, self._calls = tables.shelves[-1, START], ending_schedule(rules)
@@ -30,11 +30,11 @@ class Endings:
         self._kernel = typed_for(_solve, tables, 0, nothing, nothing, new_turn(1), np.empty((0, 0, 0), np.float32))
 
     def missing_from(self, hands: Iterable[np.ndarray]) -> list[Ending]:
-        """Those that these hands need, and that are not yet solved."""
+        """The endings that these hands need, and that are not yet solved."""
         return sorted({ending for hand in hands for ending in _endings_of(hand)} - self._solved.keys())
 
     def solve(self, tables: Tables, endings: Sequence[Ending], advance: Callable[[float], object]) -> None:
-        """Solve those that `missing_from` gave, several of a Noun at once. `advance` hears how many more are done."""
+        """Solve the endings from `missing_from`, several of a Noun at once. `advance` hears how many more are done."""
 
         def job(group: Sequence[Ending]) -> Iterator[None]:
             sales = np.array([tables.sales[descriptor, refund_faces] for _, descriptor, refund_faces in group])
@@ -56,7 +56,7 @@ class Endings:
 
 
 def _endings_of(hand: np.ndarray) -> list[Ending]:
-    """By the last Noun's slot, and then the last Descriptor's."""
+    """A hand's endings, by the last Noun's slot and then the last Descriptor's."""
     nouns, descriptors = hand.tolist()
     others = (descriptors[:slot] + descriptors[slot + 1 :] for slot in range(len(descriptors)))
     sales = [(last, int(np.bitwise_or.reduce([0, *rest]))) for last, rest in zip(descriptors, others, strict=True)]

@@ -71,7 +71,7 @@ def parallel_env(game: str | Rules, **arguments: Any) -> ParallelGameEnv:
 
     Args:
         game: A game's name, or its rules.
-        **arguments: Those of `env`.
+        **arguments: The keyword arguments of `env`.
 
     Returns:
         The environment, which has yet to be reset.
@@ -349,9 +349,6 @@ def agent(
         seed: Fixes the agent's own choices. By default it is a fresh one.
         network: For a run of your own network, its class again.
         sample: A trained policy draws its moves, as in training, and does not take the likeliest.
-
-    Returns:
-        The agent.
 
     Raises:
         InputError: If `spec` names no agent, or one that cannot play these rules or draw its moves.

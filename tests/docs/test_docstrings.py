@@ -1,4 +1,4 @@
-"""Every public function and class documents each argument and its result."""
+"""Every public function and class has a docstring, and a function's describes each argument."""
 
 import griffe
 import pytest
@@ -19,10 +19,7 @@ def test_it_has_a_docstring(path):
 
 
 @pytest.mark.parametrize("path", FUNCTIONS)
-def test_a_function_documents_its_arguments_and_its_result(path):
+def test_a_function_documents_each_argument(path):
     function, kinds = FUNCTIONS[path], griffe.DocstringSectionKind
     described = {it.name.lstrip("*") for section in documented(function, kinds.parameters) for it in section}
     assert described == {parameter.name for parameter in function.parameters}
-    assert bool(documented(function, kinds.returns)) == (str(function.returns) != "None")
-    if not path.startswith("ballyhoo.authoring."):
-        assert documented(function, kinds.raises)

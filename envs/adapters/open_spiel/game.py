@@ -24,7 +24,7 @@ AgentBuilder = Callable[[Any, Rules, int | None], Any]
 
 
 class SpielGame(pyspiel.Game):
-    """Each registered game has a subclass. The whole return comes at the end."""
+    """A game for OpenSpiel, with a subclass for each registered game. The whole return comes at the end."""
 
     known_as: ClassVar[str]
     build_agent: ClassVar[AgentBuilder]
@@ -89,7 +89,7 @@ class Observer:
 
 
 class Bot(pyspiel.Bot):
-    """For an agent with a memory, `restart` ends a game."""
+    """One of our agents as an OpenSpiel bot. For an agent with a memory, `restart` ends a game."""
 
     def __init__(self, agent: Any) -> None:
         super().__init__()

@@ -181,7 +181,7 @@ class SpielState(pyspiel.State):
         return state
 
     def __str__(self) -> str:
-        """The same for two decisions only if they have the same future."""
+        """Text that is the same for two decisions only if they have the same future."""
         if not self.dealt:
             return f"dealt {list(self._deal)}"
         batch = self._table.holding(self._record)

@@ -126,7 +126,7 @@ class Seated:
 
     @cached_property
     def lone_move(self) -> Callable[[], int]:
-        """Called, it gives `moves` for a batch of one."""
+        """A function that gives the actor's move in a batch of one game."""
         only_row, actions = self.batch.raw.all_rows, np.zeros(1, np.int64)
         if self.fast_path is not FastPath.KERNEL:
             return lambda: self.moves(only_row).item()

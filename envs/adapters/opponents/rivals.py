@@ -21,7 +21,7 @@ class Pool:
     weights: Sequence[float] = (1,)
 
     def actors(self, rules: Rules, seed: int) -> list[Actor]:
-        """One of each, with choices that follow from `seed`."""
+        """An actor from each maker, with choices that follow from `seed`."""
         return [make(rules, _seed_of(place, seed)) for place, make in enumerate(self.makers)]
 
 
@@ -68,7 +68,7 @@ class Rivals:
         return self.members[self.holders(self.batch.raw.all_rows)[0] if len(self.members) > 1 else 0].lone_move()
 
     def ended(self, rows: np.ndarray) -> None:
-        """These games are over, or abandoned."""
+        """Tell every member that the games in `rows` are over, or abandoned."""
         for member in self.members:
             member.ended(rows)
 

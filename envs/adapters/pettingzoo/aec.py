@@ -268,7 +268,7 @@ class GameEnv(AECEnv):
 
 
 class _Movers(AECIterable):
-    """As its base, but a generator, which is quicker."""
+    """PettingZoo's iterable of agents as a generator, which is quicker."""
 
     def __iter__(self) -> Iterator[str]:
         env, left = self.env, self.max_iter

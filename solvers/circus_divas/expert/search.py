@@ -117,7 +117,7 @@ def say_done(workspace: Workspace, game: Record) -> None:
 
 @jit_inline
 def moment_of(game: Record) -> int:
-    """For a hiring, or the start of a round."""
+    """The moment of a game that is at a hiring, or at the start of a round."""
     return min(int(np.int64(game.phase)), Moment.CURTAIN_UP.value)
 
 
@@ -184,7 +184,7 @@ def search_hires(workspace: Workspace, game: Record) -> int:
 
 @jit_inline
 def best_bundle(workspace: Workspace, start: int, stop: int) -> int:
-    """Of equals, the last."""
+    """The place of the bundle that is worth most. In a tie, it is the last."""
     best = start
     for bundle in range(start, stop):
         if workspace.worths[bundle] >= workspace.worths[best]:
@@ -194,7 +194,7 @@ def best_bundle(workspace: Workspace, start: int, stop: int) -> int:
 
 @jit_inline
 def _take_most_promising(workspace: Workspace, start: int, stop: int) -> int:
-    """Its place, or -1 if there is none."""
+    """Take the best bundle that is still to be tried with one more hire. Returns its place, or -1 if there is none."""
     best = -1
     for bundle in range(start, stop):
         if workspace.promising[bundle] and (best < 0 or workspace.worths[bundle] > workspace.worths[best]):

@@ -76,7 +76,7 @@ class CircusExpert(CircusYardstick, Expert):
         return [(inputs[:count], targets[:count]) for inputs, targets, count in zip(*lessons, strict=True)]
 
     def _new_workspace(self) -> search.Workspace:
-        """Each call has working arrays of its own, so threads can share the expert."""
+        """New working arrays. Each call has its own, so threads can share the expert."""
         if self.networks is None:
             raise not_fitted(self.rules)
         return search.new_workspace(self.rules, self.networks.weights)

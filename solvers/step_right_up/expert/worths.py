@@ -29,7 +29,7 @@ HASH = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Estimator(NamedTuple):
-    """All that it takes to value a position between turns."""
+    """The networks and the working arrays that value a position between turns."""
 
     rules: np.ndarray
     steps: np.ndarray
