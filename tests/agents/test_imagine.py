@@ -3,11 +3,11 @@ import pytest
 from scipy.stats import chi2_contingency
 
 import ballyhoo
-from tests.api.test_positions import CASES
 from tests.envs.playing import habitual_moves, random_moves
+from tests.envs.tables import UNUSUAL_TABLES
 
 RICH = {"preset": "boomtown", "start_coins": 9}
-TABLES = [*CASES, *(("step-right-up", RICH | {"players": count}) for count in range(1, 7))]
+TABLES = [*UNUSUAL_TABLES, *(("step-right-up", RICH | {"players": count}) for count in range(1, 7))]
 TABLES += [("step-right-up", RICH | {"open_hands": True, "refunds_from": "anyone"})]
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import ballyhoo
 from ballyhoo.agents.naming.factory import AgentFactory
-from tests.api.test_promises import RULES, TINY
+from tests.api.tiny import RULES, TINY
 from tests.envs.playing import FirstLegal
 
 NAME = "<b>$1&$2"

@@ -6,13 +6,7 @@ import pytest
 from scipy.stats import chisquare
 
 import ballyhoo
-
-CASES = [
-    ("circus-divas", {"target": 30}),
-    ("circus-divas", {"dice_sets": 4, "start_money": 90, "max_rounds": 3}),
-    ("step-right-up", {"players": 3, "preset": "boomtown", "start_coins": 9, "reward": "coins", "allow_debt": True}),
-    ("step-right-up", {"players": 1, "rounds": 5, "keep_employees": False}),
-]
+from tests.envs.tables import UNUSUAL_TABLES
 
 
 def finish(env, seed):
@@ -37,7 +31,7 @@ def played(game, options, seed, moves):
     return env
 
 
-@pytest.mark.parametrize(("game", "options"), CASES)
+@pytest.mark.parametrize(("game", "options"), UNUSUAL_TABLES)
 def test_a_restored_game_goes_on_identically_from_any_position(game, options):
     phases = set()
     for seed in range(40):

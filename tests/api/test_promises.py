@@ -11,9 +11,8 @@ import numpy as np
 import pytest
 
 import ballyhoo
+from tests.api.tiny import RULES, TINY
 
-RULES = ballyhoo.make_rules("circus-divas", target=20)
-TINY = {"recipe": {"steps": 512, "num_games": 64, "rollout_steps": 8, "layers": [8], "eval_games": 0}}
 # How to call each function that takes a game, and find the rules that it used.
 CALLS = {
     **dict.fromkeys(["env", "parallel_env", "gym_env", "vector_env", "sb3_env", "batch", "solve"], lambda f: f(RULES)),

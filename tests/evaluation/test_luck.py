@@ -5,15 +5,8 @@ from scipy.special import ndtr
 import ballyhoo
 from ballyhoo.evaluation.luck import adjusted_score, without_luck
 from ballyhoo.evaluation.stats.tally import Tally, across
-from ballyhoo.solvers.expert import Expert, ValueNetworks, Weights
 from tests.evaluation.agents import AT_THE_LIMIT, hires_last
-
-
-def nonsense(rules):
-    """An expert whose values swing widely, and have nothing to do with the game."""
-    (phases, inputs), rng = Expert.of(rules).shape(rules), np.random.default_rng(0)
-    shapes = (phases, inputs + 1, 64), (phases, 65, 64), (phases, 65)
-    return ValueNetworks(rules, Weights(*(rng.normal(0, 0.25, shape).astype(np.float32) for shape in shapes)))
+from tests.solvers.nonsense import nonsense
 
 
 def played(rules, agent, rival, **how):

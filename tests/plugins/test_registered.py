@@ -1,7 +1,6 @@
 """Games that a program registers."""
 
 import io
-import sys
 from dataclasses import replace
 from typing import ClassVar
 
@@ -10,39 +9,14 @@ import numpy as np
 import pettingzoo
 import pytest
 from gymnasium.utils.env_checker import check_env
-from pettingzoo.test import api_test, parallel_api_test
 
 import ballyhoo
 from ballyhoo import authoring
 from ballyhoo.envs import catalog
-from tests.plugins.conftest import PIG
-
-sys.path.append(str(PIG))
-from ballyhoo_pig import GAME, PigRules, kernel
+from tests.envs.adapters.zoo_checkers import api_test, parallel_api_test
+from tests.plugins.pig_versions import GAME, HeadStartRules, PigRules, both_versions  # noqa: F401
 
 TINY = {"steps": 512, "num_games": 32, "rollout_steps": 16, "eval_games": 20}
-
-
-class HeadStartRules(PigRules):
-    version: ClassVar[int] = 1
-
-
-@authoring.jit_inline
-def start_with_seven(game, rules):
-    kernel.start(game, rules)
-    game.money[0] = game.money[1] = 7
-
-
-V1 = replace(GAME, rules=HeadStartRules, kernel=replace(GAME.kernel, start=start_with_seven))
-
-
-@pytest.fixture(autouse=True)
-def both_versions(monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(catalog, "_loaded", dict(catalog._loaded))
-    monkeypatch.setattr(catalog, "_installed", {key: it for key, it in catalog._installed.items() if key != "pig"})
-    ballyhoo.register_game(GAME)
-    ballyhoo.register_game(V1)
 
 
 def test_the_authoring_module_keeps_its_names():

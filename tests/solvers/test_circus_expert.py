@@ -9,7 +9,7 @@ from ballyhoo.cli.main import main
 from ballyhoo.envs.circus_divas.rules import SIDES, Action
 from ballyhoo.envs.imagination import Imaginer
 from ballyhoo.tabletop.analysis import Analysis
-from tests.evaluation.test_luck import nonsense
+from tests.solvers.nonsense import nonsense
 from tests.tabletop.games import flat, played
 
 GAME = "circus-divas"

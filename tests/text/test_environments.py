@@ -6,9 +6,9 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import ballyhoo
-from tests.envs.adapters.test_conformance import api_test, parallel_api_test
+from tests.envs.adapters.zoo_checkers import api_test, parallel_api_test
 from tests.envs.tables import both_games
-from tests.plugins.test_registered import both_versions  # noqa: F401
+from tests.plugins.pig_versions import both_versions  # noqa: F401
 from tests.text.speakers import Greedy, Mute, is_retry, legal
 
 

@@ -1,6 +1,5 @@
 """The checkers of PettingZoo, Gymnasium and Stable-Baselines3. Any warning but the one for a forfeit fails."""
 
-import warnings
 from functools import partial
 
 import gymnasium
@@ -10,12 +9,15 @@ from gymnasium.utils.env_checker import check_env
 from stable_baselines3.common.env_checker import check_env as check_sb3_env
 
 import ballyhoo
+from tests.envs.adapters.zoo_checkers import (
+    api_test,
+    parallel_api_test,
+    parallel_seed_test,
+    render_test,
+    seed_test,
+    state_test,
+)
 from tests.envs.tables import every_table
-
-with warnings.catch_warnings():
-    # PettingZoo's test package imports one of its own games by a route that it has deprecated.
-    warnings.filterwarnings("ignore", "The old environment creation API", DeprecationWarning)
-    from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, render_test, seed_test, state_test
 
 GYM_IDS = {"circus-divas": "ballyhoo:ballyhoo/CircusDivas-v0", "step-right-up": "ballyhoo:ballyhoo/StepRightUp-v0"}
 ZOO_IDS = {"circus-divas": "ballyhoo/circus_divas-v0", "step-right-up": "ballyhoo/step_right_up-v0"}

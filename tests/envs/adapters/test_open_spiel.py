@@ -13,7 +13,7 @@ from scipy.stats import chisquare
 
 import ballyhoo
 from ballyhoo.authoring import jit_inline
-from tests.agents.test_memory import RULES, Log, check_each_id_is_one_seat_of_one_game
+from tests.agents.recurrent import RULES, Log, check_each_id_is_one_seat_of_one_game
 from tests.training import nim
 
 pytestmark = pytest.mark.integration

@@ -3,7 +3,7 @@ import pytest
 
 import ballyhoo
 from ballyhoo import circus_divas_v0, step_right_up_v0
-from tests.envs.adapters.test_conformance import api_test, parallel_api_test
+from tests.envs.adapters.zoo_checkers import api_test, parallel_api_test
 
 each_module = pytest.mark.parametrize("module", [circus_divas_v0, step_right_up_v0])
 WRAPPERS = {

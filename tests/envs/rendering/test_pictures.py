@@ -10,7 +10,7 @@ import ballyhoo
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.rendering.canvas import picture
 from ballyhoo.envs.rendering.narrator import Narration
-from tests.envs.step_right_up.test_hidden_hands import twin_games
+from tests.envs.step_right_up.twins import twin_games
 from tests.envs.tables import GAMES
 
 LONG = [{"word": f"{'W' * 58}{n:02}", "faces": [1, 2]} for n in range(30)]
