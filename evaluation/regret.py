@@ -155,7 +155,7 @@ class Regret(Shown):
 
     @property
     def score(self) -> Estimate | None:
-        """The agent's score in wins, with the yardstick's agent in every other seat, as an even share less the regret."""
+        """The agent's score with the yardstick's agent in every other seat: an even share less the regret in wins."""
         if self.objective != "win":
             return None
         return self.per_game.taken_from(1 / self.rules.players).within(0, 1)

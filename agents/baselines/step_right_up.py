@@ -181,7 +181,7 @@ def _faces(seen: np.ndarray, start: int) -> int:
 
 @jit_inline
 def _best_card(seen: np.ndarray, at: Record, mask: np.ndarray, rounds: int, best_first: bool) -> int:
-    """The best card, by its faces. Among Descriptors, a face that others share is better: it adds no refunds."""
+    """The card to play, by its faces. Among Descriptors, faces that others share are better: they add no refunds."""
     best, chosen = -100, 0
     for action in range(2 * rounds):
         if mask[action]:

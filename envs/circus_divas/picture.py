@@ -88,8 +88,10 @@ def _die(canvas: Canvas, star: Performer, x: float, y: float, radius: float) -> 
     """A die shows tonight's roll, or else its kind."""
     if star.owner == POOL:
         fill = GREY
+    elif star.face == 1:
+        fill = INK
     else:
-        fill = INK if star.face == 1 else SEAT_COLOURS[star.owner]
+        fill = SEAT_COLOURS[star.owner]
     canvas.polygon([(x + radius * dx, y + radius * dy) for dx, dy in _SHAPES[star.die]], fill)
     label, size, ink = (str(star.face), 0.8, GOLD) if star.face else (DICE[star.die], 0.55, WHITE)
     drop = radius * 0.18 if star.die == 0 else 0  # a triangle is widest low down

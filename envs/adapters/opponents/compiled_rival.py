@@ -21,14 +21,15 @@ _GAMES_AT_A_TIME = 1024
 
 @jit_cached()
 def waiting(games: np.ndarray, rewards: np.ndarray, rows: np.ndarray, owed: np.ndarray, paid: bool) -> int:
-    """Move those of `rows` in which an opponent is to move to the front, and return how many they are.
+    """Bring to the front of `rows` the games in which an opponent is to move, and return their number.
 
     If `paid`, the last step's rewards for `SEAT` are added to `owed`.
     """
     count = 0
     for place in range(len(rows)):
         rows[count] = row = rows[place]
-        owed[row] += rewards[row, SEAT] * paid
+        if paid:
+            owed[row] += rewards[row, SEAT]
         count += (games[row].player != SEAT) & (games[row].status == Status.LIVE)
     return count
 

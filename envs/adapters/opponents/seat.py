@@ -128,7 +128,7 @@ class Seat:
         return (self.batch.records["forfeited"] == SEAT).astype(np.int64)
 
     def _reseed(self, seed: Any, rows: np.ndarray) -> None:
-        """The opponent is all the games', so only seeds for all of them build it afresh."""
+        """One opponent plays in all the games, so it is built afresh only when every game is given a seed."""
         seeds = seeds_by_game(seed, len(self._all)) or [seed]
         if len(rows) == len(self._all) and None not in seeds:
             self.seed_opponent(seeds[0] if len(seeds) == 1 else derive_seed(*seeds))
@@ -147,7 +147,8 @@ class Seat:
 
     def _let_opponent_move(self, rows: np.ndarray, paid: bool = False) -> None:
         """`paid` says whether the games' last rewards are yet to be added to `owed`."""
-        batch, theirs, (member, *others) = self.batch, rows.copy(), self.rivals.members
+        batch, theirs = self.batch, rows.copy()
+        member, *others = self.rivals.members
         if member.fast_path is FastPath.KERNEL and not others and batch.raw.is_plain_and_specialised:
             play_on(batch.raw, member.actor, theirs, self.owed, paid)
             return
@@ -197,7 +198,7 @@ class LoneSeat(Seat):
 
     def _let_opponent_move(self, rows: np.ndarray, paid: bool = False) -> None:
         game = self.batch.lone
-        reward = game.rewards[SEAT] * paid
+        reward = game.rewards[SEAT] if paid else 0.0
         while game.mover[0] != SEAT and not game.status[0]:
             game.move(self.rivals.lone_move())
             reward += game.rewards[SEAT]
