@@ -3,7 +3,8 @@ import pytest
 import torch
 
 from ballyhoo import per_player_gae
-from ballyhoo.training.ppo.losses import LOSSES, loss_gradient, sample
+from ballyhoo.training.network.rollout import sample
+from ballyhoo.training.ppo.losses import LOSSES, loss_gradient
 
 
 @pytest.mark.parametrize("share_known", [1, 0.7])

@@ -1,37 +1,29 @@
 """Learn from a teacher. The pupil makes more and more of the moves, and so is taught where its own play leads."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from math import log
-from typing import Any
+from math import ceil, log
 
 import numpy as np
 import torch
 from stable_baselines3.common.utils import get_device, update_learning_rate
 
-from ballyhoo.agents.learned.loose_state import load_loose_state, loose_state
 from ballyhoo.agents.learned.modules import seeded
 from ballyhoo.agents.learned.own_network import NetworkClass
-from ballyhoo.agents.learned.policy import Policy
 from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.configs.recipe import ImitationRecipe
-from ballyhoo.core.tensors import Tensors, under
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.engine.compiling import jit_cached
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.conditions import conditions
-from ballyhoo.training.advantages import per_player_gae
 from ballyhoo.training.arena import SelfPlay
 from ballyhoo.training.imitation.teacher import Teacher
 from ballyhoo.training.learner import Setting
-from ballyhoo.training.network.own import ModulePolicy
+from ballyhoo.training.network.building import build_network
 from ballyhoo.training.network.passes import passes_for
-from ballyhoo.training.network.soap import OPTIMIZERS
-from ballyhoo.training.network.stock import MaskedPolicy, Network
-from ballyhoo.training.network.symmetry import Ties
-from ballyhoo.training.network.trainer import TorchTrainer, check_device
-from ballyhoo.training.ppo.algorithm import Rollout
-from ballyhoo.training.ppo.losses import legal_softmax, sample
+from ballyhoo.training.network.policy_trainer import PolicyTrainer
+from ballyhoo.training.network.rollout import Rollout, by_decision, legal_softmax
+from ballyhoo.training.network.stock import Network
+from ballyhoo.training.network.trainer import check_device
 
 # The sums that `lesson_gradient` adds to.
 LOSSES = np.dtype([(name, "f8") for name in ("expected_regret", "cross_entropy", "value_loss")])
@@ -41,10 +33,8 @@ _GAE_LAMBDA = 0.8
 _FIRST_ENTROPY_WEIGHT = 0.3
 
 
-class Pupil(TorchTrainer):
+class Pupil(PolicyTrainer):
     """All of a rollout's randomness comes from the seed and the rollout's number, so a run can be resumed exactly."""
-
-    module: MaskedPolicy
 
     def __init__(
         self,
@@ -54,25 +44,17 @@ class Pupil(TorchTrainer):
         teacher: AgentFactory,
         network: NetworkClass | None,
     ) -> None:
-        super().__init__(setting)
         check_device(setting.device)
-        self.rules, self.recipe, self._teacher_name = rules, recipe, teacher.label
-        self._arena = arena = SelfPlay(rules, recipe.num_games, setting.seed, conditions(rules, [teacher], None)[0])
-        self._teacher = Teacher(teacher, arena.batch)
-        with seeded(derive_seed(setting.seed, "weights")):
-            spaces = arena.observation_space, arena.action_space
-            module = ModulePolicy(network, rules) if network else Network(*spaces, recipe.layers)  # type: ignore[arg-type]
-        self.module = module.to(get_device(setting.device)).eval()
-        self.optimizers = [OPTIMIZERS[recipe.optimizer](self.module.parameters(), recipe.learning_rate)]
-        if recipe.slot_units and isinstance(self.module, Network):
-            Ties(self.module.linears, rules, recipe.slot_units).hold_through(self.optimizers[0])
-        self._passes = passes_for(self.module, max(recipe.num_games, recipe.minibatch + 1), recipe.threads)
+        deals = conditions(rules, [teacher], None)[0]
+        arena = SelfPlay(rules, recipe.num_games, setting.seed, deals)
+        self.recipe, self._teacher = recipe, Teacher(teacher, arena.batch)
+        spaces = arena.observation_space, arena.action_space
+        policy = build_network(network or Network, spaces, rules, recipe, setting.seed, get_device(setting.device))
+        super().__init__(setting, arena, policy, taught_by=teacher.label)
+        self._passes = passes_for(policy, max(recipe.num_games, recipe.minibatch + 1), recipe.threads)
         shape = recipe.rollout_steps, recipe.num_games
         self._rollout = Rollout(*shape, rules.players, rules.layout.size, len(rules.action_names))
         self._regrets, self._returns = np.zeros(self._rollout.masks.shape, np.float32), np.zeros(shape, np.float32)
-
-    def trained(self, command: str = "") -> Policy:
-        return replace(self.module.trained(self.rules, command), teacher=self._teacher_name)
 
     def learn(self, go_on: Callable[[], bool]) -> int:
         while self.steps < self.recipe.total_steps and go_on():
@@ -87,30 +69,28 @@ class Pupil(TorchTrainer):
 
     def _play(self, pupil_share: float, rng: np.random.Generator) -> np.ndarray:
         """Fill the rollout, its regrets and its returns. Returns (steps, games) bools: which returns are known."""
-        arena, rollout, rows = self._arena, self._rollout, np.arange(self.recipe.num_games)
+        arena, rollout, games = self.arena, self._rollout, np.arange(self.recipe.num_games)
         forward = torch.no_grad()(self._passes.forward)
         for step in range(self.recipe.rollout_steps):
-            rollout.observations[step], rollout.masks[step] = arena.observations(), arena.action_masks()
-            outputs, actions = forward(rollout.observations[step]), rollout.actions[step]
-            rollout.values[step], rollout.movers[step] = outputs[:, -1], arena.movers()
-            sample(outputs, rollout.masks[step], rng.random(len(rows)), actions, rollout.log_probs[step])
+            rollout.decide(step, arena, forward, rng)
             advice = self._teacher.advise()
-            self._regrets[step], self._returns[step] = advice.regrets, 0 if advice.returns is None else advice.returns
-            is_teachers = (rng.random(len(rows)) >= pupil_share) & (rollout.masks[step, rows, advice.moves] != 0)
-            _, rewards, rollout.dones[step], _ = arena.step(np.where(is_teachers, advice.moves, actions))
-            rollout.rewards[step] = rewards / arena.reward_unit
-            self._teacher.ended(np.flatnonzero(rollout.dones[step]))
+            self._regrets[step] = advice.regrets
+            if advice.returns is not None:
+                self._returns[step] = advice.returns
+            is_teachers_turn = rng.random(len(games)) >= pupil_share
+            advice_is_legal = rollout.masks[step, games, advice.moves] != 0
+            moves = np.where(is_teachers_turn & advice_is_legal, advice.moves, rollout.actions[step])
+            _, rewards, dones, _ = arena.step(moves)
+            rollout.record(step, arena, rewards, dones)
+            self._teacher.ended(np.flatnonzero(dones))
         if advice.returns is not None:
             return np.ones(rollout.dones.shape, bool)
-        rollout.values[-1], rollout.movers[-1] = forward(arena.observations().copy())[:, -1], arena.movers()
-        advantages, known = per_player_gae(
-            rollout.values, rollout.movers, rollout.rewards, rollout.dones, 1, _GAE_LAMBDA
-        )
-        self._returns[:] = advantages + rollout.values[:-1]
+        rollout.finish(arena, forward)
+        _, self._returns, known = rollout.estimates(gamma=1, gae_lambda=_GAE_LAMBDA)
         return known
 
     def _improve(self, known: np.ndarray, progress: float, rng: np.random.Generator) -> None:
-        recipe, rollout, (optimizer,) = self.recipe, self._rollout, self.optimizers
+        recipe, rollout, optimizer = self.recipe, self._rollout, self.module.optimizer
         update_learning_rate(optimizer, recipe.learning_rate * (1 - progress))
         # Expected regret knows which mistakes matter. But it has no gradient where the pupil is sure and wrong, so
         # the cross-entropy leads at first. A teacher with no values gives only that.
@@ -118,33 +98,20 @@ class Pupil(TorchTrainer):
         if self._teacher.yardstick:
             regret_weight = 1 / max(float(self._regrets[rollout.masks != 0].mean()), 1e-9)
             entropy_weight = _FIRST_ENTROPY_WEIGHT * (1 - progress) ** 2
-        columns = rollout.observations, rollout.masks, self._regrets, self._returns, known
-        flat: list[Any] = [column.reshape(known.size, *column.shape[2:]) for column in columns]
+        columns = by_decision(rollout.observations, rollout.masks, self._regrets, self._returns, known)
         weights, losses = (regret_weight, entropy_weight, recipe.value_weight), np.zeros(1, LOSSES)
+        # No minibatch is left with a single row, from which batch norm could not learn.
+        minibatches = min(ceil(known.size / recipe.minibatch), known.size // 2)
         self.module.set_training_mode(True)
         for _ in range(recipe.epochs):
-            # No minibatch is left with a single row, from which batch norm could not learn.
-            count = min(-(-known.size // recipe.minibatch), known.size // 2)
-            for rows in np.array_split(rng.permutation(known.size), count):
-                observations, *lessons = (column.take(rows, 0) for column in flat)
+            for rows in np.array_split(rng.permutation(known.size), minibatches):
+                observations, *lessons = (column.take(rows, 0) for column in columns)
                 outputs = self._passes.forward(observations)
                 self._passes.backward(lesson_gradient(outputs, *lessons, *weights, losses))  # type: ignore[call-arg]
                 optimizer.step()
         self.module.set_training_mode(False)
         for name in LOSSES.names or ():
             self.logger.record(f"train/{name}", float(losses[name][0]) / (known.size * recipe.epochs))
-
-    def state(self) -> Tensors:
-        state = super().state() | {f"arena/{name}": array for name, array in self._arena.state().items()}
-        if isinstance(self.module, ModulePolicy):
-            state |= {f"loose/{name}": array for name, array in loose_state(self.module.module).items()}
-        return state
-
-    def restore(self, state: Tensors, steps: int) -> None:
-        super().restore(state, steps)
-        self._arena.restore(under("arena/", state))
-        if isinstance(self.module, ModulePolicy):
-            load_loose_state(self.module.module, under("loose/", state))
 
 
 @jit_cached(allocates=True)

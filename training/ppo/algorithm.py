@@ -14,34 +14,18 @@ from ballyhoo.agents.learned.own_network import NetworkClass, network_class
 from ballyhoo.configs.recipe import Recipe
 from ballyhoo.core.errors import InputError, brief
 from ballyhoo.envs.engine.chance import derive_seed
-from ballyhoo.training.advantages import per_player_gae
 from ballyhoo.training.arena import MultiSeatVecEnv
-from ballyhoo.training.network.own import ModulePolicy
+from ballyhoo.training.network.building import build_network
 from ballyhoo.training.network.passes import passes_for
-from ballyhoo.training.network.soap import OPTIMIZERS
+from ballyhoo.training.network.rollout import Rollout, by_decision
 from ballyhoo.training.network.stock import MaskedPolicy, Network
-from ballyhoo.training.network.symmetry import Ties
-from ballyhoo.training.ppo.losses import LOSSES, loss_gradient, sample
+from ballyhoo.training.ppo.losses import LOSSES, loss_gradient
 from ballyhoo.training.sb3.internals import OnPolicyBase
 
 # The share of a run over which the head start fades, so that the policy settles under the true rules.
 _HEAD_START_LASTS = 0.6
 # Settings of Stable-Baselines3 that TurnPPO has no use for, at the only values that it allows.
 _FIXED = {"max_grad_norm": np.inf, "use_sde": False, "rollout_buffer_kwargs": {}}
-
-
-class Rollout:
-    """Arrays by (step, game). `values` and `movers` have one more step: the position after the last move."""
-
-    def __init__(self, steps: int, games: int, seats: int, observation_size: int, actions: int) -> None:
-        self.observations = np.zeros((steps, games, observation_size), np.float32)
-        self.masks = np.zeros((steps, games, actions), np.int8)
-        self.actions = np.zeros((steps, games), np.int64)
-        self.log_probs = np.zeros((steps, games), np.float32)
-        self.rewards = np.zeros((steps, games, seats), np.float32)
-        self.dones = np.zeros((steps, games), bool)
-        self.values = np.zeros((steps + 1, games), np.float32)
-        self.movers = np.zeros((steps + 1, games), np.int8)
 
 
 class TurnPPO(OnPolicyBase):
@@ -91,8 +75,6 @@ class TurnPPO(OnPolicyBase):
         )
 
     def set_up(self) -> None:
-        assert isinstance(self.observation_space, spaces.Box)
-        assert isinstance(self.action_space, spaces.Discrete)
         # `load` sets whatever it is given.
         unused = [name for name, value in _FIXED.items() if getattr(self, name) != value]
         if self.policy_kwargs.keys() - {"activation_fn"}:
@@ -102,23 +84,13 @@ class TurnPPO(OnPolicyBase):
         # A recipe from an older zip lacks the newer keys.
         self.recipe = Recipe.parse(vars(self.recipe))
         self.set_random_seed(self.seed)
-        with seeded(derive_seed(self.run_seed, "weights")):
-            self.policy = self._built(self.policy_class).to(self.device).eval()
-        self.policy.optimizer = OPTIMIZERS[self.recipe.optimizer](self.policy.parameters(), self.recipe.learning_rate)
-        if self.recipe.slot_units:
-            if not (isinstance(self.policy, Network) and self._rules):
-                raise InputError("slot_units shares the stock network's weights in one of our games. Set it to 0.")
-            Ties(self.policy.linears, self._rules, self.recipe.slot_units).hold_through(self.policy.optimizer)
+        network: Any = self.policy_class
+        both_spaces = self.observation_space, self.action_space
+        self.policy = build_network(
+            network, both_spaces, self._rules, self.recipe, self.run_seed, self.device, **self.policy_kwargs
+        )
         self._passes = passes_for(self.policy, max(self.n_envs, self.recipe.minibatch), self.recipe.threads)
         self._make_room()
-
-    def _built(self, network: Any) -> MaskedPolicy:
-        if isinstance(network, type) and issubclass(network, Network):
-            shape: Any = self.observation_space, self.action_space, self.recipe.layers
-            return network(*shape, **self.policy_kwargs)
-        if self._rules is None:
-            raise InputError("Your own module is built from the rules, and this environment has no `rules`.")
-        return ModulePolicy(network, self._rules)
 
     def _make_room(self) -> None:
         self.seats = getattr(self.env, "seats", self.seats)
@@ -162,18 +134,16 @@ class TurnPPO(OnPolicyBase):
         self._passes.attach()
         forward = torch.no_grad()(self._passes.forward)
         for step in range(n_rollout_steps):
-            rollout.observations[step], rollout.masks[step] = env.observations(), env.action_masks()
-            outputs = forward(rollout.observations[step])
-            rollout.values[step], rollout.movers[step] = outputs[:, -1], env.movers()
+            # Callbacks read these names from their `locals`.
+            outputs = rollout.decide(step, env, forward, self._rng)
             actions = rollout.actions[step]
-            sample(outputs, rollout.masks[step], self._rng.random(env.num_envs), actions, rollout.log_probs[step])
             new_obs, rewards, dones, infos = env.step(actions)
-            rollout.rewards[step], rollout.dones[step] = rewards / env.reward_unit, dones
+            rollout.record(step, env, rewards, dones)
             self.num_timesteps += env.num_envs
             callback.update_locals(locals())
             if not callback.on_step():
                 return False
-        rollout.values[-1], rollout.movers[-1] = forward(env.observations().copy())[:, -1], env.movers()
+        rollout.finish(env, forward)
         callback.on_rollout_end()
         return True
 
@@ -192,23 +162,22 @@ class TurnPPO(OnPolicyBase):
         self.logger.record("train/learning_rate", rate)
         entropy_bonus = np.interp(self.progress_remaining, (0, 1), (recipe.final_entropy_bonus, self.ent_coef))
 
-        advantages, known = per_player_gae(
-            rollout.values, rollout.movers, rollout.rewards, rollout.dones, self.gamma, self.gae_lambda
-        )
-        returns = advantages + rollout.values[:-1]
+        advantages, returns, known = rollout.estimates(self.gamma, self.gae_lambda)
         advantages = (advantages - advantages[known].mean()) / (advantages[known].std() + np.float32(1e-8))
 
         # Neighbours in a rollout come from different games, so a slice is as good as a shuffle, and copies nothing.
-        columns = (rollout.observations, known, rollout.masks, rollout.actions, rollout.log_probs, advantages, returns)
-        flat: list[Any] = [column.reshape(known.size, *column.shape[2:]) for column in columns]
+        columns = by_decision(
+            rollout.observations, known, rollout.masks, rollout.actions, rollout.log_probs, advantages, returns
+        )
         weights, losses = (recipe.clip_range, entropy_bonus, self.vf_coef), np.zeros(1, LOSSES)
         starts = np.arange(0, known.size, recipe.minibatch)
-        if self.policy.needs_two_rows and starts[-1] == known.size - 1:
+        last_has_one_row = starts[-1] == known.size - 1
+        if last_has_one_row and self.policy.needs_two_rows:
             starts[-1] -= 1
         self._passes.attach()
         for _ in range(recipe.epochs):
             for start in self._rng.permutation(starts):
-                observations, *decisions = (column[start : start + recipe.minibatch] for column in flat)
+                observations, *decisions = (column[start : start + recipe.minibatch] for column in columns)
                 outputs = self._passes.forward(observations)
                 self._passes.backward(loss_gradient(outputs, *decisions, *weights, losses))  # type: ignore[call-arg]
                 optimizer.step()

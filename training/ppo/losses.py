@@ -1,50 +1,14 @@
-"""The arithmetic of masked PPO, compiled. Only legal actions are visited, and most decisions have two or three.
+"""The gradient of masked PPO's loss, compiled. Only legal actions are visited, and most decisions have two or three."""
 
-`outputs` is always the network's (N, actions + 1) logits and value.
-"""
-
-from math import exp, log
+from math import exp
 
 import numpy as np
 
-from ballyhoo.envs.engine.compiling import jit_cached, jit_inline
+from ballyhoo.envs.engine.compiling import jit_cached
+from ballyhoo.training.network.rollout import legal_softmax
 
 # The sums that `loss_gradient` adds to.
 LOSSES = np.dtype([(name, "f8") for name in ("policy_loss", "value_loss", "entropy", "approx_kl", "clip_fraction")])
-
-
-@jit_inline
-def legal_softmax(logits: np.ndarray, mask: np.ndarray, legal: np.ndarray, probs: np.ndarray) -> tuple[int, float]:
-    """List the legal actions and their probabilities. Returns how many there are, and the log of the normaliser."""
-    count = 0
-    for action in range(len(mask)):
-        legal[count] = action
-        count += mask[action] != 0
-    top, total = -np.inf, 0.0
-    for place in range(count):
-        top = max(top, logits[legal[place]])
-    for place in range(count):
-        probs[place] = exp(logits[legal[place]] - top)
-        total += probs[place]
-    for place in range(count):
-        probs[place] /= total
-    return count, top + log(total)
-
-
-@jit_cached(allocates=True)
-def sample(
-    outputs: np.ndarray, masks: np.ndarray, draws: np.ndarray, actions: np.ndarray, log_probs: np.ndarray
-) -> None:
-    """Draw a legal action for each row, given uniform `draws`."""
-    legal, probs = np.zeros(masks.shape[1], np.int64), np.zeros(masks.shape[1])
-    for row in range(len(masks)):
-        count, normaliser = legal_softmax(outputs[row], masks[row], legal, probs)
-        chosen, below = 0, 0.0
-        for place in range(count - 1):
-            below += probs[place]
-            chosen += below <= draws[row]
-        actions[row] = legal[chosen]
-        log_probs[row] = outputs[row, legal[chosen]] - normaliser
 
 
 @jit_cached(allocates=True)
@@ -61,9 +25,11 @@ def loss_gradient(
     value_weight: float,
     losses: np.ndarray,
 ) -> np.ndarray:
-    """The gradient, with respect to `outputs`, of the mean of PPO's loss, which is 0 where not `known`:
+    """The gradient, with respect to the network's (N, actions + 1) `outputs`, of the mean of PPO's loss:
 
     -min(ratio x advantage, clipped ratio x advantage) - entropy_bonus x entropy + value_weight x (value - return)^2
+
+    The loss is 0 where the advantage is not `known`.
     """
     gradient, sums, share = np.zeros_like(outputs), losses[0], 1 / len(outputs)
     legal, probs = np.zeros(masks.shape[1], np.int64), np.zeros(masks.shape[1])

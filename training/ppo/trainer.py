@@ -1,30 +1,28 @@
 """`TurnPPO` and its games, as the trainer of a run."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 
-from ballyhoo.agents.learned.loose_state import load_loose_state, loose_state
 from ballyhoo.agents.learned.own_network import NetworkClass
 from ballyhoo.agents.learned.policy import Policy
 from ballyhoo.agents.naming.pools import AgentPool
 from ballyhoo.configs.recipe import Recipe
 from ballyhoo.core.errors import InputError, brief
-from ballyhoo.core.tensors import Tensors, under
+from ballyhoo.core.tensors import Tensors
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.conditions import conditions
 from ballyhoo.training.arena import GameArena, SelfPlay, Versus
 from ballyhoo.training.learner import Setting
-from ballyhoo.training.network.own import ModulePolicy
+from ballyhoo.training.network.policy_trainer import PolicyTrainer
 from ballyhoo.training.network.stock import Network
-from ballyhoo.training.network.trainer import TorchTrainer, check_device
+from ballyhoo.training.network.trainer import check_device
 from ballyhoo.training.ppo.algorithm import TurnPPO
 from ballyhoo.training.ppo.pool_play import PoolPlay
 
 
-class PpoTrainer(TorchTrainer):
+class PpoTrainer(PolicyTrainer):
     """A run that stops within a rollout has learned nothing from it, so its state is that of the rollout's start."""
 
     def __init__(
@@ -36,25 +34,17 @@ class PpoTrainer(TorchTrainer):
         network: NetworkClass | None,
         init: Policy | None,
     ) -> None:
-        super().__init__(setting)
         check_device(setting.device)
         self._callbacks = _as_callbacks(setting.callbacks)
-        self._arena = _arena(rules, recipe.num_games, setting.seed, opponents)
+        arena = _arena(rules, recipe.num_games, setting.seed, opponents)
         activation = init.activation if init and not network else "relu"
-        self._ppo = TurnPPO(
-            self._arena, recipe, setting.seed, setting.device, network or Network, activation=activation
-        )
-        self._teacher = init.teacher if init else ""
+        self._ppo = TurnPPO(arena, recipe, setting.seed, setting.device, network or Network, activation)
+        super().__init__(setting, arena, self._ppo.policy, taught_by=init.teacher if init else "")
         if init:
-            self._ppo.policy.start_from(init)
-        if isinstance(self._arena, PoolPlay):
-            self._arena.learner = self.trained
-        self.module, self.optimizers = self._ppo.policy, [self._ppo.policy.optimizer]
-        self._own_module = self._ppo.policy.module if isinstance(self._ppo.policy, ModulePolicy) else None
+            self.module.start_from(init)
+        if isinstance(arena, PoolPlay):
+            arena.learner = self.trained
         self._note_position()
-
-    def trained(self, command: str = "") -> Policy:
-        return replace(self._ppo.policy.trained(self._arena.rules, command), teacher=self._teacher)
 
     def learn(self, go_on: Callable[[], bool]) -> int:
         def at_start_of_rollout() -> bool:
@@ -69,27 +59,20 @@ class PpoTrainer(TorchTrainer):
                 self._note_position()
         return model.num_timesteps
 
-    def state(self) -> Tensors:
-        return super().state() | self._position
+    def position(self) -> Tensors:
+        return self._position
 
     def restore(self, state: Tensors, steps: int) -> None:
         super().restore(state, steps)
-        if self._own_module is not None:
-            load_loose_state(self._own_module, under("loose/", state))
-        self._arena.restore(under("arena/", state))
         self._ppo.num_timesteps = steps
         self._note_position()
 
     def _note_position(self) -> None:
-        """Copy whatever playing changes: the games, and anything that a user's module keeps as it plays."""
-        self.steps = self._ppo.num_timesteps
-        self._position = {f"arena/{name}": array.copy() for name, array in self._arena.state().items()}
-        if self._own_module is not None:
-            self._position |= {f"loose/{name}": array for name, array in loose_state(self._own_module).items()}
+        self.steps, self._position = self._ppo.num_timesteps, super().position()
 
 
 class _BetweenRollouts(BaseCallback):
-    """Calls `go_on` before each rollout, and stops the model if that gives False."""
+    """A callback that asks `go_on` before each rollout, and stops the model if the answer is False."""
 
     def __init__(self, go_on: Callable[[], bool]) -> None:
         super().__init__()
@@ -115,7 +98,7 @@ def _arena(rules: Rules, games: int, seed: int, opponents: AgentPool) -> GameAre
 
 
 def _as_callbacks(given: Any) -> list[BaseCallback]:
-    """From what `learn` takes: nothing, one callback, a function, or a list of either."""
+    """A list of callbacks, from what Stable-Baselines3's `learn` takes: nothing, a callback, a function or a list."""
     if not isinstance(given, list | tuple):
         given = [] if given is None else [given]
     for callback in given:
