@@ -33,17 +33,24 @@ def per_player_gae(
     """
     values, rewards = (np.ascontiguousarray(it, np.float32) for it in (values, rewards))
     movers, dones = np.asarray(movers), np.ascontiguousarray(dones, bool)
-    steps, games, seats = rewards.shape if rewards.ndim == 3 else (-1, -1, 0)
-    if (values.shape, movers.shape, dones.shape) != ((steps + 1, games), (steps + 1, games), (steps, games)):
+    if not _shapes_agree(values, movers, rewards, dones):
         raise InputError(
             "Values and movers are shaped (T + 1, N), rewards (T, N, players) and dones (T, N), "
             f"not {values.shape}, {movers.shape}, {rewards.shape} and {dones.shape}."
         )
+    seats = rewards.shape[2]
     if movers.dtype.kind not in "iu" or not ((movers >= 0) & (movers < seats)).all():
         raise InputError(f"With rewards for {seats} players, a mover is a whole number from 0 to {seats - 1}.")
     if not (0 <= gamma <= 1 and 0 <= gae_lambda <= 1):
         raise InputError(f"gamma and gae_lambda must be from 0 to 1, not {gamma} and {gae_lambda}.")
     return _advantages(values, movers.astype(np.int32), rewards, dones, float(gamma), float(gae_lambda))
+
+
+def _shapes_agree(values: np.ndarray, movers: np.ndarray, rewards: np.ndarray, dones: np.ndarray) -> bool:
+    if rewards.ndim != 3:
+        return False
+    steps, games, _ = rewards.shape
+    return values.shape == movers.shape == (steps + 1, games) and dones.shape == (steps, games)
 
 
 @jit_cached(allocates=True)

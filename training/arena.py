@@ -30,7 +30,7 @@ class MultiSeatVecEnv(NativeVecEnv):
         raise NotImplementedError
 
     def begin_rollout(self, number: int, head_start: float, late_start: bool = False) -> None:
-        """A rollout is about to start, in which that share of new games get a free boost, and perhaps skip a round."""
+        """Start a rollout. The share `head_start` of new games get a boost, and with `late_start` skip a round."""
 
 
 class GameArena(MultiSeatVecEnv):

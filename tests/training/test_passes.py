@@ -48,9 +48,9 @@ def test_soap_solves_badly_conditioned_least_squares_faster_than_adam():
 def test_threads_give_one_policy_on_any_number_of_cores(tmp_path, monkeypatch):
     def weights(name):
         recipe = {"threads": 2, "rollout_steps": 8, "eval_games": 0}
-        return ballyhoo.train("circus-divas", tmp_path / name, steps="30k", target=20, recipe=recipe).policy.layers[0][
-            0
-        ]
+        trained = ballyhoo.train("circus-divas", tmp_path / name, steps="30k", target=20, recipe=recipe)
+        first_weight, _ = trained.policy.layers[0]
+        return first_weight
 
     on_all_cores = weights("all")
     monkeypatch.setattr("ballyhoo.training.network.passes.usable_threads", lambda: 1)

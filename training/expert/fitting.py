@@ -1,6 +1,7 @@
 """Fit an expert by value iteration: play with its networks, and move them towards what its search then finds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from math import ceil
 
 import numpy as np
 import torch
@@ -40,8 +41,7 @@ class Fitter(TorchTrainer):
     def trained(self, command: str = "") -> ValueNetworks:
         """The expert as it stands, rounded as its file will be."""
         layers = zip(*(network.export() for network in self._networks), strict=True)
-        stacks = (np.array([np.vstack([weight.T, bias]) for weight, bias in layer], np.float16) for layer in layers)
-        first, second, last = (stack.astype(np.float32) for stack in stacks)
+        first, second, last = (_stacked(layer) for layer in layers)
         return ValueNetworks(self.rules, Weights(first, second, last[:, :, 0].copy()), command)
 
     def learn(self, go_on: Callable[[], bool]) -> int:
@@ -50,20 +50,20 @@ class Fitter(TorchTrainer):
         return self.steps
 
     def improve(self) -> float:
-        """Play one rollout and learn from it. Returns how far the networks were from its targets."""
+        """Play one rollout and learn from it. Returns the networks' root mean square error on its targets."""
         recipe, seed = self.recipe, derive_seed(self.seed, "rollout", self.steps)
         for playing, newest in zip(self._playing.weights, self.trained().weights, strict=True):
             playing[:] = newest
-        games, rng = -(-recipe.rollout_size // self._kind.positions_a_game(self.rules)), np.random.default_rng(seed)
-        rate, squares = recipe.learning_rate * (1 - self.steps / recipe.total_steps), []
-        for (inputs, targets), passes, optimizer in zip(
-            self._expert.self_play(games, seed), self._passes, self.optimizers, strict=True
-        ):
+        rng = np.random.default_rng(seed)
+        rate = recipe.learning_rate * (1 - self.steps / recipe.total_steps)
+        games = ceil(recipe.rollout_size / self._kind.positions_a_game(self.rules))
+        lessons, squares = self._expert.self_play(games, seed), []
+        for (inputs, targets), passes, optimizer in zip(lessons, self._passes, self.optimizers, strict=True):
             if not len(targets):
                 continue  # Under some rules a network's kind of position is rare, or never comes.
             optimizer.param_groups[0]["lr"] = rate
             for epoch in range(recipe.epochs):
-                for rows in np.array_split(rng.permutation(len(targets)), -(-len(targets) // recipe.minibatch)):
+                for rows in np.array_split(rng.permutation(len(targets)), ceil(len(targets) / recipe.minibatch)):
                     # The gradient of the cross-entropy.
                     errors = np.zeros((len(rows), 2), np.float32)
                     errors[:, 0] = expit(passes.forward(inputs[rows])[:, 0]) - targets[rows]
@@ -73,3 +73,8 @@ class Fitter(TorchTrainer):
                         squares.append(np.square(errors[:, 0]).mean())
         self.steps += recipe.rollout_size
         return float(np.sqrt(np.mean(squares)))
+
+
+def _stacked(layer: Sequence[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+    """One layer of every network as (networks, inputs + 1, outputs), biases last, rounded to half precision."""
+    return np.array([np.vstack([weight.T, bias]) for weight, bias in layer], np.float16).astype(np.float32)

@@ -68,7 +68,7 @@ class Pupil(PolicyTrainer):
         return self.steps
 
     def _play(self, pupil_share: float, rng: np.random.Generator) -> np.ndarray:
-        """Fill the rollout, its regrets and its returns. Returns (steps, games) bools: which returns are known."""
+        """Fill the rollout, its regrets and its returns. The result is (steps, games): whether each return is known."""
         arena, rollout, games = self.arena, self._rollout, np.arange(self.recipe.num_games)
         forward = torch.no_grad()(self._passes.forward)
         for step in range(self.recipe.rollout_steps):

@@ -18,6 +18,7 @@ from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.rules import Rules
 from ballyhoo.training.network.stock import MaskedPolicy
 
+# A stored network keeps its outputs for one in this many of the observations that it was tried on.
 _PROBE_STRIDE = 19
 
 
@@ -30,7 +31,7 @@ class ModulePolicy(MaskedPolicy):
         self._seen = _some_observations(rules)
         self._try(modules.build(network, self.name, rules))
         self.module = modules.build(network, self.name, rules).eval()
-        # One that could not be stored is refused now, and not after its training.
+        # A module that could not be stored is refused now, and not after its training.
         self.trained(rules)
 
     @property

@@ -28,13 +28,13 @@ _LEAST_ROWS = 512
 
 
 class AutogradPasses:
-    """For any device and network."""
+    """Passes by torch's autograd, for any device and network."""
 
     def __init__(self, network: MaskedPolicy, threads: int = 1) -> None:
         self._network, self._threads = network, threads
 
     def attach(self) -> None:
-        """It holds nothing of the network's that could go stale."""
+        """Do nothing, since autograd always finds the network's current tensors."""
 
     def forward(self, observations: np.ndarray) -> np.ndarray:
         """(N, actions + 1) logits and value, good until the next call."""
@@ -54,7 +54,7 @@ class AutogradPasses:
 
 
 class CpuPasses:
-    """As `AutogradPasses`, for up to `rows` observations. It works in the memory of the network's own tensors."""
+    """Passes by NumPy, for up to `rows` observations, in the memory of the stock network's own tensors."""
 
     def __init__(self, network: Network, rows: int) -> None:
         self._linears = network.linears
@@ -66,30 +66,35 @@ class CpuPasses:
     def attach(self) -> None:
         """Find the network's weights and gradients again. A callback may have replaced, cleared or frozen them."""
         self._layers = [(it.weight.detach().numpy(), it.bias.detach().numpy()) for it in self._linears]
-        self.gradients = [(_new_gradient(it.weight), _new_gradient(it.bias)) for it in self._linears]
+        self._weight_gradients = [_new_gradient(it.weight) for it in self._linears]
+        self._bias_gradients = [_new_gradient(it.bias) for it in self._linears]
+        self.gradients = self._weight_gradients + self._bias_gradients
 
     def forward(self, observations: np.ndarray) -> np.ndarray:
         self._inputs, values = [], observations
         for (weight, bias), outputs in zip(self._layers, self._outputs, strict=True):
             self._inputs.append(values)
             values = np.matmul(values, weight.T, out=outputs[: len(values)])
-            add_bias(values, bias, np.float32(-np.inf if outputs is self._outputs[-1] else 0))
+            # A floor of 0 is the ReLU, which the last layer lacks.
+            floor = -np.inf if outputs is self._outputs[-1] else 0
+            add_bias(values, bias, np.float32(floor))
         return values
 
     def backward(self, gradient: np.ndarray) -> None:
-        np.matmul(np.ones(len(gradient), np.float32), gradient, out=self.gradients[-1][1])
-        for depth in range(len(self._layers) - 1, -1, -1):
-            np.matmul(gradient.T, self._inputs[depth], out=self.gradients[depth][0])
+        np.matmul(np.ones(len(gradient), np.float32), gradient, out=self._bias_gradients[-1])
+        for depth in reversed(range(len(self._layers))):
+            np.matmul(gradient.T, self._inputs[depth], out=self._weight_gradients[depth])
             if depth:
-                gradient = np.matmul(gradient, self._layers[depth][0], out=self._errors[depth - 1][: len(gradient)])
-                _through_relu(gradient, self._inputs[depth], self.gradients[depth - 1][1])
+                weight, _ = self._layers[depth]
+                gradient = np.matmul(gradient, weight, out=self._errors[depth - 1][: len(gradient)])
+                _through_relu(gradient, self._inputs[depth], self._bias_gradients[depth - 1])
 
 
 class ThreadedPasses:
-    """As `CpuPasses`, with the rows cut into parts. The cuts depend on `threads`, and never on the machine's cores."""
+    """`CpuPasses` on parts of the rows. The cuts depend on `threads`, and never on the machine's cores."""
 
     def __init__(self, network: Network, rows: int, threads: int) -> None:
-        self._parts = [CpuPasses(network, rows) for _ in range(max(min(threads, rows // _LEAST_ROWS), 1))]
+        self._parts = [CpuPasses(network, rows) for _ in range(_count_parts(rows, threads))]
         self._cuts: list[slice] = []
         self.attach()
 
@@ -100,20 +105,24 @@ class ThreadedPasses:
 
     def forward(self, observations: np.ndarray) -> np.ndarray:
         rows = len(observations)
-        count = max(min(len(self._parts), rows // _LEAST_ROWS), 1)
+        count = _count_parts(rows, len(self._parts))
         self._cuts = [slice(*edges) for edges in pairwise(rows * place // count for place in range(count + 1))]
         return np.concatenate(self._each(CpuPasses.forward, observations))
 
     def backward(self, gradient: np.ndarray) -> None:
         self._each(CpuPasses.backward, gradient)
-        for part in self._parts[1 : len(self._cuts)]:
-            for totals, own in zip(self._parts[0].gradients, part.gradients, strict=True):
-                for total, share in zip(totals, own, strict=True):
-                    total += share
+        first, *others = self._parts[: len(self._cuts)]
+        for part in others:
+            for total, share in zip(first.gradients, part.gradients, strict=True):
+                total += share
 
     def _each(self, work: Callable[[CpuPasses, np.ndarray], Result], rows: np.ndarray) -> list[Result]:
         shares = [(part, rows[cut]) for part, cut in zip(self._parts, self._cuts, strict=False)]
         return in_threads(lambda share: work(*share), shares, min(len(shares), usable_threads()))
+
+
+def _count_parts(rows: int, most: int) -> int:
+    return max(min(most, rows // _LEAST_ROWS), 1)
 
 
 def _new_gradient(parameter: torch.Tensor) -> np.ndarray:
@@ -132,7 +141,7 @@ def passes_for(network: MaskedPolicy, rows: int, threads: int = 1) -> CpuPasses 
 
 @contextmanager
 def libraries_on_one_thread() -> Iterator[None]:
-    """For a trainer whose passes share out their own work."""
+    """Hold torch and BLAS to one thread, for a trainer whose passes share out their own work."""
     with torch_threads(1), threadpool_limits(1, "blas"):
         yield
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from math import exp, log
+from typing import Any
 
 import numpy as np
 
@@ -51,7 +52,7 @@ class Rollout:
         return advantages, advantages + self.values[:-1], known
 
 
-def by_decision(*columns: np.ndarray) -> list[np.ndarray]:
+def by_decision(*columns: np.ndarray) -> list[Any]:
     """Views of (T, N, ...) arrays as (T x N, ...)."""
     return [column.reshape(-1, *column.shape[2:]) for column in columns]
 

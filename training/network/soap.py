@@ -21,7 +21,7 @@ MAX_SIDE = 4096
 
 
 class Soap(torch.optim.Optimizer):
-    """A weight of any shape is a matrix with a row for each output. A bias that follows it is its last column."""
+    """SOAP, which takes any weight as a matrix with a row for each output, and its bias as the last column."""
 
     def __init__(self, parameters: Iterable[torch.nn.Parameter], lr: float) -> None:
         super().__init__(parameters, {"lr": lr})
@@ -33,7 +33,7 @@ class Soap(torch.optim.Optimizer):
                 )
 
     def add_param_group(self, param_group: dict[str, Any]) -> None:
-        """torch's own would import its compiler, which takes a quarter of a short run."""
+        """Add a group without torch's method, whose import of its compiler takes a quarter of a short run."""
         self.param_groups.append(self.defaults | param_group | {"params": list(param_group["params"])})
 
     @torch.no_grad()
@@ -54,13 +54,18 @@ class Soap(torch.optim.Optimizer):
 
 
 def _blocks(parameters: Iterable[torch.Tensor]) -> list[list[torch.Tensor]]:
+    """The parameters in groups: each weight with the bias that follows it, and any other parameter alone."""
     blocks: list[list[torch.Tensor]] = []
     for parameter in parameters:
-        if blocks and (weight := blocks[-1][-1]).ndim > 1 and parameter.shape == weight.shape[:1]:
+        if blocks and _is_bias_of(blocks[-1][-1], parameter):
             blocks[-1].append(parameter)
         else:
             blocks.append([parameter])
     return blocks
+
+
+def _is_bias_of(weight: torch.Tensor, parameter: torch.Tensor) -> bool:
+    return weight.ndim > 1 and parameter.shape == weight.shape[:1]
 
 
 def _matrix(tensor: torch.Tensor) -> torch.Tensor:

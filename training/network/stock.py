@@ -17,11 +17,11 @@ from ballyhoo.training.sb3.internals import PolicyBase
 
 
 class MaskedPolicy(PolicyBase):
-    """Its `forward` gives (N, actions + 1) logits and value."""
+    """A policy whose `forward` gives (N, actions + 1) logits and value."""
 
     @property
     def needs_two_rows(self) -> bool:
-        """Whether it cannot learn from a minibatch of one, as batch norm cannot."""
+        """Whether the network cannot learn from a minibatch of one, as batch norm cannot."""
         return False
 
     def actions_for(self, observations: Any, deterministic: bool, masks: np.ndarray | None = None) -> torch.Tensor:
@@ -39,7 +39,7 @@ class MaskedPolicy(PolicyBase):
         return actions if batched else actions.squeeze(axis=0)
 
     def trained(self, rules: Rules, command: str = "") -> Policy:
-        """A copy, which plays without Stable-Baselines3."""
+        """A copy of the network, which plays without Stable-Baselines3."""
         raise NotImplementedError
 
     def start_from(self, policy: Policy) -> None:
@@ -64,8 +64,10 @@ class Network(MaskedPolicy):
             # A small last layer starts every action about equally likely.
             self.init_weights(linear, 0.01 if linear is self.linears[-1] else 1.0)
         self.activation_fn = activation_fn
-        steps = [step for linear in self.linears for step in (linear, activation_fn())]
-        self.stack = nn.Sequential(*steps[:-1])
+        self.stack = nn.Sequential()
+        for linear in self.linears[:-1]:
+            self.stack.extend([linear, activation_fn()])
+        self.stack.append(self.linears[-1])
 
     def constructor_arguments(self) -> dict[str, Any]:
         layers = [linear.out_features for linear in self.linears[:-1]]
@@ -82,9 +84,10 @@ class Network(MaskedPolicy):
         return [*hidden, (weight[:-1], bias[:-1])]
 
     def trained(self, rules: Rules, command: str = "") -> Policy:
-        weight, bias = (part[-1:].numpy(force=True).copy() for part in self.linears[-1].parameters())
+        last = self.linears[-1]
+        value_head = as_array(last.weight[-1:]), as_array(last.bias[-1:])
         activation = next(name for name, kind in ACTIVATION_MODULES.items() if kind is self.activation_fn)
-        return Policy(rules, self.export(), command, activation, (weight, bias))
+        return Policy(rules, self.export(), command, activation, value_head)
 
     def start_from(self, policy: Policy) -> None:
         self.stack.load_state_dict(policy.to_torch().stack.state_dict())

@@ -5,6 +5,7 @@ takes one to the other. Swapping the slots of an observation then swaps its logi
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -18,15 +19,18 @@ from ballyhoo.envs.slots import Slots
 
 
 class Ties:
-    """For the layers of the stock network, with that `share` of each hidden one given to slots."""
+    """The tied weights of the stock network's layers, with `share` of each hidden layer's units given to slots."""
 
     def __init__(self, linears: Sequence[nn.Linear], rules: Rules, share: float) -> None:
         slots = load_game(rules).part(Slots)
         seen, actions = zip(*slots.swaps(rules), strict=True)
         hidden = (slots.hidden_swaps(rules, share, linear.out_features) for linear in linears[:-1])
-        layers = [seen, *hidden, [np.append(it, len(it)) for it in actions]]
+        # The last output is the value, which no swap moves.
+        outputs = [np.append(swap, len(swap)) for swap in actions]
+        layers = [seen, *hidden, outputs]
         self._tied = []
-        for linear, before, after in zip(linears, layers, layers[1:], strict=False):
+        for linear, (before, after) in zip(linears, pairwise(layers), strict=True):
+            # Where each swap takes each entry of the flattened weight.
             pairs = [(out[:, None] * len(into) + into).ravel() for into, out in zip(before, after, strict=True)]
             for parameter, permutations in (linear.weight, pairs), (linear.bias, after):
                 groups = torch.from_numpy(_orbits(permutations)).to(parameter.device)
@@ -35,7 +39,7 @@ class Ties:
                 _tie(parameter.detach(), groups, groups.bincount().float().sqrt())
 
     def hold_through(self, optimizer: torch.optim.Optimizer) -> None:
-        """Average tied gradients before each of its steps, and tied weights after."""
+        """Average tied gradients before each of the optimiser's steps, and tied weights after."""
         optimizer.register_step_pre_hook(lambda *_: self._average(gradients=True))
         optimizer.register_step_post_hook(lambda *_: self._average(gradients=False))
 
@@ -49,11 +53,14 @@ class Ties:
 def _tie(values: torch.Tensor, groups: torch.Tensor, divisors: torch.Tensor) -> None:
     """Replace each value by the sum of its group over that group's divisor."""
     flat = values.view(-1)
-    torch.index_select(flat.new_zeros(len(divisors)).index_add_(0, groups, flat).div_(divisors), 0, groups, out=flat)
+    sums = flat.new_zeros(len(divisors)).index_add_(0, groups, flat)
+    torch.index_select(sums.div_(divisors), 0, groups, out=flat)
 
 
 def _orbits(permutations: Sequence[np.ndarray]) -> np.ndarray:
-    """For each item, the number of the group among which these permutations move it."""
+    """For each item, the number of the group within which `permutations` move the item."""
     count = len(permutations[0])
-    links = np.tile(np.arange(count), len(permutations)), np.concatenate(permutations)
-    return connected_components(coo_array((np.ones(len(links[0])), links), (count, count)), False)[1].astype(np.int64)
+    sources, targets = np.tile(np.arange(count), len(permutations)), np.concatenate(permutations)
+    graph = coo_array((np.ones(len(sources)), (sources, targets)), shape=(count, count))
+    _, groups = connected_components(graph, directed=False)
+    return groups.astype(np.int64)

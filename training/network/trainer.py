@@ -29,7 +29,7 @@ class TorchTrainer(Trainer):
 
     @abstractmethod
     def trained(self, command: str = "") -> Policy | ValueNetworks:
-        """A copy of its weights."""
+        """A copy of the weights as they stand."""
 
     def agent(self) -> AgentFactory:
         if not all(parameter.isfinite().all() for parameter in self.module.parameters()):
@@ -37,7 +37,7 @@ class TorchTrainer(Trainer):
         return stored_agent("learner", self.trained(self.setting.command))
 
     def log(self, scores: dict[str, float]) -> dict[str, float]:
-        """A callback can record anything. Numbers go in the run's metrics, and the rest only to TensorBoard."""
+        """The numbers recorded since the last call. Anything else that a callback recorded goes only to TensorBoard."""
         numbers = {}
         recorded: dict[str, Any] = self.logger.name_to_value
         for key, value in recorded.items():

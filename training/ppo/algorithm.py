@@ -99,7 +99,7 @@ class TurnPPO(OnPolicyBase):
 
     @staticmethod
     def checked_env(env: Any) -> Any:
-        """The learner asks the games for their observations, so a wrapper that changes those would be passed by."""
+        """The environment, unless a wrapper changes its observations, which the learner takes from the games."""
         changed = unwrap_vec_normalize(env) or env.observation_space != env.unwrapped.observation_space
         if changed or not hasattr(env, "movers"):
             raise InputError(

@@ -70,22 +70,27 @@ class PoolPlay(SelfPlay):
         if self.learner is None:
             return
         if self._has_past:
-            # So each copy is as likely to come from any rollout so far as from any other.
-            fresh, now = self._rng.random(COPIES) * (number + 1) < 1, self.learner()
-            self._copies[:] = [now if new else self._copies[place] for place, new in enumerate(fresh)]
+            # With this chance of being replaced, a copy is as likely to come from any rollout so far as from any other.
+            is_replaced = self._rng.random(COPIES) * (number + 1) < 1
+            newest = self.learner()
+            self._copies[:] = [newest if is_replaced[place] else self._copies[place] for place in range(COPIES)]
         self._rivals.reseed(derive_seed(self._seed, "rollout", number))
         self._let_others_move(np.zeros_like(self.batch.rewards), np.zeros(self.num_envs, bool))
 
     def step_wait(self) -> VecEnvStepReturn:
         observations, rewards, done, infos = super().step_wait()
         self._rivals.ended(np.flatnonzero(done))
-        self._let_others_move(rewards := rewards.copy(), done)
+        rewards = rewards.copy()
+        self._let_others_move(rewards, done)
         return observations, rewards, done, infos
 
     def _let_others_move(self, rewards: np.ndarray, done: np.ndarray) -> None:
-        """What a new game pays before the learner's first decision in it belongs to no decision, and is dropped."""
-        batch, rows = self.batch, self._all
-        while len(rows := rows[(batch.players[rows] != 0) & ~self._is_learner[self._rivals.holders(rows)]]):
+        """Play on to the learner's next decision in every game, adding to `rewards` and `done`.
+
+        What a new game pays before the learner's first decision in it belongs to no decision, and is dropped.
+        """
+        batch, rows = self.batch, self._waiting_for_others(self._all)
+        while len(rows):
             batch.raw.step(rows, self._rivals.moves(rows))
             going = rows[~done[rows]]
             rewards[going] += batch.rewards[going]
@@ -93,12 +98,19 @@ class PoolPlay(SelfPlay):
                 done[ended] = True
                 self._rivals.ended(ended)
                 self._boost(np.isin(self._all, ended))
+            rows = self._waiting_for_others(rows)
+
+    def _waiting_for_others(self, rows: np.ndarray) -> np.ndarray:
+        """The games among `rows` whose mover is not the learner."""
+        is_first_seat = self.batch.players[rows] == 0
+        drew_self = self._is_learner[self._rivals.holders(rows)]
+        return rows[~(is_first_seat | drew_self)]
 
     def state(self) -> Tensors:
-        copies = enumerate(self._copies)
-        return super().state() | {
-            f"past{place}/{name}": it for place, copy in copies for name, it in _weights(copy).items()
-        }
+        state = super().state()
+        for place, copy in enumerate(self._copies):
+            state |= {f"past{place}/{name}": array for name, array in _weights(copy).items()}
+        return state
 
     def restore(self, state: Tensors) -> None:
         super().restore(state)
@@ -110,14 +122,16 @@ class PoolPlay(SelfPlay):
 def _weights(policy: Policy) -> Tensors:
     if policy.own:
         return policy.own.state | {f"loose/{name}": it for name, it in policy.own.loose.items()}
-    return {str(place): part for place, part in enumerate(part for layer in policy.layers for part in layer)}
+    parts = [part for layer in policy.layers for part in layer]
+    return {str(place): part for place, part in enumerate(parts)}
 
 
 def _restored(like: Policy, state: Tensors, prefix: str) -> Policy:
-    """The copy whose `_weights` are in `state` under that prefix."""
+    """The copy whose `_weights` are in `state` under `prefix`, with the rules and the network of `like`."""
     if like.own:
         weights = {name: state[prefix + name] for name in like.own.state}
         loose = under(f"{prefix}loose/", state)
         return replace(like, own=replace(like.own, state=weights, loose=loose, probe=None))
     parts = [state[prefix + name] for name in _weights(like)]
-    return Policy(like.rules, list(zip(parts[::2], parts[1::2], strict=True)), activation=like.activation)
+    matrices, biases = parts[::2], parts[1::2]
+    return Policy(like.rules, list(zip(matrices, biases, strict=True)), activation=like.activation)

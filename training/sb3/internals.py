@@ -14,13 +14,13 @@ from stable_baselines3.common.vec_env import VecEnv
 
 
 class OnPolicyBase(OnPolicyAlgorithm):
-    """A subclass defines `set_up` and `checked_env`."""
+    """An on-policy algorithm, whose subclass defines `set_up` and `checked_env`."""
 
     #: Attributes that `save` leaves out, since `set_up` makes them.
     unsaved: tuple[str, ...] = ()
 
     def __init__(self, policy: Any, env: Any, _init_setup_model: bool = True, **settings: Any) -> None:
-        """`load` passes the third, and sets the model up itself once it has filled in the attributes."""
+        """`load` turns `_init_setup_model` off, and sets the model up once it has filled in the attributes."""
         super().__init__(policy, env, _init_setup_model=False, **settings)
         if _init_setup_model:
             self._setup_model()
@@ -41,7 +41,7 @@ class OnPolicyBase(OnPolicyAlgorithm):
 
     @property
     def progress_remaining(self) -> float:
-        """From 1 to 0, as it was at the start of the last rollout. From its end, the last update would get a 0."""
+        """The share of `learn` left at the last rollout's start. At its end, the last update would get a 0."""
         return self._current_progress_remaining
 
     def count_updates(self, count: int) -> None:
@@ -63,14 +63,14 @@ class OnPolicyBase(OnPolicyAlgorithm):
 
 
 class PolicyBase(BasePolicy):
-    """A subclass defines `actions_for` and `constructor_arguments`."""
+    """A policy, whose subclass defines `actions_for` and `constructor_arguments`."""
 
     def actions_for(self, observations: torch.Tensor, deterministic: bool) -> torch.Tensor:
-        """What `predict` returns."""
+        """The actions that `predict` returns."""
         raise NotImplementedError
 
     def constructor_arguments(self) -> dict[str, Any]:
-        """What `save` keeps for `load`."""
+        """The arguments that `save` keeps for `load`."""
         raise NotImplementedError
 
     def _predict(self, observation: Any, deterministic: bool = False) -> torch.Tensor:
@@ -81,11 +81,11 @@ class PolicyBase(BasePolicy):
 
 
 class VecEnvBase(VecEnv):
-    """`seed` and `set_options` only note what the next `reset` is to use."""
+    """A `VecEnv`, whose `seed` and `set_options` only note what the next `reset` is to use."""
 
     @property
     def next_seed(self) -> int | None:
-        """That of the first environment."""
+        """The seed for the first environment's next `reset`."""
         return self._seeds[0]
 
     @property

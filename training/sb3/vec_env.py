@@ -18,7 +18,7 @@ from ballyhoo.training.sb3.internals import VecEnvBase
 
 
 class NativeVecEnv(VecEnvBase):
-    """There are no inner environments, so this object answers for each of them."""
+    """A `VecEnv` with no inner environments, which answers for each of its games itself."""
 
     render_mode: str | None = None
     actions: np.ndarray
@@ -37,7 +37,7 @@ class NativeVecEnv(VecEnvBase):
         return [getattr(self, attr_name)] * len(self._chosen(indices))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        if len(set(self._chosen(indices))) != self.num_envs:
+        if not self._chooses_all(indices):
             raise InputError(f"These environments share their attributes, so set {attr_name} on all of them.")
         if attr_name == "opponent" and not isinstance(self, HasOpponent):
             raise InputError("The learner's own games have no opponent to change. `ballyhoo.sb3_env` has one.")
@@ -52,12 +52,15 @@ class NativeVecEnv(VecEnvBase):
             return list(masks if indices is None else masks[self._chosen(indices)])
         if hasattr(VecEnv, method_name) and method_name not in ("render", "close"):
             raise InputError(f"The games have no `{method_name}` of their own. Call it on the VecEnv.")
-        if method_name == "set_opponent" and len(set(self._chosen(indices))) != self.num_envs:
+        if method_name == "set_opponent" and not self._chooses_all(indices):
             raise InputError("These environments share their opponent, so set it on all of them. It can be a pool.")
         return [getattr(self, method_name)(*args, **kwargs)] * len(self._chosen(indices))
 
     def env_is_wrapped(self, wrapper_class: type[gymnasium.Wrapper], indices: VecEnvIndices = None) -> list[bool]:
         return [False] * len(self._chosen(indices))
+
+    def _chooses_all(self, indices: VecEnvIndices) -> bool:
+        return len(set(self._chosen(indices))) == self.num_envs
 
     def _chosen(self, indices: VecEnvIndices) -> list[int]:
         if indices is None:

@@ -22,7 +22,6 @@ TINY = {"steps": 4096, "num_games": 16, "rollout_steps": 64, "layers": [8], "eva
 @pytest.fixture(autouse=True)
 def in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("ballyhoo.training.learner.Learner.curve_games", 10)
 
 
 def model(**arguments):
