@@ -19,6 +19,25 @@ from tests.training.networks import Loose, Plain
 SAMPLES = Path(__file__).parents[1] / "samples"
 RUN, EXPERT_RUN = SAMPLES / "run-format1", SAMPLES / "run-format2"
 RULES = ballyhoo.make_rules("step-right-up", preset="boomtown", rounds=2)
+# The recipes of the samples that 0.2.0 made. Their pictures, pages and TensorBoard logs were then deleted.
+SHORT = {"steps": 256, "eval_games": 20}
+TINY = {"num_games": 8, "rollout_steps": 16, "layers": [4], "optimizer": "adam"}
+
+
+@pytest.fixture
+def copy_of(tmp_path, monkeypatch):
+    """Copies a sample into the working folder, where it has the relative path with which it was made."""
+
+    def copy(name):
+        return Path(shutil.copytree(SAMPLES / name, name))
+
+    monkeypatch.chdir(tmp_path)
+    return copy
+
+
+def policies_in(folder):
+    """The bytes of every policy file under a folder, with the time at which it was written."""
+    return sorted((path.read_bytes(), path.stat().st_mtime_ns) for path in folder.rglob("policy.safetensors"))
 
 
 def metrics_of(folder):
@@ -82,10 +101,12 @@ def test_a_stored_gymnasium_spec_makes_the_same_game(game):
     assert gymnasium.make_vec(spec, 2).reset(seed=3)[0][0].tolist() == stored["observation"]
 
 
-def test_a_zip_from_the_learner_loads_repeats_its_moves_and_learns_on():
-    model = TurnPPO.load(SAMPLES / "turn-ppo.zip", ballyhoo.multi_seat_env("circus-divas", 16, seed=0))
+@pytest.mark.parametrize("name", ["turn-ppo", "turn-ppo-0.2.0"])
+def test_a_zip_from_the_learner_loads_repeats_its_moves_and_learns_on(name):
+    """0.2.0's is `TurnPPO(env, Recipe(num_games=16, rollout_steps=16, minibatch=64, layers=[8])).learn(512)`."""
+    model = TurnPPO.load(SAMPLES / f"{name}.zip", ballyhoo.multi_seat_env("circus-divas", 16, seed=0))
     games = ballyhoo.batch("circus-divas", 10, seed=0)
-    for recorded in json.loads((SAMPLES / "turn-ppo-moves.json").read_text()):
+    for recorded in json.loads((SAMPLES / f"{name}-moves.json").read_text()):
         assert model.predict(games.observations.copy(), None, None, True, games.masks)[0].tolist() == recorded
         games.step(recorded)
     assert (model.recipe.layers, model.learn(256, reset_num_timesteps=False).num_timesteps) == ((8,), 768)
@@ -122,3 +143,80 @@ def test_benchmark_format_1_gives_the_summary_that_it_recorded():
     recorded, found = json.loads(path.read_text()), ballyhoo.compare(path, path)
     assert found.overall.first.mean == pytest.approx(recorded["relative_regret"])
     assert found.tasks["step-right-up"].first.ci95 == pytest.approx(recorded["tasks"]["step-right-up"]["ci95"])
+
+
+@pytest.mark.parametrize(
+    ("grid", "arguments"),
+    [
+        pytest.param({"train.optimizer": ["soap", "adam"]}, {"recipe": SHORT | TINY}, id="ppo"),
+        pytest.param({}, {"recipe": SHORT | TINY | {"opponent": "greedy"}}, id="opponent"),
+        pytest.param({}, {"recipe": SHORT | TINY, "init": "policy-0.2.0.safetensors"}, id="init"),
+        pytest.param({}, {"recipe": SHORT | TINY, "imitate": "greedy"}, id="pupil"),
+        pytest.param({}, {"recipe": SHORT, "learner": "mmd"}, id="mmd"),
+        pytest.param({}, {"recipe": SHORT, "learner": "tests.training.learners:linear", "resume": True}, id="function"),
+    ],
+)
+def test_a_training_sweep_of_0_2_0_keeps_its_cells(grid, arguments, copy_of):
+    """These calls, without `resume`, made the sample. The policy to start from is seed 7 of `SHORT | TINY`."""
+    folder = copy_of("sweep-0.2.0")
+    shutil.copy(SAMPLES / "policy-0.2.0.safetensors", ".")
+    policies = policies_in(folder)
+    stored = [json.loads(path.read_text())["result"]["matches"] for path in folder.glob("cells/*.json")]
+    swept = ballyhoo.sweep("circus-divas", "train", grid, folder, target=20, **arguments)
+    assert {cell.kept for cell in swept.cells} == {True}
+    assert all(cell.result["matches"] in stored for cell in swept.cells)
+    assert policies_in(folder) == policies
+
+
+@pytest.mark.parametrize(("task", "arguments"), [("eval", {"vs": "random"}), ("balance", {})])
+def test_a_sweep_of_games_of_0_2_0_keeps_its_cells(task, arguments, copy_of):
+    """These calls made the sample."""
+    folder = copy_of("sweep-of-games-0.2.0")
+    swept = ballyhoo.sweep("circus-divas", task, {"target": [20, 25]}, folder, agent="greedy", games=100, **arguments)
+    assert [cell.kept for cell in swept.cells] == [True, True]
+
+
+def tiny_benchmark(folder):
+    """The call that made both of 0.2.0's benchmark folders."""
+    recipe = TINY | {"rollout_steps": 4096, "slot_units": 0, "checkpoint_seconds": 0}
+    return ballyhoo.benchmark("ppo", folder, tasks="step-right-up", seeds="0-1", steps=163_840, recipe=recipe)
+
+
+def test_a_benchmark_of_0_2_0_trains_nothing_and_gives_the_figures_that_it_recorded(copy_of):
+    folder = copy_of("benchmark-0.2.0")
+    recorded, policies = json.loads((folder / "benchmark.json").read_text()), policies_in(folder)
+    assert ballyhoo.compare(folder, folder).overall.first.mean == pytest.approx(recorded["relative_regret"])
+    found = tiny_benchmark(folder).to_json()
+    assert policies_in(folder) == policies
+    assert found["tasks"]["step-right-up"]["curves"] == recorded["tasks"]["step-right-up"]["curves"]
+    # `heuristic`'s regret is measured again, and an expert's last digits depend on the processor.
+    assert found["relative_regret"] == pytest.approx(recorded["relative_regret"], rel=0.02)
+
+
+@pytest.mark.filterwarnings("ignore:.* began with ")
+def test_a_killed_benchmark_of_0_2_0_goes_on_from_its_checkpoint(copy_of):
+    """The sample's process got SIGKILL just after seed 1 had saved step 131,072."""
+    folder = copy_of("benchmark-stopped-0.2.0")
+    finished, stopped = (folder / "runs" / "step-right-up" / f"seed-{seed}" for seed in (0, 1))
+    policy, (logged,) = policies_in(finished), metrics_of(stopped)
+    tiny_benchmark(folder)
+    assert policies_in(finished) == policy
+    before, after = metrics_of(stopped)
+    # A row holds times, which would differ if its steps had been trained again.
+    assert logged.items() <= before.items()
+    assert after["steps"] == 163_840
+
+
+def test_seeds_of_0_2_0_whose_agent_draws_its_moves_are_compared_and_reported(copy_of):
+    """Made by `train_seeds("circus-divas", "0-1", "seeds-0.2.0", learner="drawing:drawing", target=20, recipe=SHORT)`.
+
+    That function, which is not here, yielded `ballyhoo.agent(policy, rules, sample=True)` for a random linear policy.
+    """
+    folder = copy_of("seeds-0.2.0")
+    regrets = [metrics_of(folder / f"seed-{seed}")[-1]["regret"] for seed in (0, 1)]
+    (task,) = ballyhoo.compare(folder, folder).tasks.values()
+    assert task.first.mean == pytest.approx(np.mean(regrets))
+    with pytest.raises(SystemExit) as stop:
+        main(["report", str(folder), "--out", "report.html"])
+    assert not stop.value.code
+    assert "seeds-0.2.0" in Path("report.html").read_text(encoding="utf-8")
