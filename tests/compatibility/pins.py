@@ -1,10 +1,10 @@
 """What a program that follows a release's manual relies on, measured as plain values.
 
-Each function in `KINDS` returns a dict of entries. A release's entries are kept in releases/NAME.json, and every later
-Ballyhoo must still have each of them, with the same value. It may have more.
+Each function in `KINDS` returns a dict of entries. A release's entries are kept in releases/VERSION.json, and every
+later Ballyhoo must still have each of them, with the same value. It may have more.
 
 To pin a new release, add what its manual newly shows to the lists here, and run this with that release installed:
-python -m tests.compatibility.pins NAME
+python -m tests.compatibility.pins
 """
 
 import contextlib
@@ -12,12 +12,13 @@ import enum
 import inspect
 import io
 import json
-import sys
+import re
 import tempfile
 import zlib
 from operator import attrgetter
 from pathlib import Path
 
+import numpy as np
 import typer
 
 import ballyhoo
@@ -36,6 +37,7 @@ CALLED = """
     Batch.step GameRecord.load GameRecord.save Policy.load Policy.save Policy.to_torch
     authoring.Baselines authoring.Feature authoring.Game authoring.Kernel authoring.Presets authoring.draw
     authoring.game_record authoring.jit_inline authoring.roll
+    benchmark compare positions read_move register_textarena Policy TextAgent TextAgent.reply TextAgent.reply_batch
 """
 # Arguments of those that the manual does not show.
 NOT_SHOWN = {"self", "advance"}
@@ -59,23 +61,33 @@ READ = {
         game version title money_name players action_names observation_names features pack pays_money reward_unit
         layout.size
     """,
-    "agent": "rules rng probabilities values policy.command",
+    "agent": "rules rng probabilities values policy.command policy.layers policy.activation policy.teacher",
     "solver": "batch_values",
     "solver(win)": "is_exact",
     "solve": "value table rows",
-    "evaluate": "results regret win_regret table rows",
+    "evaluate": "results regret win_regret replies finding notes table rows",
     "evaluate.results[0]": "score.text",
     "tournament": "finding standings result table rows",
-    "tournament.table()": "markdown",
+    "tournament.table()": "markdown latex csv records",
     "balance": "verdicts table rows",
-    "sweep": "table rows",
-    "train": "policy table rows",
+    "sweep": "cells failures finding folder table rows",
+    "train": "policy agent evaluation steps run.folder table rows",
     "watch": "rules actions reset_options table rows",
     "snapshot": "table rows",
+    "train_seeds": "folder runs figures table rows",
+    "exploit": "score exploitability exact exact_by_seat method response policy tried weak_points table rows",
+    "evaluate.win_regret": "per_game.text per_game.mean per_game.ci95 by_kind score mistakes exact table rows",
+    "evaluate(First).replies['First']": "moves retries forfeits",
+    "a learner's task": "rules seed steps progress batch",
+    "benchmark": "results folder official relative_regret tasks finding curves rliable to_json table rows",
+    "benchmark.tasks['big-top']": "conditions baselines curves regret decisions_to_pass",
+    "compare": "first second caveats tasks overall better seeds_needed finding to_json table rows",
+    "compare.overall": "first second difference probability_of_improvement decisions_to_pass",
 }
 
 TINY = "--steps 1024 --set train.num_games=32 --set train.rollout_steps=16 --set train.eval_games=40"
 SMALL = "--set target=20"
+HERE = "tests.compatibility.pins"
 TWO_ROUNDS = "--set rounds=2 --deals 2"
 COMMANDS = [
     f"train circus-divas {TINY} --out run",
@@ -93,7 +105,23 @@ COMMANDS = [
     f"solve circus-divas {SMALL}",
     f"solve step-right-up {TWO_ROUNDS}",
     "sweep circus-divas eval --agent greedy --vs random --grid target=20,30 --games 40 --jobs 1",
+    f"exploit circus-divas greedy {SMALL}",
+    f"train circus-divas {TINY} {SMALL} --imitate greedy --out pupil",
+    f"train circus-divas --learner {HERE}:idle --steps 256 --set train.eval_games=40 {SMALL} --seeds 0-1 --jobs 1 "
+    "--out idle",
+    "compare idle idle",
+    "compare ppo mmd",
+    f"benchmark {HERE}:idle --tasks big-top --seeds 0-1 --steps 256 --jobs 1 --out benchmark",
+    f"eval circus-divas {HERE}:First --regret --games 4 {SMALL} --replies replies.jsonl",
+    "eval circus-divas pupil+sample --vs greedy --games 40 --jobs 1",
 ]
+# What those commands write, where the manual tells a reader to look.
+WRITTEN = """
+    idle/summary.json idle/learning_curve.png idle/seed-0/metrics.csv replies.jsonl
+    benchmark/benchmark.json benchmark/report.html benchmark/charts benchmark/table.md benchmark/table.tex
+    benchmark/curves.csv benchmark/rliable.npz benchmark/runs/big-top/seed-0
+    runs/sweep-circus-divas-eval/table.csv runs/sweep-circus-divas-eval/report.html
+"""
 TABLES = {
     "circus-divas": [{}, {"preset": "big-top"}, {"target": 30, "start_money": 25}],
     "step-right-up": [
@@ -111,6 +139,19 @@ SCRIPTED = [
     "two of three players share the win",
     "refunds from anyone count earlier rounds only, and debt is allowed",
 ]
+
+
+class First(ballyhoo.TextAgent):
+    def reply(self, prompt):
+        return re.findall(r"\[.+?\]", prompt)[0]
+
+
+def idle(task):
+    """A learner that spends its budget, and yields the same policy throughout."""
+    games, actions = task.batch(64), len(task.rules.action_names)
+    while True:
+        games.step(games.masks.argmax(axis=1))
+        yield ballyhoo.Policy(task.rules, [(np.zeros((actions, task.rules.layout.size)), np.zeros(actions))])
 
 
 def signatures():
@@ -149,10 +190,18 @@ def attributes():
     game, tiny = "circus-divas", {"steps": 512, "num_games": 32, "rollout_steps": 16, "eval_games": 20}
     factories = "env", "parallel_env", "gym_env", "vector_env", "sb3_env", "multi_seat_env", "batch", "make_rules"
     things = {name: getattr(ballyhoo, name)(game) for name in factories}
+
+    def learner(task):
+        things["a learner's task"] = task
+        yield from idle(task)
+
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         things["env"].reset(seed=0)
         evaluation = ballyhoo.evaluate(game, "greedy", regret=True, games=20, target=20)
         tournament = ballyhoo.tournament(game, ["random", "greedy"], games=20)
+        benchmark = ballyhoo.benchmark(learner, "benchmark", tasks="big-top", seeds=0, steps=256)
+        comparison = ballyhoo.compare("ppo", "mmd")
+        spoken = ballyhoo.evaluate(game, First, ["random"], games=2, target=20)
         things |= {
             "ballyhoo": ballyhoo,
             "agent": ballyhoo.agent("pretrained", game),
@@ -168,8 +217,16 @@ def attributes():
             "train": ballyhoo.train(game, recipe=tiny),
             "watch": ballyhoo.watch(game, ["greedy", "random"], seed=0, out=io.StringIO(), target=20),
             "snapshot": ballyhoo.snapshot(things["env"]),
+            "train_seeds": ballyhoo.train_seeds(game, "0", "seeds", learner=idle, steps=256, recipe={"eval_games": 0}),
+            "exploit": ballyhoo.exploit(game, "greedy", target=20),
+            "evaluate.win_regret": evaluation.win_regret,
+            "evaluate(First).replies['First']": spoken.replies["First"],
+            "benchmark": benchmark,
+            "benchmark.tasks['big-top']": benchmark.tasks["big-top"],
+            "compare": comparison,
+            "compare.overall": comparison.overall,
         }
-    return {f"{source}: {path}": _has(things[source], path) for source in READ for path in READ[source].split()}
+        return {f"{source}: {path}": _has(things[source], path) for source in READ for path in READ[source].split()}
 
 
 def _has(thing, path):
@@ -192,13 +249,16 @@ def flags():
 
 
 def json_keys():
-    """The path of every key in each command's JSON."""
+    """The path of every key in each command's JSON and in a row of `positions`, and the files that were written."""
     found = {}
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for command in COMMANDS:
             with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.suppress(SystemExit):
                 main([*command.split(), "--json"])
             found |= {f"{command}: {path}": True for path in _key_paths(json.loads(out.getvalue()))}
+        found |= {f"wrote {path}": Path(path).exists() for path in WRITTEN.split()}
+    (row,) = ballyhoo.positions("circus-divas", 1, target=20)
+    found |= {f"positions: {key}": True for key in row}
     return found
 
 
@@ -260,15 +320,15 @@ def seeded_games():
 KINDS = signatures, attributes, flags, json_keys, baseline_moves, observations, seeded_games
 
 
-def write_release(name):
+def write_release():
     """Pin the installed Ballyhoo, with a line for each entry. A release's file is never written again."""
     sections = []
     for kind in KINDS:
         lines = [f" {json.dumps(entry)}: {json.dumps(value)}" for entry, value in kind().items()]
         sections.append(f'"{kind.__name__}": {{\n' + ",\n".join(lines) + "\n}")
-    with (RELEASES / f"{name}.json").open("x") as file:
+    with (RELEASES / f"{ballyhoo.__version__}.json").open("x") as file:
         file.write("{\n" + ",\n".join(sections) + "\n}\n")
 
 
 if __name__ == "__main__":
-    write_release(sys.argv[1])
+    write_release()
