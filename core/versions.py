@@ -4,7 +4,7 @@ import platform
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 _PACKAGES = ("numpy", "numba", "gymnasium", "pettingzoo", "torch", "stable-baselines3")
 
 
