@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +21,25 @@ _KEYS = ("rules", "train", "game", "format")
 
 @dataclass(frozen=True)
 class Source:
-    """Settings from one source, which override those of the sources before. They are not yet validated."""
+    """Settings from one source, which override those of the sources before. They are not yet validated.
+
+    Attributes:
+        objects: What a caller gave for the learner as it is, such as a class. `train` has at most its name.
+    """
 
     name: str
     rules: dict[str, Any] = field(default_factory=dict)
     train: dict[str, Any] = field(default_factory=dict)
     from_file: bool = False
+    objects: dict[str, Any] = field(default_factory=dict, compare=False)
+
+    def sets(self, key: str) -> bool:
+        """Whether its `[train]` table has that key, however it is spelt."""
+        return key in map(fold, self.train)
+
+    def without(self, key: str) -> "Source":
+        """This source, less that key of its `[train]` table."""
+        return replace(self, train={name: value for name, value in self.train.items() if fold(name) != key})
 
     @property
     def is_preset(self) -> bool:

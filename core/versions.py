@@ -1,6 +1,7 @@
 """The software that a result came from."""
 
 import platform
+from collections.abc import Mapping
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 
@@ -17,6 +18,6 @@ def versions() -> dict[str, str]:
     return found
 
 
-def software(found: dict[str, str]) -> str:
+def software(found: Mapping[str, str]) -> str:
     """Versions in a line."""
     return ", ".join(f"{name} {number}" for name, number in found.items())

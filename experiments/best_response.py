@@ -25,7 +25,7 @@ from ballyhoo.evaluation.race import Entry, race
 from ballyhoo.evaluation.results import Evaluation
 from ballyhoo.evaluation.weak_points import weak_points
 from ballyhoo.experiments.exploitability import Exploit
-from ballyhoo.experiments.runs import RunPlan
+from ballyhoo.experiments.runs.plan import RunPlan
 from ballyhoo.solvers.responses import Responses
 from ballyhoo.solvers.yardstick import Yardstick
 from ballyhoo.solvers.yardsticks import Yardsticks, exact_solver

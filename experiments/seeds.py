@@ -1,28 +1,32 @@
-"""Runs that differ only in their seeds: training them, finding them, and their summary."""
+"""Runs that differ only in their seeds: their specs, and their summary."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ballyhoo.configs.config_file import Source
-from ballyhoo.configs.settings import Flags, sources_of
-from ballyhoo.core.errors import InputError, UnknownOptionError
-from ballyhoo.core.files import File, user_path, write_json
+from ballyhoo.core.errors import InputError
+from ballyhoo.core.files import write_json
+from ballyhoo.core.interruption import resumable
 from ballyhoo.envs.catalog import game_id
+from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.regret import regret_note, worth_solving
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.seeds import Figures, across_seeds, figures_json, figures_table
 from ballyhoo.evaluation.stats.tables import Table
-from ballyhoo.experiments.curves import draw_curve
 from ballyhoo.experiments.execution.workers import Workers
-from ballyhoo.experiments.many_runs import train_all
-from ballyhoo.experiments.runs import RunPlan
+from ballyhoo.experiments.runs.curves import draw_curve
+from ballyhoo.experiments.runs.plan import RunPlan
+from ballyhoo.experiments.runs.planning import new_plan, resumed_plan
+from ballyhoo.experiments.runs.store import Layout, open_store, stored_runs
+from ballyhoo.experiments.runs.table import cost_json, play_notes, taught
 from ballyhoo.experiments.sweeps.grids import Seeds, seed_list
-from ballyhoo.training.run.folder import NAMES_OF_CODE, Run
+from ballyhoo.training.run.folder import Run
+from ballyhoo.training.run.origin import how_to_go_on
 
-SUMMARY_FORMAT = 1
+SUMMARY, SUMMARY_FORMAT = "summary.json", 1
+LAYOUT = Layout("set of seeds", "seed-*", (SUMMARY,), lambda folder: any(map(Run.exists, folder.glob("seed-*"))))
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,10 +36,12 @@ class TrainedSeeds(Shown):
     Attributes:
         folder: It holds each run as `seed-N`.
         runs: Each one's `folder`, `rules`, `recipe` and `seed`.
+        kept: How many of them had finished before.
     """
 
     folder: Path
     runs: Sequence[Run]
+    kept: int = 0
 
     @property
     def figures(self) -> Figures:
@@ -43,41 +49,33 @@ class TrainedSeeds(Shown):
         return across_seeds([run.final_figures() for run in self.runs])
 
     def table(self) -> Table:
-        """The figures.
-
-        Returns:
-            A row for each of `figures`.
-        """
-        note = regret_note(self.runs[0].rules, self.runs[0].read_evaluation()) if self.figures else ""
-        shown = note and self.runs[0].kind.shows_regret
+        """A row for each of `figures`."""
+        first = self.runs[0]
+        note = regret_note(first.rules, first.read_evaluation()) if self.figures else ""
+        shown = note and first.spec.kind.shows_regret
         return replace(figures_table(self.figures, "mean across seeds [95%]"), notes=[note] if shown else [])
 
     def blocks(self) -> list[str | Table]:
-        """All of it for a reader.
-
-        Returns:
-            Paragraphs and tables, in order.
-        """
-        seeds, recipe = ", ".join(str(run.seed) for run in self.runs), self.runs[0].recipe
-        folder = self.runs[0].labelled(self.folder)
-        head = f"Trained seeds {seeds} for {recipe.total_steps:,} steps each. The runs are in {folder}."
+        """Paragraphs and tables for a reader, in order."""
+        first, seeds = self.runs[0], ", ".join(str(run.seed) for run in self.runs)
+        of_whom = f" of {first.origin.name}" if first.origin.name else ""
+        head = f"Trained seeds {seeds}{of_whom} for {cost_json(self.runs)['decisions']:,} steps each."
+        head = " ".join([head, f"The runs are in {taught(self.folder, first)}.", *play_notes(self.runs)])
         if not self.figures:
             return [head]
         table = self.table()
-        return [head, f"Each played {recipe.eval_games:,} games a match.", replace(table, notes=()), *table.notes]
+        games = f"Each played {first.recipe.eval_games:,} games a match."
+        return [head, games, replace(table, notes=()), *table.notes]
 
     def to_json(self) -> dict[str, Any]:
-        """As `summary.json` holds it.
-
-        Returns:
-            Plain values.
-        """
+        """What `summary.json` holds."""
         return {
             "format": SUMMARY_FORMAT,
             **self.runs[0].rules.to_dict(changed_only=True),
             "folder": str(self.folder),
             **({"teacher": self.runs[0].teacher} if self.runs[0].teacher else {}),
             "steps": self.runs[0].recipe.total_steps,
+            **cost_json(self.runs),
             "games": self.runs[0].recipe.eval_games,
             "seeds": [run.seed for run in self.runs],
             "figures": figures_json(self.figures),
@@ -90,79 +88,64 @@ class TrainedSeeds(Shown):
 
 def seed_runs(folder: Path) -> list[Run]:
     """The runs in a folder's `seed-N` folders, by seed."""
-    return sorted(map(Run.load, filter(Run.exists, folder.glob("seed-*"))), key=lambda run: run.seed)
-
-
-def runs_in(folders: Iterable[File]) -> list[Run]:
-    """The runs in these run folders, folders of seeds or folders of training sweeps. Each counts once."""
-    runs: dict[Path, Run] = {}
-    for folder in map(user_path, folders):
-        paths = [path for pattern in ("run.json", "*/run.json", "runs/*/run.json") for path in folder.glob(pattern)]
-        if not paths:
-            raise InputError(f"There is no run in {folder}. Name a folder that `ballyhoo train` or `sweep` wrote.")
-        runs |= {path.parent.resolve(): Run.load(path.parent) for path in sorted(paths)}
-    if not runs:
-        raise InputError("Name at least one run folder.")
-    return list(runs.values())
-
-
-def matching(runs: Sequence[Run], preset: str | None, config: Flags) -> list[Run]:
-    """The runs that already have all these settings."""
-
-    def matches(run: Run) -> bool:
-        game, own = game_id(run.rules), Source("", run.rules.model_dump(), run.train_table)
-        with suppress(UnknownOptionError):
-            return run.kind.resolve(game, [own, *sources_of(game, preset, config)]) == (run.rules, run.recipe)
-        return False
-
-    if found := list(filter(matches, runs)):
-        return found
-    raise InputError("None of the runs has the settings that --preset, --config and --set give.")
+    return stored_runs(folder, LAYOUT)
 
 
 def train_seeds(
-    folder: Path, seeds: Seeds | None, resume: bool, plan_in: Callable[[Path], RunPlan], workers: Workers
+    game: str | Rules,
+    sources: Sequence[Source],
+    folder: Path,
+    seeds: Seeds | None,
+    resume: bool,
+    name: str,
+    workers: Workers,
 ) -> TrainedSeeds:
-    """Train the seeds that are not finished, and write the summary. `plan_in` plans a run in any folder."""
-    plans = _plan_each(folder, seeds, resume, plan_in)
+    """Train the seeds that are not finished, and write the summary."""
+    if resume:
+        plans = _resumed_plans(game, sources, folder, seeds, name)
+    else:
+        chosen = seed_list(0 if seeds is None else seeds)
+        model = new_plan(game_id(game), sources, folder, name=name)
+        plans = [model.at(folder / f"seed-{seed}", seed=seed) for seed in chosen]
     runs = [plan.run for plan in plans]
-    if plans[0].device != "cpu" and not workers.scheduler:
-        from ballyhoo.training.network.trainer import check_device
+    recipe = runs[0].recipe
+    if recipe.eval_games and worth_solving([runs[0].rules], len(runs) * recipe.total_steps):
+        plans = [replace(plan, may_solve=True) for plan in plans]
+    if not workers.scheduler:
+        plans[0].learner.check_can_start()
 
-        check_device(plans[0].device)
-    train_all(plans, workers, f"Training {len(runs):,} seeds", runs[0].how_to_go_on(folder))
-    trained = TrainedSeeds(folder, runs)
-    write_json(folder / "summary.json", trained.to_json())
-    draw_curve(runs, folder)
+    go_on = how_to_go_on(runs[0].spec, folder)
+    stopped = f"Stopped. Finished runs and checkpoints are kept. {go_on}"
+    with resumable(stopped), workers, open_store(folder, LAYOUT) as store:
+        if store.runs and not resume:
+            raise InputError(f"{folder} already holds runs. Add --resume to go on with them, or choose another --out.")
+        store.take(plans, resume)
+        store.train_all(workers, f"Training {len(runs):,} seeds", go_on)
+        trained = TrainedSeeds(folder, runs, len(store.kept))
+        write_json(folder / SUMMARY, trained.to_json())
+        draw_curve(runs, folder)
     return trained
 
 
-def _plan_each(folder: Path, seeds: Seeds | None, resume: bool, plan_in: Callable[[Path], RunPlan]) -> list[RunPlan]:
-    """To resume, the seeds are by default those already in the folder."""
+def _resumed_plans(
+    game: str | Rules, sources: Sequence[Source], folder: Path, seeds: Seeds | None, name: str
+) -> list[RunPlan]:
+    """The seeds are by default those already in the folder. New ones get the settings of the others."""
     begun = {run.seed: run for run in seed_runs(folder)}
-    if resume and not begun:
+    if not begun:
         raise InputError(f"{folder} has no seed-N run folders to resume.")
-    if not resume and begun:
-        raise InputError(f"{folder} already holds runs. Add --resume to go on with them, or choose another --out.")
     named = {int(digits) for path in folder.glob("seed-*/") if (digits := path.name.removeprefix("seed-")).isdecimal()}
-    chosen = sorted(named | begun.keys()) if resume and seeds is None else seed_list(0 if seeds is None else seeds)
+    chosen = sorted(named | begun.keys()) if seeds is None else seed_list(seeds)
     # If changing their total was cut short, the one that was changed last says how far all must go.
-    model = plan_in(max(begun.values(), key=lambda run: len(run.totals)).folder if resume else folder)
-    like, recipe = model.run, model.run.recipe
-    flags = (*like.flags, "--steps", str(recipe.steps)) if like.totals else like.flags
-    may_solve = recipe.eval_games > 0 and worth_solving([like.rules], len(chosen) * recipe.total_steps)
+    latest = max(begun.values(), key=lambda run: (len(run.origin.totals), run.has_learned))
+    model = resumed_plan(game, sources, latest.folder, name=name)
+    origin, steps = model.run.origin, model.run.recipe.steps
+    if origin.totals:
+        origin = replace(origin, flags=(*origin.flags, "--steps", str(steps)), totals=())
     plans = []
     for seed in chosen:
+        place, own_origin = folder / f"seed-{seed}", origin
         if seed in begun:
-            run = begun[seed].with_total(recipe.steps)
-            if (run.rules, _settings(run)) != (like.rules, _settings(like)):
-                raise InputError(f"{run.folder} has other settings than {like.folder}, so they cannot be summarised.")
-        else:
-            run = replace(like, folder=folder / f"seed-{seed}", seed=seed, flags=flags, totals=())
-            run.check_unused()
-        plans.append(replace(model, run=run, resume=True, may_solve=may_solve))
+            place, own_origin = begun[seed].folder, replace(begun[seed].with_total(steps).origin, name=origin.name)
+        plans.append(replace(model, run=Run(place, replace(model.run.spec, seed=seed), own_origin)))
     return plans
-
-
-def _settings(run: Run) -> tuple[str, dict[str, Any]]:
-    return run.kind.kind, run.recipe.model_dump(mode="json", exclude=NAMES_OF_CODE)

@@ -1,7 +1,7 @@
 """What a run needs of a learner. The run folder, the curve, seeds, sweeps and the benchmark know only this."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +10,12 @@ from typing import Any, ClassVar, Self
 from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.configs.config_file import Source
 from ballyhoo.configs.recipe import RunRecipe
-from ballyhoo.core.errors import require_extra
+from ballyhoo.configs.settings import merged_recipe, merged_rules, refuse_code_from_files
+from ballyhoo.core.errors import InputError, require_extra
 from ballyhoo.core.tensors import Tensors
+from ballyhoo.core.user_code import all_arguments, source_of, stated_identity, text_identity
 from ballyhoo.envs.rules import Rules
 from ballyhoo.solvers.weights_file import WeightsFile
-from ballyhoo.training.given import Given
 
 
 class Trainer(ABC):
@@ -46,44 +47,75 @@ class Trainer(ABC):
 
 @dataclass(frozen=True)
 class Setting:
-    """Where and how a trainer works, beyond its rules and recipe."""
+    """What a trainer is told of its run, beyond its rules and recipe."""
 
     seed: int
     folder: Path
     #: The command that repeats the run, for its file of weights.
     command: str
-    device: str = "cpu"
-    callbacks: Any = ()
+
+
+@dataclass(frozen=True)
+class Input:
+    """What is known of some code or an agent that a recipe only names. Each attribute may be None.
+
+    Attributes:
+        identity: Text that is the same only if it behaves the same. Without one, it is *unknown*.
+        arguments: Every argument that code is called with, defaults included.
+        layers: The modules of a network, with the shapes of their weights.
+        source: The identity of the text of the file that defines code.
+    """
+
+    identity: str | None = None
+    arguments: dict[str, Any] | None = None
+    layers: list[str] | None = None
+    source: str | None = None
+
+    @classmethod
+    def of_code(cls, code: Callable[..., Any], given: Mapping[str, Any] | None = None) -> "Input":
+        """For a function or a class that is called with the `given` keywords."""
+        source = next(map(text_identity, source_of(code).values()), None)
+        return cls(stated_identity(code), all_arguments(code, given), source=source)
 
 
 @dataclass(frozen=True)
 class Learner(ABC):
-    """A way to learn, with its rules and recipe, and all that the recipe names found and checked. It can be pickled."""
+    """A way to learn, with its rules and recipe, and all that the recipe names found and checked. It can be pickled.
+
+    Attributes:
+        inputs: By the roles of `recipe.inputs()`. They are looked at once, since a file may be edited during a run.
+    """
 
     #: What `run.json` calls this kind of learner.
     kind: ClassVar[str]
     recipe_class: ClassVar[type[RunRecipe]]
     weights_file: ClassVar[WeightsFile]
+    #: A key of a `[train]` table that asks for this learner without naming it.
+    implied_by: ClassVar[str] = ""
+    #: What a caller may give it beside its recipe, such as `device`.
+    extras: ClassVar[tuple[str, ...]] = ()
+    #: The keys of its recipe that bring in play which it did not learn by itself, each with words for that help.
+    outside_help: ClassVar[Mapping[str, str]] = {}
     #: Whether it can go on from a checkpoint. If not, a run that was stopped starts again.
     resumes: ClassVar[bool] = True
-    #: Whether it takes a torch device and Stable-Baselines3's callbacks.
-    takes_device: ClassVar[bool] = False
-    takes_callbacks: ClassVar[bool] = False
     #: Games for each score on its curve, and whether the curve and the last table have its regret.
     curve_games: ClassVar[int] = 3000
     shows_regret: ClassVar[bool] = True
 
     rules: Rules
     recipe: Any
+    inputs: Mapping[str, Input]
 
     @classmethod
-    @abstractmethod
     def resolve(cls, game: str, sources: Sequence[Source]) -> tuple[Rules, RunRecipe]:
-        """The rules and the recipe that these settings give."""
+        """The rules and the recipe that these settings give. Every `[train]` table among them is for this learner."""
+        recipe, origins = merged_recipe(cls.recipe_class, sources)
+        refuse_code_from_files(recipe, origins)
+        return merged_rules(game, sources), recipe
 
     @classmethod
     @abstractmethod
-    def checked(cls, rules: Rules, recipe: Any, given: Given, sources: Sequence[Source], folder: Path) -> Self:
+    def checked(cls, rules: Rules, recipe: Any, sources: Sequence[Source], folder: Path) -> Self:
         """Find what the recipe names, or refuse it. The result's recipe may have been filled in from what was found."""
 
     @abstractmethod
@@ -95,9 +127,22 @@ class Learner(ABC):
         """What `--learner` calls the learner of this recipe."""
         return cls.kind
 
+    @classmethod
+    def flags_for(cls, name: str) -> list[str]:
+        """The words of `ballyhoo train` that ask for the learner of that name, beyond its settings."""
+        return []
+
+    @classmethod
+    def check_learns_alone(cls, sources: Sequence[Source]) -> None:
+        """Refuse settings under which it would not learn from its own play alone, as the benchmark demands."""
+        for key, help_given in cls.outside_help.items():
+            if any(source.sets(key) for source in sources):
+                raise InputError(f"An entry in the benchmark learns from its own play, without {help_given}.")
+
     @property
-    def name(self) -> str:
-        return self.name_in(self.recipe)
+    def users_code(self) -> Sequence[Callable[..., Any]]:
+        """The user's functions and classes that it runs."""
+        return ()
 
     @property
     def opponents(self) -> Sequence[AgentFactory]:
@@ -109,9 +154,12 @@ class Learner(ABC):
         """The opponent for its curve, if that is not the game's usual one."""
         return None
 
-    def fingerprints(self) -> dict[str, str | None]:
-        """Text that changes with each thing that the recipe only names, or None where a change cannot be told."""
-        return {}
+    def check_can_start(self) -> None:  # noqa: B027
+        """Refuse what this machine cannot do. It is not asked of a machine that only sends the work to a cluster."""
+
+    def doubts_on_resuming(self) -> list[str]:
+        """Sentences on why a resumed run may not end as an unbroken one would."""
+        return []
 
     def keep_inputs(self, folder: Path) -> None:  # noqa: B027
         """Copy into the run's folder whatever it must not lose."""

@@ -1,17 +1,23 @@
 """Learning curves across seeds, and their report."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.reports.charts import Lines
+from ballyhoo.evaluation.reports.log_curves import Panels
 from ballyhoo.evaluation.reports.page import Page, Section
 from ballyhoo.evaluation.stats.seeds import REGRET, Figures, across_seeds
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate, across
+
+# For each seed, a figure after each number of steps.
+SeedCurves = dict[int, dict[int, Estimate]]
+_MOST_LOGGED = 12
+_STEPS = "Training steps (millions)"
 
 
 def shared_steps(curves: Collection[dict[int, Estimate]]) -> list[int]:
@@ -27,24 +33,20 @@ class Curves:
     name: str
     rules: Rules
     measure: str
-    curves: dict[int, dict[int, Estimate]]
+    curves: SeedCurves
     #: The last evaluation of each run that has finished.
     finals: list[Figures]
     commands: list[str]
     software: list[str]
     #: The same runs' distance from perfect or expert play, where they logged it.
     regret: "Curves | None" = None
+    #: The figures that their learner logged, such as its losses, by name.
+    logged: dict[str, SeedCurves] = field(default_factory=dict)
 
     @property
     def mean(self) -> dict[int, Estimate]:
         """Across the seeds, with a t interval; or for one seed its own points, each with its interval over games."""
-        curves = list(self.curves.values())
-        if len(curves) == 1:
-            return curves[0]
-        steps = shared_steps(curves)
-        # A learner that is a function can yield at other steps for each seed.
-        means = np.array([np.interp(steps, list(curve), [it.mean for it in curve.values()]) for curve in curves])
-        return {step: across(column.tolist()).within(*self._range) for step, column in zip(steps, means.T, strict=True)}
+        return {steps: point.within(*self._range) for steps, point in _mean_curve(self.curves).items()}
 
     @property
     def _range(self) -> tuple[float, float]:
@@ -93,13 +95,28 @@ class Learning:
             Lines(
                 f"Learning {title}",
                 measure[0].upper() + measure[1:],
-                "Training steps (millions)",
+                _STEPS,
                 {group.name: _in_millions(group.mean) for group in groups},
                 groups[0].level,
                 {group.name: group.each_seed for group in groups if group.each_seed},
             )
             for (title, _, measure), groups in together.items()
         ]
+
+    def logged_sections(self) -> list[Section]:
+        """A section with a small chart of each figure that the learners logged, or none if they logged nothing."""
+        names = list(dict.fromkeys(name for group in self.groups for name in group.logged))
+        panels = []
+        for name in names[:_MOST_LOGGED]:
+            series = {
+                it.name: _in_millions(_mean_curve(it.logged[name])) if name in it.logged else {} for it in self.groups
+            }
+            panels.append(Lines(name, name, _STEPS, series))
+        text = "Each is the latest value at a point of the curve, as a mean across seeds."
+        if len(names) > _MOST_LOGGED:
+            text += f" These are the first {_MOST_LOGGED} of {len(names)}. Each run's metrics.csv has them all."
+        chart = Panels("Logged figures", "", panels, heading="figure")
+        return [Section("What the learner logged", text, charts=[chart])] if panels else []
 
     def table(self) -> Table:
         """Each set's last point, and its evaluation if its runs have finished."""
@@ -132,6 +149,7 @@ class Learning:
             "With one seed, the interval is over that point's games."
         )
         sections = [Section("During training", text, charts=self.charts()), Section("At the end", table=self.table())]
+        sections += self.logged_sections()
         return Page(
             "Learning curves",
             self.finding,
@@ -141,6 +159,16 @@ class Learning:
             [command for group in self.groups for command in group.commands],
             made_with=list(dict.fromkeys(line for group in self.groups for line in group.software)),
         )
+
+
+def _mean_curve(by_seed: SeedCurves) -> dict[int, Estimate]:
+    curves = list(by_seed.values())
+    if len(curves) == 1:
+        return curves[0]
+    steps = shared_steps(curves)
+    # A learner that is a function can yield at other steps for each seed.
+    means = np.array([np.interp(steps, list(curve), [it.mean for it in curve.values()]) for curve in curves])
+    return {step: across(column.tolist()) for step, column in zip(steps, means.T, strict=True)}
 
 
 def _in_millions(curve: dict[int, Any]) -> dict[float, Any]:

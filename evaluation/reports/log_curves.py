@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ballyhoo.evaluation.reports.charts import COLOURS, Chart
+from ballyhoo.evaluation.reports.charts import COLOURS, Chart, Lines, label
 from ballyhoo.evaluation.stats.tables import Cell, Table, Worded
 from ballyhoo.evaluation.stats.tally import Estimate
 
@@ -33,15 +33,9 @@ class LogCurves(Chart):
     level_name: str
 
     def draw(self, axes: Axes) -> dict[str, object]:
-        legend = self.draw_lines(axes)
-        axes.set(xlabel=self.scale, ylabel=self.axis)
-        return legend
-
-    def draw_lines(self, axes: Axes) -> dict[str, object]:
-        """Draw the whole chart, except the names of the axes."""
         from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-        axes.set(xscale="log", yscale="log")
+        axes.set(xscale="log", yscale="log", xlabel=self.scale, ylabel=self.axis)
         # A log axis has no 0, so perfect play is drawn at a thousandth of the level.
         floor, legend, bands = self.level / 1000, dict[str, object](), []
         for place, (name, points) in enumerate(self.series.items()):
@@ -77,9 +71,10 @@ class LogCurves(Chart):
 
 @dataclass(frozen=True)
 class Panels(Chart):
-    """Small charts of the same series against the same cost, each under its own title."""
+    """Small charts of the same series against the same cost, each under its own title, which is a `heading`."""
 
-    panels: Sequence[LogCurves]
+    panels: Sequence[LogCurves | Lines]
+    heading: str = "task"
 
     def _shape(self, narrow: bool) -> tuple[int, int]:
         columns = min(len(self.panels), 2 if narrow or len(self.panels) == 4 else 3)
@@ -96,19 +91,17 @@ class Panels(Chart):
         rows, columns = self._shape(narrow)
         for place, panel in enumerate(self.panels):
             axes = figure.add_subplot(rows, columns, place + 1)
-            legend = panel.draw_lines(axes)
-            axes.set_title(panel.title, fontsize=9.5)
+            legend |= panel.draw(axes)
+            axes.set_title(label(panel.title, 30), fontsize=9.5)
             axes.tick_params(labelsize=8)
-            if place % columns == 0:
-                axes.set_ylabel(self.axis)
-            if place + columns >= len(self.panels):
-                axes.set_xlabel(panel.scale)
+            is_at_left, is_at_bottom = place % columns == 0, place + columns >= len(self.panels)
+            axes.set(ylabel=self.axis if is_at_left else "", xlabel=panel.scale if is_at_bottom else "")
         return legend
 
     def table(self) -> Table:
         first = self.panels[0].table()
         rows = [[panel.title, *row] for panel in self.panels for row in panel.table().rows]
-        return Table(["task", *first.headings], rows, left=2, digits=first.digits)
+        return Table([self.heading, *first.headings], rows, left=2, digits=first.digits)
 
 
 def _short(value: float) -> str:

@@ -13,7 +13,7 @@ from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.experiments.benchmark.charts import curve_sections
-from ballyhoo.experiments.benchmark.protocol import LEVEL, OVERRUN, SEEDS
+from ballyhoo.experiments.benchmark.protocol import LEVEL, OVERRUN, PROTOCOL
 from ballyhoo.experiments.benchmark.results import Results
 from ballyhoo.experiments.benchmark.summary import RELATIVE_REGRET, mismatch
 
@@ -27,10 +27,10 @@ class Difference:
 
     Attributes:
         first: The first one's regret, or overall its relative regret.
-        second: The second one's.
+        second: The second one's regret.
         difference: The first less the second, so it is below 0 where the first is better.
         probability_of_improvement: The chance that a run of the first has less regret than a run of the second.
-        decisions_to_pass: Those that each needed to pass `heuristic`, or None if it did not.
+        decisions_to_pass: The decisions that each needed to pass `heuristic`, or None if it did not.
     """
 
     first: Estimate
@@ -60,7 +60,7 @@ class Comparison(Shown):
 
     Attributes:
         first: The results of the first.
-        second: Those of the second.
+        second: The results of the second.
         caveats: What a reader must know of either, such as that it is unofficial.
     """
 
@@ -101,10 +101,8 @@ class Comparison(Shown):
         for name, one in self.first.tasks.items():
             other = self.second.tasks[name]
             difference = (mean_of(one.finals) - mean_of(other.finals)).estimate()
-            chance, passing = (
-                chance_of_less([(one.finals, other.finals)]),
-                (one.decisions_to_pass, other.decisions_to_pass),
-            )
+            chance = chance_of_less([(one.finals, other.finals)])
+            passing = one.decisions_to_pass, other.decisions_to_pass
             found[name] = Difference(one.regret, other.regret, difference, chance, passing)
         return found
 
@@ -114,10 +112,13 @@ class Comparison(Shown):
         first, second = self.first, self.second
         gap = self._log_ratio.estimate()
         middle = exp((first.log_relative_regret().value + second.log_relative_regret().value) / 2)
-        ends = (
-            2 * middle * sinh(max(min(end, 100), -100) / 2) if isfinite(end) else end for end in (gap.low, gap.high)
-        )
-        difference = Estimate(first.relative_regret.mean - second.relative_regret.mean, next(ends), next(ends))
+
+        def as_difference(log_ratio: float) -> float:
+            """Between two figures with that ratio, whose geometric mean is `middle`."""
+            return 2 * middle * sinh(max(min(log_ratio, 100), -100) / 2) if isfinite(log_ratio) else log_ratio
+
+        mean = first.relative_regret.mean - second.relative_regret.mean
+        difference = Estimate(mean, as_difference(gap.low), as_difference(gap.high))
         chance = chance_of_less([(task.finals, second.tasks[name].finals) for name, task in first.tasks.items()])
         passing = first.decisions_to_pass, second.decisions_to_pass
         return Difference(first.relative_regret, second.relative_regret, difference, chance, passing)
@@ -133,7 +134,7 @@ class Comparison(Shown):
         if self.better:
             return None
         if not isfinite(self._log_ratio.variance):
-            return len(SEEDS)
+            return len(PROTOCOL.seeds)
         return seeds_to_tell(max(abs(self._log_ratio.value), _LEAST_GAP), self._log_ratio, self._seeds)
 
     @property
@@ -166,16 +167,12 @@ class Comparison(Shown):
     @property
     def sample(self) -> str:
         """The budget and the seeds, in words."""
-        seeds = (len(next(iter(it.tasks.values())).curves) for it in (self.first, self.second))
+        first, second = (len(next(iter(it.tasks.values())).curves) for it in (self.first, self.second))
         runs = f"{self.first.steps:,} decisions a run"
-        return f"{counted(len(self.first.tasks), 'task')}, {runs}, {next(seeds)} and {next(seeds)} seeds"
+        return f"{counted(len(self.first.tasks), 'task')}, {runs}, {first} and {second} seeds"
 
     def table(self) -> Table:
-        """The figures, with their notes.
-
-        Returns:
-            A row for each task, and one for all of them.
-        """
+        """A row for each task, and one for all of them."""
         labelled = {f"{name} ({self.first.tasks[name].unit})": it for name, it in self.tasks.items()}
         rows: list[list[Cell]] = [
             [label, it.first, it.second, it.difference, it.probability_of_improvement, *_passing(it)]
@@ -192,20 +189,12 @@ class Comparison(Shown):
         return Table(["task", "A", "B", "A - B", "P(A better)", *passing], rows, digits=4, notes=notes)
 
     def blocks(self) -> list[str | Table]:
-        """All of it for a reader.
-
-        Returns:
-            Paragraphs and tables, in order. The last is the answer.
-        """
+        """Paragraphs and tables for a reader, in order. The last is the answer."""
         table, head = self.table(), f"{self.first.learner} against {self.second.learner}: {self.sample}."
         return [head, replace(table, notes=()), "\n".join(table.notes), self.finding]
 
     def page(self) -> Page:
-        """What `ballyhoo.report` writes.
-
-        Returns:
-            The table, the ratio on each task, and the curves.
-        """
+        """The table, the ratio on each task, and the curves."""
         first, second = self.first, self.second
         ratios = {
             name: (task.log_relative_regret(first.steps) - second.tasks[name].log_relative_regret(first.steps))
@@ -232,11 +221,7 @@ class Comparison(Shown):
         )
 
     def to_json(self) -> dict[str, Any]:
-        """As `compare --json` prints it.
-
-        Returns:
-            Plain values.
-        """
+        """What `compare --json` prints."""
         return {
             "first": self.first.learner,
             "second": self.second.learner,

@@ -1,73 +1,111 @@
-"""Results from run folders: those of a benchmark, or a folder of seeds."""
+"""One learner's results, from the table of its runs: those of a benchmark, or of any other folder."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ballyhoo.agents.naming.builtin import baselines, builtin, usual_opponent
-from ballyhoo.agents.naming.names import agent_factory
+from ballyhoo.agents.naming.names import agent_factory, sampling
 from ballyhoo.core.errors import InputError
+from ballyhoo.core.options import settings_text
 from ballyhoo.core.versions import software
+from ballyhoo.core.wording import listed
 from ballyhoo.envs.catalog import game_id
+from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.regret import RegretSample, usual_sample
 from ballyhoo.evaluation.stats.tally import Estimate
-from ballyhoo.experiments.benchmark import protocol
+from ballyhoo.experiments.benchmark.protocol import LEVEL, PROTOCOL, WEAK
 from ballyhoo.experiments.benchmark.results import Point, Results, TaskResults
-from ballyhoo.solvers.yardsticks import Yardsticks
-from ballyhoo.training.run.curve import Schedule
-from ballyhoo.training.run.folder import INCIDENTAL, NAMES_OF_CODE, Run, seeds_command
+from ballyhoo.experiments.runs.table import Seeds, by_settings, cost_json, taught
+from ballyhoo.training.run.folder import Run
+from ballyhoo.training.run.metrics import decisions_in
+from ballyhoo.training.run.origin import how_to_go_on
+from ballyhoo.training.run.schedule import Schedule
+
+_SETS_NAMED = 3
 
 
-def logged_points(run: Run, marks: Sequence[int]) -> list[Point]:
-    """The regrets in its metrics, each under the last mark that it had passed."""
-    points = {}
-    for row in run.read_metrics():
-        if "regret_low" in row and (passed := [mark for mark in marks if mark <= row["steps"]]):
-            regret = Estimate(row["regret"], row["regret_low"], row["regret_high"])
-            costs = row.get("decisions", row["steps"]), row.get("imagined", 0), row["cpu_seconds"]
-            points[passed[-1]] = Point(passed[-1], *costs, regret)
-    return list(points.values())
+def results_of(label: str, sets: Sequence[Seeds], version: int | None = None, command: str = "") -> Results:
+    """Finished runs with one budget. Each set of seeds is a task."""
+    runs = [run for seeds in sets for run in seeds.runs]
+    tasks = {_task_name(seeds.runs[0].rules): _task_results(seeds.runs) for seeds in sets}
+    made_with = {
+        "software": " and ".join(dict.fromkeys(software(run.description().versions) for run in runs)),
+        "command": command or " && ".join(command for seeds in sets for command in seeds.commands),
+    }
+    arguments = {role: known.arguments for role, known in runs[0].spec.inputs.items() if known.arguments}
+    return Results(label, runs[0].recipe.steps, version, tasks, made_with, cost_json(runs)["draws_moves"], arguments)
 
 
-def baseline_regrets(sample: RegretSample) -> dict[str, Estimate]:
-    """Those of `heuristic` and `greedy`. In a game with no `heuristic`, its usual opponent stands in."""
+def results_in(folder: Path, runs: Sequence[Run]) -> Results:
+    """The runs of any folder, if they are one learner's: one setting for each set of rules, and one budget."""
+    for run in runs:
+        if not run.finished:
+            raise InputError(f"{run.folder} is not finished. {how_to_go_on(run.spec, run.folder)}")
+    sets = by_settings(runs)
+    learners = {(run.origin.name, run.spec.input_names.get("learner"), run.spec.kind, run.recipe.steps) for run in runs}
+    if len(learners) > 1 or len({run.rules for run in runs}) < len(sets):
+        labels = [seeds.label for seeds in sets[:_SETS_NAMED]] + (["more"] if len(sets) > _SETS_NAMED else [])
+        raise InputError(
+            f"{folder} has runs with different settings ({listed(labels)}), so they are not one result. Give each "
+            f"setting a folder of its own, or see them side by side: ballyhoo report {folder}"
+        )
+    return results_of(taught(runs[0].origin.name or folder, runs[0]), sets)
+
+
+def _task_name(rules: Rules) -> str:
+    if names := [name for name, task in PROTOCOL.tasks.items() if task.rules == rules]:
+        return names[0]
+    return " ".join([game_id(rules), settings_text(rules.changed())]).strip()
+
+
+def _task_results(runs: Sequence[Run]) -> TaskResults:
+    rules, recipe, schedule = runs[0].rules, runs[0].recipe, runs[0].spec.schedule
+    sample = schedule.sample if schedule else usual_sample(rules, 0, may_solve=True)
+    if sample is None:
+        raise InputError(
+            f"Nothing can value the moves of {rules.summary()}, so {runs[0].folder} has no regret to compare. "
+            "`ballyhoo tournament` compares agents without one."
+        )
+    conditions = rules.to_dict(changed_only=True) | {"yardstick": sample.yardstick.identity}
+    if schedule:
+        marks = list(schedule.regret_marks)
+        conditions |= {"games": sample.games, "deals": sample.deals}
+    else:
+        usual = Schedule.even(recipe.total_steps, sample).regret_marks[:-1]
+        marks = sorted({mark for mark in usual if mark < recipe.steps} | {recipe.steps})
+    return TaskResults(conditions, _baseline_regrets(sample), {run.seed: _curve(run, marks, sample) for run in runs})
+
+
+def _baseline_regrets(sample: RegretSample) -> dict[str, Estimate]:
+    """The regrets of `heuristic` and `greedy`. In a game with no `heuristic`, its usual opponent stands in."""
     rules = sample.rules
-    names = {protocol.LEVEL: usual_opponent(rules)} | {it: it for it in baselines(rules) if it == protocol.WEAK}
+    names = {LEVEL: usual_opponent(rules)} | ({WEAK: WEAK} if WEAK in baselines(rules) else {})
     return {role: sample.measure(builtin(name, rules)).per_game for role, name in names.items()}
 
 
-def results_of_seeds(folder: Path, runs: Sequence[Run]) -> Results:
-    """Finished runs that differ only in their seeds, as one task. A regret that a run lacks is measured now."""
-    rules, recipe = runs[0].rules, runs[0].recipe
-    for run in runs:
-        if not run.finished:
-            raise InputError(f"{run.folder} is not finished. {run.how_to_go_on(folder)}")
-        settings = (each.recipe.model_dump(exclude=INCIDENTAL | NAMES_OF_CODE) for each in (run, runs[0]))
-        if run.rules != rules or next(settings) != next(settings):
-            raise InputError(f"{run.folder} has other settings than {runs[0].folder}, so they are not one result.")
-    yardstick, sample = Yardsticks(rules).rewarded, usual_sample(rules, 0, may_solve=True)
-    assert sample
-    marks = [*Schedule.even(recipe.total_steps, sample).regret_marks[:-1], recipe.steps]
-    curves = {
-        run.seed: _whole_curve(run, sorted(it for it in set(marks) if it <= recipe.steps), sample) for run in runs
-    }
-    conditions = rules.to_dict(changed_only=True) | {"yardstick": yardstick.identity}
-    name = next((task.name for task in protocol.TASKS.values() if task.rules == rules), game_id(rules))
-    made_with = {"software": software(runs[0].read_versions()), "command": " && ".join(seeds_command(runs))}
-    task = TaskResults(conditions, baseline_regrets(sample), curves)
-    return Results(runs[0].labelled(folder), recipe.steps, None, {name: task}, made_with)
+def _curve(run: Run, marks: Sequence[int], sample: RegretSample) -> list[Point]:
+    """The regrets in its metrics, each under the last mark that it had passed. A last one that it lacks is measured."""
+    points, rows = {}, run.read_metrics()
+    for row in rows:
+        if "regret_low" in row and (passed := [mark for mark in marks if mark <= row["steps"]]):
+            points[passed[-1]] = _point(passed[-1], row, Estimate(row["regret"], row["regret_low"], row["regret_high"]))
+    if not rows or rows[-1]["steps"] < marks[-1]:
+        raise InputError(f"{run.folder} has lost its curve. Move it away, and it will be trained again.")
+    if "regret_low" not in rows[-1]:
+        points[marks[-1]] = _point(marks[-1], rows[-1], _measured_now(run, sample))
+    return list(points.values())
 
 
-def _whole_curve(run: Run, marks: Sequence[int], sample: RegretSample) -> list[Point]:
-    points, last = logged_points(run, marks), run.read_metrics()[-1]
-    if "regret_low" in last:
-        return points
+def _measured_now(run: Run, sample: RegretSample) -> Estimate:
     if not run.policy_path.exists():
         raise InputError(
             f"{run.folder} has no regret, and no stored agent to measure. Run `ballyhoo solve` for its rules, "
             "and train it again."
         )
-    regret = replace(sample, seed=run.seed).measure(agent_factory(run.folder, run.rules)).per_game
-    seconds = last.get("cpu_seconds", last["seconds"])
-    final = Point(marks[-1], last.get("decisions", last["steps"]), last.get("imagined", 0), seconds, regret)
-    return [*(point for point in points if point.mark < final.mark), final]
+    agent = agent_factory(run.folder, run.rules)
+    return replace(sample, seed=run.seed).measure(sampling(agent) if run.description().draws_moves else agent).per_game
+
+
+def _point(mark: int, row: dict[str, float], regret: Estimate) -> Point:
+    return Point(mark, decisions_in(row), row.get("imagined", 0), row.get("cpu_seconds", row["seconds"]), regret)

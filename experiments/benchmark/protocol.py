@@ -1,81 +1,84 @@
-"""Version 1 of the benchmark. Nothing here may change: another protocol is another version."""
+"""The benchmark's protocol, as a value. Nothing in a version may change: another protocol is another version."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ballyhoo.configs.config_file import preset_source
-from ballyhoo.configs.settings import resolve_rules
+from ballyhoo.envs.catalog import rules_from_dict
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.regret import RegretSample
+from ballyhoo.training.run.schedule import Schedule
 
-VERSION = 1
-STEPS = 4_000_000
-FIRST_MARK = 125_000
-SEEDS = (0, 1, 2, 3, 4)
-# A run may finish its last rollout, and so pass the budget by this share of it.
-OVERRUN = 0.05
 # The agent whose regret is 1 on the relative scale, and a weaker one that is shown beside it.
 LEVEL, WEAK = "heuristic", "greedy"
 # A geometric mean cannot take a 0, so no relative regret counts as less than this.
 LEAST_RELATIVE_REGRET = 0.001
+# A run may finish its last rollout, and so pass the budget by this share of it.
+OVERRUN = 0.05
 
 
 @dataclass(frozen=True)
 class BenchmarkTask:
-    """A preset's rules, and the games on which every learner and seed is measured.
+    """Some rules to learn, and how many games measure every learner and seed under them.
 
     Attributes:
-        options: How those rules differ from the game's defaults.
+        options: How the rules differ from the defaults of version 0 of the game.
         yardstick: `exact`, or the checksum of the expert that values the moves.
         deals: The size of the fixed set of deals, where each hand must be solved.
     """
 
-    name: str
     game: str
-    preset: str
-    options: dict[str, Any]
+    options: Mapping[str, Any]
     yardstick: str
     games: int
     deals: int | None = None
 
     @property
     def rules(self) -> Rules:
-        return resolve_rules(self.game, [preset_source(self.game, self.preset)])
+        return rules_from_dict(self.conditions)
 
     @property
-    def sample(self) -> RegretSample:
-        """No command that takes a seed plays these games."""
-        return RegretSample(self.rules, self.games, derive_seed(VERSION, "benchmark") % 2**62, self.deals)
-
     def conditions(self) -> dict[str, Any]:
-        """All that its figures depend on, as this Ballyhoo has it."""
-        return (
-            self.frozen_conditions()
-            | self.rules.to_dict(changed_only=True)
-            | {"yardstick": self.sample.yardstick.identity}
-        )
-
-    def frozen_conditions(self) -> dict[str, Any]:
-        """The same, as the version froze it."""
+        """All that its figures depend on."""
         sample = {"games": self.games, "deals": self.deals}
-        return {"game": self.game, "version": 0, "rules": self.options, "yardstick": self.yardstick, **sample}
+        return {"game": self.game, "version": 0, "rules": dict(self.options), "yardstick": self.yardstick, **sample}
 
 
-_ALL = (
-    BenchmarkTask("circus-divas", "circus-divas", "default", {}, "exact", 2400),
-    BenchmarkTask("big-top", "circus-divas", "big-top", {"dice_sets": 2}, "2871534658", 1200),
-    BenchmarkTask(
-        "solitaire", "step-right-up", "solitaire", {"players": 1, "reward": "coins"}, "exact", 2000, deals=200
-    ),
-    BenchmarkTask("step-right-up", "step-right-up", "default", {}, "4134414283", 1200),
-    BenchmarkTask("boomtown", "step-right-up", "boomtown", {"hire_prices": [1, 2, 3, 4, 5]}, "875679740", 1200),
-    BenchmarkTask("four-players", "step-right-up", "four-players", {"players": 4}, "131602041", 1200),
+@dataclass(frozen=True)
+class Protocol:
+    """One version of the benchmark.
+
+    Attributes:
+        steps: The budget of a run, in decisions.
+        first_mark: The decisions after which a run is first measured.
+    """
+
+    version: int
+    steps: int
+    first_mark: int
+    seeds: tuple[int, ...]
+    tasks: Mapping[str, BenchmarkTask]
+
+    def schedule(self, task: BenchmarkTask, steps: int) -> Schedule:
+        """A run is measured at each doubling and at its end, on games that no command which takes a seed plays."""
+        doublings = (self.first_mark * 2**power for power in range(steps.bit_length()))
+        marks = [*(mark for mark in doublings if mark < steps), steps]
+        seed = derive_seed(self.version, "benchmark") % 2**62
+        return Schedule(marks, marks, RegretSample(task.rules, task.games, seed, task.deals))
+
+
+PROTOCOL = Protocol(
+    version=1,
+    steps=4_000_000,
+    first_mark=125_000,
+    seeds=(0, 1, 2, 3, 4),
+    tasks={
+        "circus-divas": BenchmarkTask("circus-divas", {}, "exact", 2400),
+        "big-top": BenchmarkTask("circus-divas", {"dice_sets": 2}, "2871534658", 1200),
+        "solitaire": BenchmarkTask("step-right-up", {"players": 1, "reward": "coins"}, "exact", 2000, deals=200),
+        "step-right-up": BenchmarkTask("step-right-up", {}, "4134414283", 1200),
+        "boomtown": BenchmarkTask("step-right-up", {"hire_prices": [1, 2, 3, 4, 5]}, "875679740", 1200),
+        "four-players": BenchmarkTask("step-right-up", {"players": 4}, "131602041", 1200),
+    },
 )
-TASKS = {task.name: task for task in _ALL}
-
-
-def marks(steps: int) -> list[int]:
-    """Where a run of that many decisions is measured: at each doubling, and at its end."""
-    doublings = (FIRST_MARK * 2**power for power in range(steps.bit_length()))
-    return [*(mark for mark in doublings if mark < steps), steps]

@@ -1,7 +1,7 @@
 """What a learner achieved on some tasks, and the file that keeps it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,7 @@ from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.stats.differences import Uncertain, average, log_mean_of, mean_of
 from ballyhoo.evaluation.stats.seeds import estimate_from_json
 from ballyhoo.evaluation.stats.tally import Estimate
-from ballyhoo.experiments.benchmark import protocol
-from ballyhoo.training.function.learner import REFERENCE_LEARNERS
+from ballyhoo.experiments.benchmark.protocol import LEAST_RELATIVE_REGRET, LEVEL, OVERRUN, PROTOCOL
 
 FORMAT = 1
 RESULTS_FILE = "benchmark.json"
@@ -30,8 +29,8 @@ class Point:
 
     Attributes:
         mark: The number of decisions at which it was due.
-        decisions: Those that the learner had really made.
-        imagined: Those that it had made in imagined games.
+        decisions: The decisions that the learner had really made.
+        imagined: The decisions that it had made in imagined games.
         cpu_seconds: Its processor time, without the measuring.
         regret: With its interval over the games.
     """
@@ -69,7 +68,7 @@ class TaskResults:
     @property
     def level(self) -> float:
         """The regret that counts as 1."""
-        return self.baselines[protocol.LEVEL].mean
+        return self.baselines[LEVEL].mean
 
     @property
     def finals(self) -> list[Estimate]:
@@ -78,12 +77,12 @@ class TaskResults:
 
     @property
     def regret(self) -> Estimate:
-        """The mean of those, with its interval across the seeds."""
+        """The mean of the seeds' last regrets, with its interval across the seeds."""
         return mean_of(self.finals).estimate().within(0)
 
     @property
     def marks(self) -> list[int]:
-        """Those that every seed has a point for."""
+        """The marks at which every seed was measured."""
         return sorted(set.intersection(*({point.mark for point in curve} for curve in self.curves.values())))
 
     def at(self, mark: int) -> list[Point]:
@@ -100,12 +99,12 @@ class TaskResults:
     def log_relative_regret(self, mark: int) -> Uncertain:
         """The logarithm of the mean regret over `level`."""
         level = max(self.level, 1e-12)
-        regrets = log_mean_of([point.regret for point in self.at(mark)], protocol.LEAST_RELATIVE_REGRET * level)
+        regrets = log_mean_of([point.regret for point in self.at(mark)], LEAST_RELATIVE_REGRET * level)
         return regrets - Uncertain(float(np.log(level)), ())
 
     @property
     def decisions_to_pass(self) -> int | None:
-        """Those at the first point from which the mean regret stays below `level`, if there is one."""
+        """The decisions at the first point from which the mean regret stays below `level`, if there is one."""
         return _passing(self.mean_curve(), self.level)
 
     def to_json(self) -> dict[str, Any]:
@@ -128,8 +127,8 @@ class TaskResults:
     @classmethod
     def from_json(cls, document: dict[str, Any]) -> "TaskResults":
         def point(it: dict[str, Any]) -> Point:
-            costs = (float(it[key]) for key in ("decisions", "imagined", "cpu_seconds"))
-            return Point(int(it["mark"]), next(costs), next(costs), next(costs), _regret_in(it))
+            decisions, imagined, seconds = (float(it[key]) for key in ("decisions", "imagined", "cpu_seconds"))
+            return Point(int(it["mark"]), decisions, imagined, seconds, _regret_in(it))
 
         seeds_and_curves = zip(document["seeds"], document["curves"], strict=True)
         curves = {int(seed): [point(it) for it in curve] for seed, curve in seeds_and_curves}
@@ -142,10 +141,12 @@ class Results:
     """A learner's runs on some tasks, all with one budget.
 
     Attributes:
-        learner: Its name, with any settings that it was given.
+        learner: Its label: the user's `name`, or else its own with any settings that it was given.
         steps: The budget, in decisions.
-        version: That of the benchmark, or None for a folder of seeds.
+        version: The benchmark's version, or None for any other folder of runs.
         made_with: The software, and the command.
+        draws_moves: Whether its agent was measured as it draws its moves.
+        arguments: For each of the user's functions and classes, by its role, all that it was called with.
     """
 
     learner: str
@@ -153,30 +154,32 @@ class Results:
     version: int | None
     tasks: Mapping[str, TaskResults]
     made_with: Mapping[str, str] = field(default_factory=dict)
+    draws_moves: bool = False
+    arguments: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def departures(self) -> list[str]:
         """How it differs from the protocol. An official result has none."""
         found = []
-        if self.version != protocol.VERSION:
-            return [f"it is not of version {protocol.VERSION} of the benchmark"]
-        if self.tasks.keys() != protocol.TASKS.keys():
-            found.append(f"it has {len(self.tasks)} of the {len(protocol.TASKS)} tasks")
-        if any(tuple(sorted(task.curves)) != protocol.SEEDS for task in self.tasks.values()):
-            found.append(f"its seeds are not {protocol.SEEDS[0]} to {protocol.SEEDS[-1]}")
-        if self.steps != protocol.STEPS:
-            found.append(f"its budget is {self.steps:,} decisions, not {protocol.STEPS:,}")
+        if self.version != PROTOCOL.version:
+            return [f"it is not of version {PROTOCOL.version} of the benchmark"]
+        if self.tasks.keys() != PROTOCOL.tasks.keys():
+            found.append(f"it has {len(self.tasks)} of the {len(PROTOCOL.tasks)} tasks")
+        if any(tuple(sorted(task.curves)) != PROTOCOL.seeds for task in self.tasks.values()):
+            found.append(f"its seeds are not {PROTOCOL.seeds[0]} to {PROTOCOL.seeds[-1]}")
+        if self.steps != PROTOCOL.steps:
+            found.append(f"its budget is {self.steps:,} decisions, not {PROTOCOL.steps:,}")
         most = max(curve[-1].decisions for task in self.tasks.values() for curve in task.curves.values())
-        if most > self.steps * (1 + protocol.OVERRUN):
+        if most > self.steps * (1 + OVERRUN):
             found.append(f"a run made {most:,.0f} decisions, well past its budget")
         for name, task in self.tasks.items():
-            if name not in protocol.TASKS or task.conditions != protocol.TASKS[name].frozen_conditions():
+            if name not in PROTOCOL.tasks or task.conditions != PROTOCOL.tasks[name].conditions:
                 found.append(f"the rules or the yardstick of {name} are not the version's")
         return found
 
     @property
     def decisions(self) -> int:
-        """Those that a run really made, on average."""
+        """The decisions that a run really made, on average."""
         return round(np.mean([curve[-1].decisions for task in self.tasks.values() for curve in task.curves.values()]))
 
     @property
@@ -185,13 +188,15 @@ class Results:
         found = []
         if self.version is not None and self.departures:
             found.append(f"{self.learner} is unofficial: {'; '.join(self.departures)}.")
-        if abs(self.decisions - self.steps) > self.steps * protocol.OVERRUN:
+        if abs(self.decisions - self.steps) > self.steps * OVERRUN:
             found.append(f"{self.learner} really made {self.decisions:,} decisions a run, not {self.steps:,}.")
+        if self.draws_moves:
+            found.append(f"The agents of {self.learner} draw their moves, and were measured so.")
         return found
 
     def only(self, names: Sequence[str]) -> "Results":
         """These tasks alone."""
-        return Results(self.learner, self.steps, self.version, {it: self.tasks[it] for it in names}, self.made_with)
+        return replace(self, tasks={name: self.tasks[name] for name in names})
 
     def log_relative_regret(self, mark: int | None = None) -> Uncertain:
         """The logarithm of the geometric mean over the tasks, at a mark or at the end."""
@@ -214,7 +219,7 @@ class Results:
 
     @property
     def decisions_to_pass(self) -> int | None:
-        """Those at the first point from which the relative regret stays below 1, if there is one."""
+        """The decisions at the first point from which the relative regret stays below 1, if there is one."""
         return _passing(self.mean_curve(), 1)
 
     def to_json(self) -> dict[str, Any]:
@@ -226,6 +231,8 @@ class Results:
             "unofficial_because": self.departures,
             "steps": self.steps,
             "decisions": self.decisions,
+            "draws_moves": self.draws_moves,
+            "arguments": dict(self.arguments),
             **self.relative_regret.to_json("relative_regret"),
             "decisions_to_pass_heuristic": self.decisions_to_pass,
             "tasks": {name: task.to_json() for name, task in self.tasks.items()},
@@ -241,9 +248,9 @@ class Results:
         try:
             tasks = {str(name): TaskResults.from_json(task) for name, task in document["tasks"].items()}
             made_with = {str(key): str(text) for key, text in document["made_with"].items()}
-            found = cls(
-                str(document["learner"]), int(document["steps"]), document["benchmark_version"], tasks, made_with
-            )
+            head = str(document["learner"]), int(document["steps"]), document["benchmark_version"]
+            draws_moves, arguments = document.get("draws_moves") is True, dict(document.get("arguments", {}))
+            found = cls(*head, tasks, made_with, draws_moves, arguments)
             found.to_json()
         except (KeyError, TypeError, ValueError, AttributeError, IndexError, StopIteration) as error:
             raise InputError(f"{source} is damaged ({brief(error)}). Run its benchmark again to rewrite it.") from None
@@ -252,9 +259,9 @@ class Results:
 
 @cache
 def published() -> dict[str, Results]:
-    """The reference learners' results on this version, by name."""
-    paths = {name: PUBLISHED / f"{name}.json" for name in REFERENCE_LEARNERS}
-    return {name: Results.load(path) for name, path in paths.items() if path.exists()}
+    """The reference learners' results on this version, by name, with the best first."""
+    found = {path.stem: Results.load(path) for path in PUBLISHED.glob("*.json")}
+    return dict(sorted(found.items(), key=lambda item: item[1].relative_regret.mean))
 
 
 def _regret_in(document: dict[str, Any]) -> Estimate:

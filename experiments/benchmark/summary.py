@@ -9,19 +9,23 @@ from typing import Any
 import numpy as np
 
 from ballyhoo.core.wording import counted, listed
+from ballyhoo.evaluation.reports.learning import Learning
 from ballyhoo.evaluation.reports.page import Page, Section
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Cell, Table, Worded
 from ballyhoo.evaluation.stats.tally import Estimate
-from ballyhoo.experiments.benchmark import protocol
 from ballyhoo.experiments.benchmark.charts import curve_sections
+from ballyhoo.experiments.benchmark.protocol import LEVEL, PROTOCOL, WEAK
 from ballyhoo.experiments.benchmark.results import Point, Results, TaskResults, published
+from ballyhoo.experiments.runs.curves import curves_of
+from ballyhoo.experiments.runs.table import Seeds
+from ballyhoo.training.run.folder import Run
 
 RELATIVE_REGRET = (
-    f"Relative regret is the geometric mean over the tasks of a learner's regret over {protocol.LEVEL}'s, so 1 is "
-    f"level with {protocol.LEVEL} and 0 is perfect."
+    f"Relative regret is the geometric mean over the tasks of a learner's regret over {LEVEL}'s, so 1 is "
+    f"level with {LEVEL} and 0 is perfect."
 )
-_PRESETS = "ppo uses each task's preset. Each other reference learner has one setting for all tasks."
+_PRESETS = "Only ppo has a preset for each task. Every other learner has one setting for all tasks."
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,10 +35,14 @@ class Benchmark(Shown):
     Attributes:
         results: Every seed's curve on every task.
         folder: Where its runs, its report and its tables are.
+        runs: Its runs, for the figures that the learner logged.
+        kept: How many of them had finished before.
     """
 
     results: Results
     folder: Path
+    runs: Sequence[Run] = ()
+    kept: int = 0
 
     @property
     def official(self) -> bool:
@@ -56,14 +64,15 @@ class Benchmark(Shown):
         """The figure across tasks, in a sentence or two."""
         results, figure = self.results, self.relative_regret
         verdict = {-1: "better than", 0: "within noise of", 1: "worse than"}[figure.side_of(1)]
-        verdict = f", which is {verdict} {protocol.LEVEL}" if figure.ci95 else ""
-        official = f"This is an official result of version {protocol.VERSION}."
-        status = [official] * self.official + results.caveats
+        verdict = f", which is {verdict} {LEVEL}" if figure.ci95 else ""
+        status = results.caveats
+        if self.official:
+            status.insert(0, f"This is an official result of version {PROTOCOL.version}.")
         return " ".join([f"{results.learner} has a relative regret of {figure.text()}{verdict}.", *status])
 
     @property
     def learners(self) -> list[Results]:
-        """Its own results, and those of the reference learners that were measured in the same way."""
+        """Its own results, and the results of the reference learners that were measured in the same way."""
         own = self.results
         others = [
             other.only(list(own.tasks))
@@ -80,22 +89,14 @@ class Benchmark(Shown):
         return f"{counted(len(self.results.tasks), 'task')}, {self.results.steps:,} decisions a run, {which}"
 
     def table(self) -> Table:
-        """The figures, with their notes.
-
-        Returns:
-            A row for each task and one for the relative regret, with a column for each learner and baseline.
-        """
+        """A row for each task and one for the relative regret, with a column for each learner and baseline."""
         table, notes = regret_table(self.learners), []
-        if len(self.learners) == 1 and self.results.steps != protocol.STEPS:
+        if len(self.learners) == 1 and self.results.steps != PROTOCOL.steps:
             notes.append("The reference learners are left out, since they had another budget.")
         return replace(table, notes=[*table.notes, *notes, *self.results.caveats])
 
     def curves(self) -> Table:
-        """The raw curves.
-
-        Returns:
-            A row for each point of each run. Its interval is over that point's games.
-        """
+        """A row for each point of each run. Its interval is over that point's games."""
         rows: list[list[Cell]] = [
             [self.results.learner, name, task.unit, seed, *_costs(it), it.regret, it.regret.mean / task.level]
             for name, task in self.results.tasks.items()
@@ -117,25 +118,20 @@ class Benchmark(Shown):
         }
 
     def blocks(self) -> list[str | Table]:
-        """All of it for a reader.
-
-        Returns:
-            Paragraphs and tables, in order.
-        """
-        head, table = f"The Ballyhoo benchmark, version {protocol.VERSION}: {self.sample}.", self.table()
+        """Paragraphs and tables for a reader, in order."""
+        head, table = f"The Ballyhoo benchmark, version {PROTOCOL.version}: {self.sample}.", self.table()
         notes = [f"Note: {note}" for note in table.notes if note not in self.results.caveats]
         return [head, replace(table, notes=()), *notes, self.finding]
 
     def page(self) -> Page:
-        """What `ballyhoo.report` writes.
-
-        Returns:
-            The table, and the curves against decisions and against processor time.
-        """
+        """The table, and the curves against decisions and against processor time."""
         learners, results = self.learners, self.results
         of_times = "The reference learners' times were taken on another machine." if len(learners) > 1 else ""
         sections = [Section("Regret at the end", table=self.table()), *curve_sections(learners, of_times)]
         sections.append(Section("What a run costs", table=cost_table(learners)))
+        tasks = results.tasks.items()
+        by_task = [Seeds(name, [run for run in self.runs if run.rules == task.rules]) for name, task in tasks]
+        sections += Learning([curves_of(seeds) for seeds in by_task if seeds.runs]).logged_sections()
         return Page(
             f"{results.learner} on the Ballyhoo benchmark",
             self.finding,
@@ -149,11 +145,7 @@ class Benchmark(Shown):
         )
 
     def to_json(self) -> dict[str, Any]:
-        """As `benchmark --json` prints it, and `benchmark.json` holds it.
-
-        Returns:
-            Plain values.
-        """
+        """What `benchmark --json` prints, and `benchmark.json` holds."""
         return self.results.to_json()
 
 
@@ -164,10 +156,7 @@ def _costs(point: Point) -> list[Cell]:
 def mismatch(one: Results, other: Results) -> str:
     """How the protocols of two results differ on the first one's tasks, or nothing if they do not."""
     if one.version != other.version:
-        kinds = (
-            "a folder of seeds" if it.version is None else f"benchmark version {it.version}" for it in (one, other)
-        )
-        return f"one is {next(kinds)}, and the other {next(kinds)}"
+        return f"one is {_kind_of(one)}, and the other {_kind_of(other)}"
     if one.steps != other.steps:
         return f"their budgets are {one.steps:,} and {other.steps:,} decisions"
     for name, task in one.tasks.items():
@@ -181,14 +170,18 @@ def mismatch(one: Results, other: Results) -> str:
     return ""
 
 
+def _kind_of(results: Results) -> str:
+    return "a folder of runs" if results.version is None else f"benchmark version {results.version}"
+
+
 def regret_table(learners: Sequence[Results]) -> Table:
     """Each learner's regret at the end, and that of the baselines on the same games."""
-    tasks, names = learners[0].tasks, (protocol.LEVEL, protocol.WEAK)
+    tasks, names = learners[0].tasks, (LEVEL, WEAK)
     rows: list[list[Cell]] = [
         [f"{name} ({task.unit})", *(it.tasks[name].regret for it in learners), *(task.baselines[it] for it in names)]
         for name, task in tasks.items()
     ]
-    weak = exp(np.mean([log(task.baselines[protocol.WEAK].mean / task.level) for task in tasks.values()]))
+    weak = exp(np.mean([log(task.baselines[WEAK].mean / task.level) for task in tasks.values()]))
     rows.append(["relative regret", *(it.relative_regret for it in learners), 1.0, weak])
     notes = [
         f"Regret is what an agent's moves give away in a game, so lower is better. {RELATIVE_REGRET}",
@@ -196,8 +189,7 @@ def regret_table(learners: Sequence[Results]) -> Table:
     ]
     if estimated := [name for name, task in tasks.items() if task.conditions["yardstick"] != "exact"]:
         notes.append(f"Moves are valued by an expert's estimate in {listed(estimated)}, and elsewhere exactly.")
-    if any(it.learner.split(" ")[0] == "ppo" for it in learners):
-        notes.append(_PRESETS)
+    notes.append(_PRESETS)
     for it in learners:
         if imagined := it.mean_curve()[-1].imagined:
             notes.append(f"{it.learner} also made {imagined:,.0f} decisions a run in imagined games.")
@@ -211,5 +203,5 @@ def cost_table(learners: Sequence[Results]) -> Table:
         last = it.mean_curve()[-1]
         costs: list[Cell] = [round(last.decisions), round(last.imagined), Worded.of(last.cpu_seconds, ".1f")]
         rows.append([it.learner, *costs, it.decisions_to_pass or "not reached"])
-    headings = ["learner", "decisions", "imagined", "processor seconds", f"decisions to pass {protocol.LEVEL}"]
+    headings = ["learner", "decisions", "imagined", "processor seconds", f"decisions to pass {LEVEL}"]
     return Table(headings, rows)

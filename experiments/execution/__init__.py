@@ -1,1 +1,1 @@
-"""Where tasks run: here, in local processes or on a Dask cluster."""
+"""Where calls run: here, in local processes or on a Dask cluster."""

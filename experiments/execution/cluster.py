@@ -1,4 +1,4 @@
-"""Run tasks on a Dask cluster. Tasks and results travel through it, so no disk is shared."""
+"""Run calls on a Dask cluster. Calls and results travel through it, so no disk is shared."""
 
 import asyncio
 import errno
@@ -15,13 +15,13 @@ from distributed.comm import connect
 from distributed.protocol.pickle import dumps
 
 from ballyhoo.core.errors import InputError, brief
-from ballyhoo.experiments.execution.processes import Task, pickled
+from ballyhoo.experiments.execution.processes import Call, pickled
 
 CONNECT_SECONDS = 4
 
 
 class Cluster:
-    """A connection to a scheduler. Dask itself runs a task again if its worker is lost."""
+    """A connection to a scheduler. Dask itself runs a call again if its worker is lost."""
 
     capacity = 1000
 
@@ -51,8 +51,8 @@ class Cluster:
         if not self._client.nthreads():
             warnings.warn(f"The scheduler at {address} has no workers yet. Waiting for one.", stacklevel=2)
 
-    def pickled(self, task: Task[Any]) -> bytes:
-        return pickled(task, dumps)
+    def pickled(self, call: Call[Any]) -> bytes:
+        return pickled(call, dumps)
 
     def submit(self, data: bytes) -> Future[Any]:
         self.check_connection()
@@ -74,7 +74,7 @@ class Cluster:
 
 
 def _checked_runner() -> Callable[..., Any]:
-    """A function that refuses a worker with another Ballyhoo, and then runs a pickled task, if it is given one.
+    """A function that refuses a worker with another Ballyhoo, and then runs a pickled call, if it is given one.
 
     Dask pickles a nested function by value, so this also works on a worker with an older Ballyhoo, or with none.
     """
@@ -85,10 +85,10 @@ def _checked_runner() -> Callable[..., Any]:
         except ImportError:
             return "none"
         try:
-            digest = import_module("ballyhoo.experiments.execution.code").code_digest()
+            code = import_module("ballyhoo.experiments.execution.code").code_identity()
         except ImportError:
-            digest = "unknown"
-        return f"{version} (code {digest})"
+            code = "unknown"
+        return f"{version} (code {code})"
 
     ours = installed()
 

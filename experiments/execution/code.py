@@ -1,4 +1,4 @@
-"""A digest of the installed Ballyhoo, which tells apart two programs that have the same version number."""
+"""An identity for the installed Ballyhoo, which tells apart two programs that have the same version number."""
 
 import hashlib
 from functools import cache
@@ -10,16 +10,16 @@ _SUFFIXES = (".py", ".safetensors")
 
 
 @cache
-def code_digest() -> str:
+def code_identity() -> str:
     """The same for a wheel and a checkout of the same code.
 
     It is read once, since a process goes on running the code that it has imported, whatever happens to the files.
     """
-    return digest_of(package_folders())
+    return identity_of_code(package_folders())
 
 
-def digest_of(folders: dict[str, Path]) -> str:
-    """A digest of the names and contents of the code in these folders, which are keyed by their packages' paths."""
+def identity_of_code(folders: dict[str, Path]) -> str:
+    """An identity for the names and contents of the code in these folders, which are keyed by their packages' paths."""
     files = {
         f"{package}/{path.relative_to(folder).as_posix()}": path
         for package, folder in folders.items()

@@ -1,4 +1,4 @@
-"""Tasks that travel to other processes, and the local processes that run them."""
+"""Calls that travel to other processes, and the local processes that run them."""
 
 import multiprocessing
 import multiprocessing.connection
@@ -18,13 +18,13 @@ from ballyhoo.core.interruption import uninterrupted
 from ballyhoo.core.threads import on_one_thread
 
 Value = TypeVar("Value")
-Task = Callable[[], Value]
+Call = Callable[[], Value]
 
 
-def pickled(task: Task[Any], dumps: Callable[[Any], bytes] = pickle.dumps) -> bytes:
-    """A task as bytes for another process. They are never written to disk."""
+def pickled(call: Call[Any], dumps: Callable[[Any], bytes] = pickle.dumps) -> bytes:
+    """A call as bytes for another process. They are never written to disk."""
     try:
-        return dumps(task)
+        return dumps(call)
     except (pickle.PicklingError, AttributeError, TypeError) as error:
         raise InputError(
             f"An agent or a learner cannot be sent to another process ({error}). "
@@ -33,20 +33,20 @@ def pickled(task: Task[Any], dumps: Callable[[Any], bytes] = pickle.dumps) -> by
 
 
 def run_pickled(data: bytes) -> Any:
-    """Run a task that `pickled` made."""
+    """Run a call that `pickled` made."""
     try:
-        task = pickle.loads(data)
+        call = pickle.loads(data)
     except (ImportError, AttributeError) as error:
         raise InputError(
             f"A worker cannot load an agent or a learner ({error}). Every worker must be able to import it."
         ) from None
-    return run_task(task)
+    return run_call(call)
 
 
-def run_task(task: Task[Value]) -> Value:
-    """Run a task on one thread. If a user's agent fails, the error gains a note of the line."""
+def run_call(call: Call[Value]) -> Value:
+    """Run a call on one thread. If a user's agent fails, the error gains a note of the line."""
     try:
-        return on_one_thread(task)
+        return on_one_thread(call)
     except Exception as error:
         blame(error)
         raise
@@ -61,21 +61,21 @@ class LocalProcesses:
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
-        self._latest_task: dict[ProcessPoolExecutor, Future[Any]] = {}
+        self._latest_call: dict[ProcessPoolExecutor, Future[Any]] = {}
         # Nothing is sent down this pipe. The workers stop when our end closes, as it also does if we are killed.
         self._workers_end, self._our_end = multiprocessing.Pipe(duplex=False)
 
-    def pickled(self, task: Task[Any]) -> bytes:
-        return pickled(task)
+    def pickled(self, call: Call[Any]) -> bytes:
+        return pickled(call)
 
     def submit(self, data: bytes) -> Future[Any]:
-        idle = [worker for worker, task in self._latest_task.items() if task.done()]
+        idle = [worker for worker, call in self._latest_call.items() if call.done()]
         for worker in idle:
             try:
                 return self._give(worker, data)
             except BrokenExecutor:
                 worker.shutdown()
-                del self._latest_task[worker]
+                del self._latest_call[worker]
         worker = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _set_up_worker, (self._workers_end,))
         with uninterrupted(), _ctrl_c_blocked():
             return self._give(worker, data)
@@ -84,17 +84,17 @@ class LocalProcesses:
         """There is none to lose: a dead worker is replaced."""
 
     def close(self) -> None:
-        """Tell all unfinished tasks to stop, and then wait while they save."""
-        if not all(task.done() for task in self._latest_task.values()):
+        """Tell all unfinished calls to stop, and then wait while they save."""
+        if not all(call.done() for call in self._latest_call.values()):
             self._our_end.close()
-        for worker in self._latest_task:
+        for worker in self._latest_call:
             worker.shutdown(cancel_futures=True)
         self._our_end.close()
         self._workers_end.close()
 
     def _give(self, worker: ProcessPoolExecutor, data: bytes) -> Future[Any]:
-        self._latest_task[worker] = worker.submit(run_pickled, data)
-        return self._latest_task[worker]
+        self._latest_call[worker] = worker.submit(run_pickled, data)
+        return self._latest_call[worker]
 
 
 @contextmanager

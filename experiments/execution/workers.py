@@ -1,4 +1,4 @@
-"""Run independent tasks here, in local processes or on a Dask cluster. The results are the same on all three."""
+"""Run independent calls here, in local processes or on a Dask cluster. The results are the same on all three."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
@@ -8,28 +8,28 @@ from typing import Any, NamedTuple, Protocol, Self
 
 from ballyhoo.core.errors import InputError, require_extra, whole_number
 from ballyhoo.core.threads import cores
-from ballyhoo.experiments.execution.processes import LocalProcesses, Task, Value, run_task
+from ballyhoo.experiments.execution.processes import Call, LocalProcesses, Value, run_call
 
 MAX_JOBS = 256
-# A task that takes its process down this often is the cause, and not a bystander.
+# A call that takes its process down this often is the cause, and not a bystander.
 ATTEMPTS = 3
 _DIED = (
-    f"A worker process died on the same task {ATTEMPTS} times. It may be out of memory; or, in a script, the call may "
+    f"A worker process died on the same work {ATTEMPTS} times. It may be out of memory; or, in a script, the call may "
     'need to be under `if __name__ == "__main__":`.'
 )
 
 
 class Executor(Protocol):
-    """Other processes that run tasks."""
+    """Other processes that run calls."""
 
-    #: How many tasks it takes at once.
+    #: How many calls it takes at once.
     capacity: int
 
-    def pickled(self, task: Task[Any]) -> bytes:
-        """The task as `submit` takes it, or an `InputError` if it cannot be sent."""
+    def pickled(self, call: Call[Any]) -> bytes:
+        """The call as `submit` takes it, or an `InputError` if it cannot be sent."""
 
     def submit(self, data: bytes) -> Future[Any]:
-        """Start a task."""
+        """Start a call."""
 
     def check_connection(self) -> None:
         """Raise if it can run nothing more."""
@@ -39,7 +39,7 @@ class Executor(Protocol):
 
 
 class _Attempt(NamedTuple):
-    """A task that has been submitted, and how often."""
+    """A call that has been submitted, and how often."""
 
     number: int
     data: bytes
@@ -47,7 +47,7 @@ class _Attempt(NamedTuple):
 
 
 class Workers:
-    """A context in which tasks run: in this process if `jobs` is 1, in `jobs` local ones, or at a Dask `scheduler`.
+    """A context in which calls run: in this process if `jobs` is 1, in `jobs` local ones, or at a Dask `scheduler`.
 
     With neither, there is a process for each core. Entering it fails within seconds if the scheduler does not answer.
     """
@@ -75,22 +75,22 @@ class Workers:
             self._executor.close()
         self._executor = None
 
-    def check_can_send(self, task: Task[Any]) -> None:
-        """Refuse a task that could not reach a worker, while no file has yet been written. Call it in the context."""
+    def check_can_send(self, call: Call[Any]) -> None:
+        """Refuse a call that could not reach a worker, while no file has yet been written. Call it in the context."""
         if self._executor is not None:
-            self._executor.pickled(task)
+            self._executor.pickled(call)
 
     def as_done(
-        self, tasks: Iterable[Task[Value]], waiting: Callable[[], object] = lambda: None
+        self, calls: Iterable[Call[Value]], waiting: Callable[[], object] = lambda: None
     ) -> Iterator[tuple[int, Value | Exception]]:
-        """Each task's number, with its result or what it raised. `waiting` is called after each idle second.
+        """Each call's number, with its result or what it raised. `waiting` is called after each idle second.
 
-        A task whose process is killed is run again.
+        A call whose process is killed is run again.
         """
-        executor, unstarted = self._executor, enumerate(tasks)
+        executor, unstarted = self._executor, enumerate(calls)
         if executor is None:
-            for number, task in unstarted:
-                yield number, _result_or_error(partial(run_task, task))
+            for number, call in unstarted:
+                yield number, _result_or_error(partial(run_call, call))
             return
         running: dict[Future[Value], _Attempt] = {}
 
@@ -98,8 +98,8 @@ class Workers:
             running[executor.submit(attempt.data)] = attempt
 
         while True:
-            for number, task in islice(unstarted, executor.capacity - len(running)):
-                start(_Attempt(number, executor.pickled(task), tries=1))
+            for number, call in islice(unstarted, executor.capacity - len(running)):
+                start(_Attempt(number, executor.pickled(call), tries=1))
             if not running:
                 return
             finished = wait(running, timeout=1, return_when=FIRST_COMPLETED).done
@@ -116,11 +116,11 @@ class Workers:
                 else:
                     yield attempt.number, ChildProcessError(_DIED)
 
-    def in_order(self, tasks: Iterable[Task[Value]]) -> Iterator[Value]:
-        """The results in the order of the tasks, so that sums of floats come out the same. A failure is raised."""
+    def in_order(self, calls: Iterable[Call[Value]]) -> Iterator[Value]:
+        """The results in the order of the calls, so that sums of floats come out the same. A failure is raised."""
         early: dict[int, Value] = {}
         due = 0
-        for number, result in self.as_done(tasks):
+        for number, result in self.as_done(calls):
             if isinstance(result, Exception):
                 raise result
             early[number] = result
@@ -129,8 +129,8 @@ class Workers:
                 due += 1
 
 
-def _result_or_error(task: Task[Value]) -> Value | Exception:
+def _result_or_error(call: Call[Value]) -> Value | Exception:
     try:
-        return task()
+        return call()
     except Exception as error:
         return error

@@ -16,10 +16,12 @@ from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import check_format, parse_json, read_text, write_json
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.stats.seeds import Figures, estimate_from_json, figures_json
+from ballyhoo.experiments.runs.plan import RunPlan
 
 FORMAT = 1
 # The oldest version whose cells this one would repeat. Raise it when one identity would give another result.
 RESULTS_SINCE = "0.1.0"
+UNKNOWN = "unknown"
 _MAX_BYTES = 16 * 2**20
 
 # A cell's figures, and the whole JSON of its task.
@@ -28,17 +30,29 @@ Found = tuple[Figures, dict[str, Any]]
 
 @dataclass(frozen=True)
 class Work:
-    """`identity` is all that decides the result, so a cell is reused only where it would come out the same."""
+    """What one cell must do.
+
+    Attributes:
+        identity: All that decides its result, so that it is reused only where it would come out the same.
+        action: What a worker runs for it; or the run that the sweep's store is to train.
+        agent: Who really plays, if the sweep's `--agent` or its own choice does.
+        notes: What a reader should know, beyond the notes in the result.
+    """
 
     identity: dict[str, Any]
-    #: Gives what a worker runs. It is called only if the cell is missing.
-    task: Callable[[], Callable[[], Any]]
-    #: Turns what the worker returned into the result, on the client.
-    receive: Callable[[Any], Found] = lambda found: found
-    #: Who really plays, if the sweep's `--agent` or its own choice does.
+    action: Callable[[], Found] | RunPlan
     agent: str | None = None
-    #: What a reader should know, beyond the notes in the result.
     notes: Sequence[str] = ()
+
+    @property
+    def key(self) -> str:
+        """The name of its cell's file without the suffix, which is also that of any run's folder."""
+        return self.action.run.folder.name if isinstance(self.action, RunPlan) else key_of(self.identity)
+
+    @property
+    def is_known(self) -> bool:
+        """Whether its identity covers all its code. If not, only the store can say whether it is done."""
+        return not (isinstance(self.action, RunPlan) and self.action.run.spec.unknown)
 
 
 def key_of(identity: dict[str, Any]) -> str:
@@ -46,21 +60,21 @@ def key_of(identity: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps([RESULTS_SINCE, identity], sort_keys=True).encode()).hexdigest()[:16]
 
 
-def fingerprint(entrant: AgentFactory | None, rules: Rules) -> list[str] | None:
-    """An agent's name and identity. With no identity it gets one that is never seen again, so its cells run anew."""
+def named_identity(entrant: AgentFactory, identity: str) -> list[str]:
+    """An agent, as a part of a cell's identity."""
+    # An agent that may remember is built once for each seat, which in 0.1.0 it was not.
+    return [entrant.name, identity] if entrant.memoryless else [entrant.name, identity, "apart"]
+
+
+def identity_in_a_match(entrant: AgentFactory | None, rules: Rules) -> list[str] | None:
+    """As `named_identity`. An agent with no identity gets one that is never seen again, so its cells run anew."""
     if entrant is None:
         return None
     known = None
     # An agent that cannot be built fails in its own cell.
     with suppress(Exception):
         known = identity_of(entrant, rules)
-    # Such an agent is built once for each seat, which before 0.2.0 it was not.
-    return [entrant.name, known or unknown_identity(), *([] if entrant.memoryless else ["apart"])]
-
-
-def unknown_identity() -> str:
-    """Text that is never seen again."""
-    return f"unknown {uuid.uuid4().hex}"
+    return named_identity(entrant, known or f"{UNKNOWN} {uuid.uuid4().hex}")
 
 
 def save_cell(path: Path, identity: dict[str, Any], found: Found) -> None:

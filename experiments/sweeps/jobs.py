@@ -1,4 +1,4 @@
-"""What the cells of a sweep do: train, eval or balance."""
+"""What the cells of a sweep have in common, and those that play matches: `eval` and `balance`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -8,11 +8,9 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 from ballyhoo.agents.naming.factory import AgentFactory, AgentSpec
-from ballyhoo.agents.naming.identity import policy_identity
 from ballyhoo.agents.naming.names import agent_factory
 from ballyhoo.agents.naming.pools import name_of
 from ballyhoo.configs.config_file import Source, option_words
-from ballyhoo.configs.settings import resolve_rules
 from ballyhoo.core.errors import InputError, whole_number
 from ballyhoo.envs.catalog import game_id
 from ballyhoo.envs.engine.loops import kernel_identity
@@ -24,12 +22,8 @@ from ballyhoo.evaluation.evaluate import DEFAULT_GAMES, evaluate, opponents_of
 from ballyhoo.evaluation.match import MAX_DEALS, MAX_GAMES
 from ballyhoo.evaluation.regret import RegretSample, usual_sample, worth_solving
 from ballyhoo.evaluation.stats.seeds import evaluation_figures
-from ballyhoo.experiments.execution.workers import Workers
-from ballyhoo.experiments.planning import new_run, with_learner
-from ballyhoo.experiments.runs import Files, RunPlan, fetch
-from ballyhoo.experiments.sweeps.cells import Found, Work, fingerprint, key_of, unknown_identity
-from ballyhoo.training.given import Given
-from ballyhoo.training.run.folder import Run
+from ballyhoo.experiments.sweeps.cells import Found, Work, identity_in_a_match
+from ballyhoo.training.catalog import resolve_rules
 
 # What a point of the grid comes to, once its settings have been checked.
 Point = TypeVar("Point")
@@ -42,7 +36,7 @@ class Job(ABC, Generic[Point]):
     """What is the same in every cell. `rules` are the game's defaults, or those that a stored policy brings."""
 
     task: ClassVar[str]
-    #: Those of its attributes that this task has no use for.
+    #: The attributes that this task has no use for.
     unused: ClassVar[tuple[str, ...]] = ()
 
     rules: Rules
@@ -50,15 +44,12 @@ class Job(ABC, Generic[Point]):
     vs: Sequence[AgentSpec] | str | None
     games: int | None
     deals: int | None
-    given: Given
 
     def __post_init__(self) -> None:
         for name in self.unused:
             if getattr(self, name) is not None:
                 hint = " Use --set train.opponent= and train.eval_games=." if self.task == "train" else ""
                 raise InputError(f"A sweep of {self.task} takes no --{name}.{hint}")
-        if self.task != "train" and (flags := self.given.sources()):
-            raise InputError(f"A sweep of {self.task} takes no {flags[0].name}.")
         if self.task == "eval" and self.agent is None:
             raise InputError("A sweep of eval needs an agent, as in --agent heuristic.")
         if self.games is not None:
@@ -82,7 +73,7 @@ class Job(ABC, Generic[Point]):
         """One point of the grid. Raises `InputError` if its settings cannot be run."""
 
     @abstractmethod
-    def cells(self, points: Sequence[Point], seeds: Sequence[int], workers: Workers) -> list[list[Work]]:
+    def cells(self, points: Sequence[Point], seeds: Sequence[int]) -> list[list[Work]]:
         """For each point, a cell for each seed. The points come together, since they are to be compared."""
 
     def _for_each_seed(
@@ -90,60 +81,7 @@ class Job(ABC, Generic[Point]):
     ) -> list[Work]:
         sample = {"games": self.games or DEFAULT_GAMES, "deals": self.deals}
         identity = {"task": self.task, **rules.to_dict(), **sample, **kernel_identity(rules), **identity}
-        return [Work(identity | {"seed": seed}, partial(partial, run, seed), **more) for seed in seeds]
-
-
-class Training(Job[RunPlan]):
-    task = "train"
-    unused = ("agent", "vs", "games", "deals")
-
-    def checked(self, sources: Sequence[Source], folder: Path) -> RunPlan:
-        return with_learner(new_run(self.game, sources, self.given, folder, 0), sources, self.given, resume=True)
-
-    def cells(self, points: Sequence[RunPlan], seeds: Sequence[int], workers: Workers) -> list[list[Work]]:
-        steps = len(seeds) * sum(plan.run.recipe.total_steps for plan in points)
-        may_solve = worth_solving([plan.run.rules for plan in points], steps)
-        return [self._seeds_of(plan, seeds, workers, may_solve and plan.run.recipe.eval_games > 0) for plan in points]
-
-    def _seeds_of(self, plan: RunPlan, seeds: Sequence[int], workers: Workers, may_solve: bool) -> list[Work]:
-        works, settings = [], _training_identity(plan)
-        for seed in seeds:
-            identity = settings | {"seed": seed}
-            run = replace(plan.run, folder=plan.run.folder / "runs" / key_of(identity), seed=seed)
-            start = partial(_checked_task, replace(plan, run=run, may_solve=may_solve), workers)
-            works.append(Work(identity, start, partial(_trained, run)))
-        return works
-
-
-def _training_identity(plan: RunPlan) -> dict[str, Any]:
-    rules, learner, table = plan.run.rules, plan.learner, plan.run.train_table
-    # Keys that the first recipes lacked count only where they are used, so that those sweeps' cells are still found.
-    later_keys = {"optimizer": "soap", "warmup": 0, "network": "", "init": "", "slot_units": 0, "late_start": False}
-    for key, usual in later_keys.items():
-        if table.get(key) == usual and plan.run.learner == "ppo":
-            del table[key]
-    identity = {"task": Training.task, **rules.to_dict(), "train": table, **kernel_identity(rules)}
-    identity["agents"] = [fingerprint(agent, rules) for agent in learner.opponents] or [None]
-    for name, text in learner.fingerprints().items():
-        if not name.startswith("opponent"):
-            identity[name] = text or unknown_identity()
-    if init := getattr(learner, "init", None):
-        identity["init"] = policy_identity(init) or unknown_identity()
-    return identity
-
-
-def _checked_task(plan: RunPlan, workers: Workers) -> Callable[[], Files]:
-    plan.check()
-    return plan.task(workers)
-
-
-def _trained(run: Run, files: Files) -> Found:
-    fetch(run, files)
-    result = {"folder": str(run.folder), **run.read_evaluation()}
-    if run.teacher:
-        result["notes"] = [f"The policy was taught by {run.teacher}."]
-        result["notes"] += [note for note in run.read_evaluation().get("notes", ()) if "was taught by" not in note]
-    return run.final_figures(), result
+        return [Work(identity | {"seed": seed}, partial(run, seed), **more) for seed in seeds]
 
 
 class Evaluating(Job[tuple[Rules, list[AgentFactory]]]):
@@ -154,14 +92,12 @@ class Evaluating(Job[tuple[Rules, list[AgentFactory]]]):
         assert self.agent is not None
         return rules, [agent_factory(spec, rules) for spec in (self.agent, *opponents_of(rules, self.vs))]
 
-    def cells(
-        self, points: Sequence[tuple[Rules, list[AgentFactory]]], seeds: Sequence[int], workers: Workers
-    ) -> list[list[Work]]:
+    def cells(self, points: Sequence[tuple[Rules, list[AgentFactory]]], seeds: Sequence[int]) -> list[list[Work]]:
         games, may_solve, cells = self.games or DEFAULT_GAMES, worth_solving([rules for rules, _ in points]), []
         for rules, (agent, *opponents) in points:
             # A text agent's replies cost money, so it plays no game that was not asked for.
             sample = None if is_text_agent(agent, rules) else usual_sample(rules, 0, may_solve)
-            identity: dict[str, Any] = {"agents": [fingerprint(each, rules) for each in (agent, *opponents)]}
+            identity: dict[str, Any] = {"agents": [identity_in_a_match(each, rules) for each in (agent, *opponents)]}
             if sample:
                 deals = sample.deals and (self.deals or min(sample.deals, games))
                 sample = replace(sample, games=min(games, sample.games), deals=deals)
@@ -194,14 +130,12 @@ class Balancing(Job[tuple[Rules, AgentFactory | None]]):
         rules = resolve_rules(self.game, sources)
         return rules, None if self.agent is None else agent_factory(self.agent, rules)
 
-    def cells(
-        self, points: Sequence[tuple[Rules, AgentFactory | None]], seeds: Sequence[int], workers: Workers
-    ) -> list[list[Work]]:
+    def cells(self, points: Sequence[tuple[Rules, AgentFactory | None]], seeds: Sequence[int]) -> list[list[Work]]:
         cells = []
         for design in design_studies([rules for rules, _ in points], [agent for _, agent in points if agent] or None):
             rules, player = design.rules, design.player
             identity = {
-                "agents": [fingerprint(each, rules) for each in (player.entrant, design.card_player)],
+                "agents": [identity_in_a_match(each, rules) for each in (player.entrant, design.card_player)],
                 "design": [player.reason, design.objective, design.valued],
             }
             run = partial(_balanced, design, self.games or DEFAULT_GAMES, self.deals)
@@ -217,6 +151,3 @@ def _balanced(design: Design, games: int, deals: int | None, seed: int) -> Found
     figures |= {f"{worth.name} ({study.unit_name})": study.loss(worth) for worth in study.choices}
     # The cards are not in the table, and so nor is their method.
     return figures, study.to_json() | {"notes": [note for note in (study.choices_method, *study.notes) if note]}
-
-
-JOBS: dict[str, type[Job[Any]]] = {"train": Training, "eval": Evaluating, "balance": Balancing}

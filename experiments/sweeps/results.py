@@ -42,7 +42,7 @@ class Point:
     """The cells that differ only in their seeds."""
 
     settings: dict[str, Any]
-    #: How many of them finished.
+    #: How many of the cells finished.
     seeds: int
     #: With one seed, each interval is that over its games; with more, that across the seeds.
     figures: Figures
@@ -134,11 +134,7 @@ class Sweep(Shown):
         return "That difference is beyond noise." if differ else "That difference is within noise."
 
     def table(self) -> Table:
-        """The figures, with their notes.
-
-        Returns:
-            A row for each point. In a sweep of eval or balance, its `agent` says who really played.
-        """
+        """A row for each point. In a sweep of eval or balance, its `agent` says who really played."""
         names, points = self.figure_names, self.points
         words: dict[str, list[Cell]] = {axis: [value_text(it.settings[axis]) for it in points] for axis in self.axes}
         if self.task != "train":
@@ -154,21 +150,13 @@ class Sweep(Shown):
         return Table([*words, "seeds", *names], rows, len(words), digits, shared, own)
 
     def blocks(self) -> list[str | Table]:
-        """All of it for a reader.
-
-        Returns:
-            Paragraphs and tables, in order.
-        """
+        """Paragraphs and tables for a reader, in order."""
         table = self.table()
         notes = [f"Note: {note}" for note in table.all_notes]
         return [f"{self.rules.summary()}: {self.sample}.", replace(table, notes=(), row_notes=()), self.finding, *notes]
 
     def to_json(self) -> dict[str, Any]:
-        """As `sweep --json` prints it.
-
-        Returns:
-            Plain values.
-        """
+        """What `sweep --json` prints."""
         return {
             **self.rules.to_dict(changed_only=True),
             "task": self.task,

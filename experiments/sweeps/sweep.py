@@ -1,16 +1,15 @@
 """Run the cells of a sweep that its folder lacks."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+import re
+from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from ballyhoo.configs.config_file import Source, flag_words, option_words
-from ballyhoo.configs.settings import resolve_rules
 from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError, MissingExtraError
-from ballyhoo.core.files import locked, user_path, write_atomically
+from ballyhoo.core.files import make_folder, user_path, write_atomically
 from ballyhoo.core.interruption import resumable
 from ballyhoo.core.options import toml_value
 from ballyhoo.core.wording import command_line
@@ -19,81 +18,141 @@ from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.regret import regret_note
 from ballyhoo.evaluation.stats.seeds import evaluation_figures
 from ballyhoo.experiments.execution.workers import Workers
-from ballyhoo.experiments.planning import RUNS
-from ballyhoo.experiments.sweeps.cells import Found, Work, key_of, load_cell, save_cell
+from ballyhoo.experiments.runs.plan import RunPlan
+from ballyhoo.experiments.runs.planning import RUNS
+from ballyhoo.experiments.runs.store import Layout, Store, open_store
+from ballyhoo.experiments.sweeps.cells import Found, Work, load_cell, save_cell
 from ballyhoo.experiments.sweeps.grids import Axes, Seeds, grid_points, point_sources
-from ballyhoo.experiments.sweeps.jobs import Job
+from ballyhoo.experiments.sweeps.jobs import Balancing, Evaluating, Job
 from ballyhoo.experiments.sweeps.results import CellResult, Sweep, sweep_page
+from ballyhoo.experiments.sweeps.training import Training, in_its_stored_place, result_of
+from ballyhoo.training.catalog import resolve_rules
 
+JOBS: dict[str, type[Job[Any]]] = {"train": Training, "eval": Evaluating, "balance": Balancing}
 TABLE, REPORT = "table.csv", "report.html"
 
 
+def _has_keyed_files(folder: Path) -> bool:
+    paths = [*folder.glob("cells/*.json"), *(path.parent for path in folder.glob("runs/*/run.json"))]
+    return any(re.fullmatch(r"[0-9a-f]{16}", path.stem) for path in paths)
+
+
+LAYOUT = Layout("sweep", "runs/*", ("cells/{run}.json", TABLE, REPORT), _has_keyed_files)
+
+
 def run_sweep(
-    job: Job[Any], base: Sequence[Source], axes: Axes, seeds: Seeds, out: str | Path | None, workers: Workers
+    job: Job[Any],
+    base: Sequence[Source],
+    axes: Axes,
+    seeds: Seeds,
+    out: str | Path | None,
+    resume: bool,
+    workers: Workers,
 ) -> Sweep:
     """Run the cells that the folder lacks, and write its table and, with the `plots` extra, its report."""
     points, seeds = grid_points(job.game, axes, seeds)
     folder = RUNS / f"sweep-{job.game}-{job.task}" if out is None else user_path(out)
-    if job.task != "train" and (idle := [name for name in points[0] if name.startswith("train.")]):
-        raise InputError(f"{idle[0]} changes nothing in a sweep of {job.task}. Take it out of the grid.")
-    cells = [(point, seed) for point in points for seed in seeds]
-    results: dict[int, CellResult] = {}
-    # Settings that are spelt differently can come to the same cell, which then runs once.
-    wanted: dict[str, tuple[Work, list[int]]] = {}
+    if job.task != Training.task:
+        _check_nothing_trains(job, base, points[0], resume)
     own = [Source("", job.rules.changed())]
-    checked = {}
-    for place, point in enumerate(points):
-        try:
-            checked[place] = job.checked([*own, *point_sources(job.game, base, point)], folder)
-        except MissingExtraError:
-            raise
-        except InputError as error:
-            numbers = range(place * len(seeds), (place + 1) * len(seeds))
-            results |= {number: CellResult(*cells[number], error=str(error)) for number in numbers}
-    if not checked:
-        raise InputError(f"No cell of the grid can be run. {results[0].error}")
-    for place, works in zip(checked, job.cells(list(checked.values()), seeds, workers), strict=True):
-        for number, work in enumerate(works, place * len(seeds)):
-            wanted.setdefault(key_of(work.identity), (work, []))[1].append(number)
+    by_point = _works(job, [[*own, *point_sources(job.game, base, point)] for point in points], seeds, folder)
+    works = [work for point in by_point for work in point]
 
-    def settle(key: str, found: Found = ({}, {}), kept: bool = False, error: str | None = None) -> None:
-        (work, numbers), (figures, result) = wanted[key], found
-        notes = [*work.notes, *result.get("notes", ())]
-        if result.get("matches"):
-            # From the result, since a cell from an earlier version has its regret only there.
-            figures = evaluation_figures(result)
-            notes.append(regret_note(rules_from_dict(result), result))
-        notes = [note for note in notes if note]
-        for number in numbers:
-            results[number] = CellResult(*cells[number], figures, result, error, kept, work.agent, notes)
-        update(completed=len(results), status=f"{len(results):,} of {len(cells):,} cells")
-
-    stopped = f"Stopped. Finished cells are kept in {folder}: run the same command again to go on."
-    with resumable(stopped), workers, _claimed(folder), progress.bar("Sweeping", len(cells)) as update:
-        kept = {key: load_cell(folder / "cells" / f"{key}.json") for key in wanted}
-        for key, found in kept.items():
-            if found:
-                settle(key, found, kept=True)
-        missing = [key for key in wanted if not kept[key]]
-        for number, returned in workers.as_done(wanted[key][0].task() for key in missing):
-            key, work = missing[number], wanted[missing[number]][0]
-            if isinstance(returned, Exception):
-                settle(key, error=_reason(returned))
-                continue
-            found = work.receive(returned)
-            save_cell(folder / "cells" / f"{key}.json", work.identity, found)
-            settle(key, found)
+    is_known = all(work.is_known for work in works if isinstance(work, Work))
+    again = "run the same command again" if is_known or resume else "run the same command with --resume"
+    stopped = f"Stopped. Finished cells are kept in {folder}: {again} to go on."
+    with resumable(stopped), workers, open_store(folder, LAYOUT) as store:
+        if resume:
+            works = [in_its_stored_place(work, store.runs) if isinstance(work, Work) else work for work in works]
+        # Settings that are spelt differently can come to the same cell, which then runs once.
+        distinct = {work.key: work for work in works if isinstance(work, Work)}
+        outcomes = {key: (outcome, kept) for key, outcome, kept in _outcomes(distinct, store, resume, workers)}
+        cells = [(point, seed) for point in points for seed in seeds]
+        results = [
+            _result(*cell, work, *outcomes[work.key]) if isinstance(work, Work) else CellResult(*cell, error=str(work))
+            for cell, work in zip(cells, works, strict=True)
+        ]
         command = _command(job, base, points, seeds, folder)
-        ordered = [results[number] for number in range(len(cells))]
-        swept = Sweep(job.task, _shared_rules(job.game, [*own, *base]), seeds, ordered, folder, command)
+        swept = Sweep(job.task, _shared_rules(job.game, [*own, *base]), seeds, results, folder, command)
         write_atomically(folder / TABLE, swept.table().csv())
         if find_spec("matplotlib") and find_spec("jinja2"):
             sweep_page(swept).write(folder / REPORT)
     return swept
 
 
-def _reason(error: Exception) -> str:
-    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+def _check_nothing_trains(job: Job[Any], base: Sequence[Source], point: dict[str, Any], resume: bool) -> None:
+    if given := [source.name for source in base if source.objects]:
+        raise InputError(f"A sweep of {job.task} takes no {given[0]}.")
+    if idle := [name for name in point if name.startswith("train.")]:
+        raise InputError(f"{idle[0]} changes nothing in a sweep of {job.task}. Take it out of the grid.")
+    if resume:
+        raise InputError(
+            f"A sweep of {job.task} has no runs, so leave out --resume. It keeps every finished cell whose agents are "
+            "Ballyhoo's, are stored, or have an `identity`."
+        )
+
+
+def _works(
+    job: Job[Any], points: Sequence[Sequence[Source]], seeds: Sequence[int], folder: Path
+) -> list[Sequence[Work | InputError]]:
+    """For each point and seed, what its cell must do, or why its settings cannot be run."""
+    found: dict[int, Sequence[Work | InputError]] = {}
+    checked = {}
+    for place, sources in enumerate(points):
+        try:
+            checked[place] = job.checked(sources, folder)
+        except MissingExtraError:
+            raise
+        except InputError as error:
+            found[place] = [error] * len(seeds)
+    if not checked:
+        raise InputError(f"No cell of the grid can be run. {found[0][0]}")
+    found |= zip(checked, job.cells(list(checked.values()), seeds), strict=True)
+    return [found[place] for place in range(len(points))]
+
+
+def _outcomes(
+    works: dict[str, Work], store: Store, resume: bool, workers: Workers
+) -> Iterator[tuple[str, Found | Exception, bool]]:
+    """Each cell's key, its result or its error, and whether it was kept from before. A new result is saved at once."""
+    cells, missing = store.folder / "cells", {}
+    for key, work in works.items():
+        if work.is_known and (found := load_cell(cells / f"{key}.json")):
+            yield key, found, True
+        else:
+            missing[key] = work.action
+    plans = [action for action in missing.values() if isinstance(action, RunPlan)]
+    calls = {key: action for key, action in missing.items() if not isinstance(action, RunPlan)}
+    store.take(plans, resume)
+
+    def saved(key: str, result: Found | Exception) -> Found | Exception:
+        if not isinstance(result, Exception):
+            make_folder(cells)
+            save_cell(cells / f"{key}.json", works[key].identity, result)
+        return result
+
+    for plan, error in store.train(workers, "Sweeping"):
+        key = plan.run.folder.name
+        yield key, saved(key, error or result_of(plan.run)), plan.run.folder in store.kept
+    if calls:
+        keys = list(calls)
+        with progress.bar("Sweeping", len(works)) as update:
+            for done, (number, result) in enumerate(workers.as_done(calls.values()), len(works) - len(keys) + 1):
+                yield keys[number], saved(keys[number], result), False
+                update(completed=done, status=f"{done:,} of {len(works):,} cells")
+
+
+def _result(settings: dict[str, Any], seed: int, work: Work, outcome: Found | Exception, kept: bool) -> CellResult:
+    if isinstance(outcome, Exception):
+        reason = str(outcome) if isinstance(outcome, InputError) else f"{type(outcome).__name__}: {outcome}"
+        return CellResult(settings, seed, error=reason, agent=work.agent, notes=work.notes)
+    figures, result = outcome
+    notes = [*work.notes, *result.get("notes", ())]
+    if result.get("matches"):
+        # From the result, since a cell from an earlier version has its regret only there.
+        figures = evaluation_figures(result)
+        notes.append(regret_note(rules_from_dict(result), result))
+    return CellResult(settings, seed, figures, result, None, kept, work.agent, [note for note in notes if note])
 
 
 def _shared_rules(game: str, sources: Sequence[Source]) -> Rules:
@@ -102,16 +161,6 @@ def _shared_rules(game: str, sources: Sequence[Source]) -> Rules:
     except InputError:
         # They may be valid only with the grid's values, as a `start_money` above the default target is.
         return resolve_rules(game, [])
-
-
-def _claimed(folder: Path) -> AbstractContextManager[None]:
-    """Hold the folder against another sweep. It must be new, empty or a sweep's, so nothing else is overwritten."""
-    if not (folder / "cells").is_dir() and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(
-            f"{folder} exists, and is neither empty nor a sweep's folder. Choose another --out. If it is a sweep's "
-            "whose `cells` folder was deleted, make that folder again."
-        )
-    return locked(folder / "cells", f"Another sweep is running in {folder}")
 
 
 def _command(

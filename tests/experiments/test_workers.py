@@ -16,7 +16,7 @@ from distributed import LocalCluster, Security
 
 import ballyhoo
 from ballyhoo.experiments.execution import cluster as clusters
-from ballyhoo.experiments.execution.code import digest_of, package_folders
+from ballyhoo.experiments.execution.code import identity_of_code, package_folders
 from ballyhoo.experiments.execution.processes import LocalProcesses
 from ballyhoo.experiments.execution.workers import Workers
 from tests.experiments.accidents import Fatal, wait_to_be_stopped
@@ -161,7 +161,7 @@ def test_a_worker_does_not_outlive_its_parent(tmp_path):
     assert not list(tmp_path.glob("gave-up-*"))
 
 
-def test_the_digest_of_the_code_covers_every_package_and_any_new_module(tmp_path):
+def test_the_identity_of_code_the_code_covers_every_package_and_any_new_module(tmp_path):
     folders = package_folders()
     for name, module in list(sys.modules.items()):
         if name.startswith("ballyhoo.") and getattr(module, "__file__", None):
@@ -170,10 +170,10 @@ def test_the_digest_of_the_code_covers_every_package_and_any_new_module(tmp_path
 
     (layer := tmp_path / "layer").mkdir()
     (layer / "old.py").write_text("x = 1")
-    before = digest_of({"ballyhoo": tmp_path})
-    assert digest_of({"ballyhoo/layer": layer}) == before
+    before = identity_of_code({"ballyhoo": tmp_path})
+    assert identity_of_code({"ballyhoo/layer": layer}) == before
     (layer / "new.py").touch()
-    assert digest_of({"ballyhoo": tmp_path}) != before
+    assert identity_of_code({"ballyhoo": tmp_path}) != before
 
 
 def test_an_evaluation_is_the_same_on_any_number_of_processes():

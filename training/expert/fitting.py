@@ -9,10 +9,10 @@ from gymnasium import spaces
 from scipy.special import expit
 
 from ballyhoo.agents.learned.modules import seeded
-from ballyhoo.configs.recipe import ExpertRecipe
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
 from ballyhoo.solvers.expert import Expert, ValueNetworks, Weights
+from ballyhoo.training.expert.recipe import ExpertRecipe
 from ballyhoo.training.learner import Setting
 from ballyhoo.training.network.passes import CpuPasses
 from ballyhoo.training.network.soap import Soap

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Self
 
 from ballyhoo.configs.config_file import Source
-from ballyhoo.configs.recipe import ExpertRecipe
-from ballyhoo.configs.settings import resolve_other
+from ballyhoo.configs.recipe import RunRecipe
+from ballyhoo.core.errors import InputError
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.rules import Rules
 from ballyhoo.solvers.expert import EXPERT_FILE, Expert, Experts
-from ballyhoo.training.given import Given
+from ballyhoo.training.expert.recipe import ExpertRecipe
 from ballyhoo.training.learner import Learner, Setting, Trainer, require_training
 
 
@@ -28,16 +28,24 @@ class ExpertFit(Learner):
     recipe: ExpertRecipe
 
     @classmethod
-    def resolve(cls, game: str, sources: Sequence[Source]) -> tuple[Rules, ExpertRecipe]:
+    def resolve(cls, game: str, sources: Sequence[Source]) -> tuple[Rules, RunRecipe]:
         if load_game(game).has(Experts):
             sources = [Source("", train=dict(load_game(game).part(Experts).recipe)), *sources]
-        return resolve_other(ExpertRecipe, cls.kind, game, sources)
+        return super().resolve(game, sources)
 
     @classmethod
-    def checked(cls, rules: Rules, recipe: ExpertRecipe, given: Given, sources: Sequence[Source], folder: Path) -> Self:
+    def checked(cls, rules: Rules, recipe: ExpertRecipe, sources: Sequence[Source], folder: Path) -> Self:
         Expert.of(rules)
         require_training()
-        return cls(rules, recipe)
+        return cls(rules, recipe, {})
+
+    @classmethod
+    def flags_for(cls, name: str) -> list[str]:
+        return ["--expert"]
+
+    @classmethod
+    def check_learns_alone(cls, sources: Sequence[Source]) -> None:
+        raise InputError("An expert is what the benchmark measures by, so it is not an entry.")
 
     @contextmanager
     def start(self, setting: Setting) -> Iterator[Trainer]:

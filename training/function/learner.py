@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Self
@@ -11,19 +11,20 @@ from typing import Self
 from ballyhoo.agents.learned.policy import POLICY_FILE
 from ballyhoo.agents.naming.factory import names_code
 from ballyhoo.configs.config_file import Source
-from ballyhoo.configs.recipe import FunctionRecipe
-from ballyhoo.configs.settings import PPO, named_learner, resolve_other
+from ballyhoo.configs.recipe import LEARNER
+from ballyhoo.configs.settings import given_object
 from ballyhoo.core.errors import InputError, brief, choose, fold, require_extra, unknown
 from ballyhoo.core.importing import import_function
-from ballyhoo.core.source_digest import source_digest
 from ballyhoo.envs.rules import Rules
+from ballyhoo.training.function.recipe import FunctionRecipe
+from ballyhoo.training.function.task import LearnerFunction
 from ballyhoo.training.function.trainer import FunctionTrainer
-from ballyhoo.training.given import Given, LearnerFunction
-from ballyhoo.training.learner import Learner, Setting, Trainer
+from ballyhoo.training.learner import Input, Learner, Setting, Trainer
+from ballyhoo.training.run import migration
 
-# Each is the function of its name, in the module of its name under `ballyhoo.training.reference`.
-REFERENCE_FUNCTIONS = ("maskable-ppo", "mmd", "pqn", "gumbel")
-REFERENCE_LEARNERS = (PPO, *REFERENCE_FUNCTIONS)
+_REFERENCES = Path(__file__).parents[1] / "reference"
+# Each is the function of its name, in the file of its name in that folder.
+REFERENCE_FUNCTIONS = tuple(sorted(path.stem.replace("_", "-") for path in _REFERENCES.glob("[!_]*.py")))
 
 
 @dataclass(frozen=True)
@@ -35,24 +36,19 @@ class FunctionLearner(Learner):
 
     recipe: FunctionRecipe
     function: LearnerFunction
-    #: Taken once, from the code that was imported, since its file may be edited while it runs.
-    identity: str | None
 
     @classmethod
-    def resolve(cls, game: str, sources: Sequence[Source]) -> tuple[Rules, FunctionRecipe]:
-        return resolve_other(FunctionRecipe, named_learner(sources), game, sources)
-
-    @classmethod
-    def checked(
-        cls, rules: Rules, recipe: FunctionRecipe, given: Given, sources: Sequence[Source], folder: Path
-    ) -> Self:
-        function = given.learner
-        if function is None or isinstance(function, str):
+    def checked(cls, rules: Rules, recipe: FunctionRecipe, sources: Sequence[Source], folder: Path) -> Self:
+        function = given_object(sources, LEARNER, recipe.learner)
+        if isinstance(function, str):
             name, function = _named_function(recipe.learner.strip())
             recipe = recipe.changed_to(learner=name)
         _check_signature(function, recipe)
-        stated = getattr(function, "identity", None)
-        return cls(rules, recipe, function, stated if isinstance(stated, str) else source_digest(function))
+        seen = Input.of_code(function, recipe.arguments)
+        if recipe.learner in REFERENCE_FUNCTIONS:
+            # It is all in one file, which people do edit in their clones.
+            seen = replace(seen, identity=migration.reference_identity(seen.source))
+        return cls(rules, recipe, {LEARNER: seen}, function)
 
     @contextmanager
     def start(self, setting: Setting) -> Iterator[Trainer]:
@@ -62,8 +58,13 @@ class FunctionLearner(Learner):
     def name_in(cls, recipe: FunctionRecipe) -> str:
         return recipe.learner
 
-    def fingerprints(self) -> dict[str, str | None]:
-        return {"learner": self.identity}
+    @classmethod
+    def flags_for(cls, name: str) -> list[str]:
+        return ["--learner", name]
+
+    @property
+    def users_code(self) -> Sequence[LearnerFunction]:
+        return [] if self.recipe.learner in REFERENCE_FUNCTIONS else [self.function]
 
 
 def _named_function(name: str) -> tuple[str, LearnerFunction]:
@@ -71,7 +72,9 @@ def _named_function(name: str) -> tuple[str, LearnerFunction]:
     if names_code(name):
         return name, import_function(name, "learner")
     if fold(name) not in map(fold, REFERENCE_FUNCTIONS):
-        raise InputError(f"{unknown('learner', name, REFERENCE_LEARNERS)} Or name your own as module:function.")
+        raise InputError(
+            f"{unknown('learner', name, ['ppo', *REFERENCE_FUNCTIONS])} Or name your own as module:function."
+        )
     name = choose("learner", name, REFERENCE_FUNCTIONS)
     require_extra("train", f"The learner {name}", "torch", "sb3_contrib")
     return name, getattr(import_module(f"ballyhoo.training.reference.{fold(name)}"), fold(name))

@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -12,57 +13,21 @@ import numpy as np
 from ballyhoo.agents.learned.stored import stored_agent
 from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.agents.naming.names import agent_factory, draws_moves, policy_of, sampling
-from ballyhoo.configs.recipe import FunctionRecipe
 from ballyhoo.core.errors import InputError, brief
 from ballyhoo.core.global_seeds import seeded_globals
 from ballyhoo.core.interruption import interruptible
-from ballyhoo.envs.engine.batch import Batch, OnIllegal
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.engine.meter import BudgetSpent, Meter
 from ballyhoo.envs.rules import Rules
-from ballyhoo.training.given import LearnerFunction
+from ballyhoo.training.function.recipe import FunctionRecipe
+from ballyhoo.training.function.task import LearnerFunction, Task
 from ballyhoo.training.learner import Setting, Trainer
+from ballyhoo.training.run.tensorboard import EventFile
 
 # A learner may finish the rollout that it is in. That may take it this far past its budget, or a twentieth of it.
 LEAST_OVERRUN = 200_000
 # A learner that yields this often in a row, with no decision between, is taken never to play.
 MOST_IDLE_YIELDS = 1000
-
-
-class Task:
-    """What a learner is given.
-
-    Attributes:
-        rules: The rules to learn, with `layout.size`, `action_names`, `players` and `reward_unit`.
-        seed: The seed for all of the learner's own randomness.
-        steps: The budget, in decisions. Every player's decisions count, in any game that the learner plays.
-    """
-
-    def __init__(self, rules: Rules, seed: int, steps: int, meter: Meter) -> None:
-        self.rules, self.seed, self.steps = rules, seed, steps
-        self._meter, self._batches = meter, 0
-
-    @property
-    def progress(self) -> float:
-        """The share of the budget that is spent, from 0 to 1."""
-        return min(self._meter.decisions / self.steps, 1.0)
-
-    def batch(self, num_games: int, *, autoreset: bool = True, on_illegal: OnIllegal = "raise") -> Batch:
-        """New games to learn from. They follow from the seed, and no score is ever measured on them.
-
-        Args:
-            num_games: How many games to play at once.
-            autoreset: Whether a game that ends is dealt again in the same step.
-            on_illegal: A masked-out action raises, or with `forfeit` loses its game.
-
-        Returns:
-            A batch in which the learner plays every seat, and whose decisions are counted.
-        """
-        self._batches += 1
-        seed = derive_seed(self.seed, "train", self._batches)
-        games = Batch(self.rules, num_games, seed, autoreset=autoreset, on_illegal=on_illegal)
-        games.raw.meter = self._meter
-        return games
 
 
 class FunctionTrainer(Trainer):
@@ -72,6 +37,8 @@ class FunctionTrainer(Trainer):
         self._function, self._rules, self._recipe, self._setting = function, rules, recipe, setting
         self._meter = Meter(limit=recipe.steps + max(LEAST_OVERRUN, recipe.steps // 20))
         self._yielded: Any = None
+        self._logged: dict[str, float] = {}
+        self._events = EventFile(setting.folder / "tensorboard")
 
     def learn(self, go_on: Callable[[], bool]) -> int:
         meter, budget, idle_yields = self._meter, self._recipe.steps, 0
@@ -107,10 +74,17 @@ class FunctionTrainer(Trainer):
         return sampling(stored) if draws_moves(factory) else stored
 
     def log(self, scores: dict[str, float]) -> dict[str, float]:
-        return {"decisions": self._meter.decisions, "imagined": self._meter.imagined}
+        logged = self._logged.copy()
+        self._logged.clear()
+        if logged and find_spec("tensorboard"):
+            self._events.add_scalars("train", logged, self.steps)
+            self._events.add_scalars("eval", scores, self.steps)
+            self._events.flush()
+        return {"decisions": self._meter.decisions, "imagined": self._meter.imagined, **logged}
 
     def _agents(self) -> Iterator[Any]:
-        task = Task(self._rules, self._setting.seed, self._recipe.steps, self._meter)
+        seed, folder = self._setting.seed, self._setting.folder.absolute()
+        task = Task(self._rules, seed, self._recipe.steps, folder, self._meter, self._logged)
         agents = self._function(task, **self._recipe.arguments)
         if not isinstance(agents, Iterator):
             raise self._fault(f"must `yield` its agent, but it returned {brief(agents)}")

@@ -2,71 +2,94 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from ballyhoo.agents.learned.own_network import NetworkClass, network_class, network_identity
+from ballyhoo.agents.learned.own_network import NetworkClass
 from ballyhoo.agents.learned.policy import POLICY_FILE, Policy
 from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.agents.naming.identity import identity_of
 from ballyhoo.agents.naming.names import agent_factory
-from ballyhoo.configs.config_file import Source
-from ballyhoo.configs.recipe import ImitationRecipe
-from ballyhoo.configs.settings import IMITATION, resolve_imitation
+from ballyhoo.configs.config_file import Source, preset_source
+from ballyhoo.configs.settings import given_object, merged_recipe, refuse_code_from_files
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.conditions import is_text_agent
-from ballyhoo.training.given import Given
-from ballyhoo.training.learner import Learner, Setting, Trainer, require_training
-from ballyhoo.training.network.choice import asks_for_layers, try_network
+from ballyhoo.training.imitation.recipe import ImitationRecipe
+from ballyhoo.training.learner import Input, Learner, Setting, Trainer, require_training
+from ballyhoo.training.network.choice import asks_for_layers, check_device, check_slots, own_network, tried_network
+from ballyhoo.training.ppo.settings import ppo_settings
+
+# A pupil gets this many decisions for each of the gradient steps of PPO's recipe, and so takes somewhat less time.
+_LESSONS_A_GRADIENT_STEP = 300
 
 
 @dataclass(frozen=True)
 class Imitation(Learner):
-    kind = IMITATION
+    kind = "imitation"
     recipe_class = ImitationRecipe
     weights_file = POLICY_FILE
-    takes_device = True
+    implied_by = "imitate"
+    extras = ("device",)
 
     recipe: ImitationRecipe
     teacher: AgentFactory
-    network: NetworkClass | None = None
+    network: NetworkClass | None
+    device: str
 
     @classmethod
     def resolve(cls, game: str, sources: Sequence[Source]) -> tuple[Rules, ImitationRecipe]:
-        return resolve_imitation(game, sources)
+        """A pupil's recipe starts from the one that PPO would have under the same preset."""
+        # A preset's table is PPO's, so it has been taken out of these sources.
+        for_ppo = [preset_source(game, it.preset) if it.is_preset else replace(it, train={}) for it in sources]
+        rules, usual = ppo_settings(game, for_ppo)
+        has_own_layers = any(source.sets("layers") or source.sets("network") for source in sources)
+        start = {
+            "steps": _LESSONS_A_GRADIENT_STEP * -(-usual.steps * usual.epochs // usual.minibatch),
+            "layers": usual.layers,
+            "slot_units": 0 if has_own_layers else usual.slot_units,
+            "eval_games": usual.eval_games,
+        }
+        recipe, origins = merged_recipe(ImitationRecipe, [Source("", train=start), *sources])
+        refuse_code_from_files(recipe, origins)
+        check_slots(rules, recipe)
+        return rules, recipe
 
     @classmethod
-    def checked(
-        cls, rules: Rules, recipe: ImitationRecipe, given: Given, sources: Sequence[Source], folder: Path
-    ) -> Self:
-        teacher = agent_factory(recipe.imitate if given.imitate is None else given.imitate, rules)
-        if is_text_agent(teacher, rules) and not any("steps" in it.train for it in sources if not it.is_preset):
+    def checked(cls, rules: Rules, recipe: ImitationRecipe, sources: Sequence[Source], folder: Path) -> Self:
+        teacher = agent_factory(given_object(sources, "imitate", recipe.imitate), rules)
+        if is_text_agent(teacher, rules) and not any(it.sets("steps") for it in sources if not it.is_preset):
             raise InputError(
                 f"{teacher.name} would be asked for a reply at each of {recipe.steps:,} steps. Give --steps."
             )
         require_training()
-        network = network_class(given.network or recipe.network) if recipe.network else None
-        if network:
+        inputs = {"teacher": Input(identity_of(teacher, rules))}
+        if network := own_network(recipe, sources):
             if asks_for_layers(sources):
                 raise InputError("train.layers cannot change your own network. Leave it out.")
-            try_network(network, rules, recipe)
-        return cls(rules, recipe, teacher, network)
+            inputs["network"] = tried_network(network, rules, recipe)
+        return cls(rules, recipe, inputs, teacher, network, given_object(sources, "device", "cpu"))
+
+    @classmethod
+    def check_learns_alone(cls, sources: Sequence[Source]) -> None:
+        raise InputError("An entry in the benchmark learns from its own play, without a teacher.")
 
     @contextmanager
     def start(self, setting: Setting) -> Iterator[Trainer]:
         from ballyhoo.training.imitation.pupil import Pupil
         from ballyhoo.training.network.passes import libraries_on_one_thread
 
+        self.check_can_start()
         with libraries_on_one_thread():
-            yield Pupil(self.rules, self.recipe, setting, self.teacher, self.network)
+            yield Pupil(self, setting)
 
-    def fingerprints(self) -> dict[str, str | None]:
-        found = {"teacher": identity_of(self.teacher, self.rules)}
-        if self.network:
-            found["network"] = network_identity(self.network) or None
-        return found
+    def check_can_start(self) -> None:
+        check_device(self.device)
+
+    @property
+    def users_code(self) -> Sequence[NetworkClass]:
+        return [self.network] if self.network else []
 
     def agent_of(self, weights: Policy) -> Policy:
         return weights.with_network(self.network) if self.network else weights

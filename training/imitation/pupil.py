@@ -8,14 +8,11 @@ import torch
 from stable_baselines3.common.utils import get_device, update_learning_rate
 
 from ballyhoo.agents.learned.modules import seeded
-from ballyhoo.agents.learned.own_network import NetworkClass
-from ballyhoo.agents.naming.factory import AgentFactory
-from ballyhoo.configs.recipe import ImitationRecipe
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.engine.compiling import jit_cached
-from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.conditions import conditions
 from ballyhoo.training.arena import SelfPlay
+from ballyhoo.training.imitation.learner import Imitation
 from ballyhoo.training.imitation.teacher import Teacher
 from ballyhoo.training.learner import Setting
 from ballyhoo.training.network.building import build_network
@@ -23,7 +20,6 @@ from ballyhoo.training.network.passes import passes_for
 from ballyhoo.training.network.policy_trainer import PolicyTrainer
 from ballyhoo.training.network.rollout import Rollout, by_decision, legal_softmax
 from ballyhoo.training.network.stock import Network
-from ballyhoo.training.network.trainer import check_device
 
 # The sums that `lesson_gradient` adds to.
 LOSSES = np.dtype([(name, "f8") for name in ("expected_regret", "cross_entropy", "value_loss")])
@@ -36,20 +32,13 @@ _FIRST_ENTROPY_WEIGHT = 0.3
 class Pupil(PolicyTrainer):
     """All of a rollout's randomness comes from the seed and the rollout's number, so a run can be resumed exactly."""
 
-    def __init__(
-        self,
-        rules: Rules,
-        recipe: ImitationRecipe,
-        setting: Setting,
-        teacher: AgentFactory,
-        network: NetworkClass | None,
-    ) -> None:
-        check_device(setting.device)
+    def __init__(self, learner: Imitation, setting: Setting) -> None:
+        rules, recipe, teacher, network = learner.rules, learner.recipe, learner.teacher, learner.network
         deals = conditions(rules, [teacher], None)[0]
         arena = SelfPlay(rules, recipe.num_games, setting.seed, deals)
         self.recipe, self._teacher = recipe, Teacher(teacher, arena.batch)
         spaces = arena.observation_space, arena.action_space
-        policy = build_network(network or Network, spaces, rules, recipe, setting.seed, get_device(setting.device))
+        policy = build_network(network or Network, spaces, rules, recipe, setting.seed, get_device(learner.device))
         super().__init__(setting, arena, policy, taught_by=teacher.label)
         self._passes = passes_for(policy, max(recipe.num_games, recipe.minibatch + 1), recipe.threads)
         shape = recipe.rollout_steps, recipe.num_games

@@ -11,7 +11,7 @@ from ballyhoo.agents.learned.loose_state import as_array
 from ballyhoo.agents.learned.policy import Policy
 from ballyhoo.agents.learned.stored import stored_agent
 from ballyhoo.agents.naming.factory import AgentFactory
-from ballyhoo.core.errors import InputError, brief
+from ballyhoo.core.errors import InputError
 from ballyhoo.core.tensors import Tensors, under
 from ballyhoo.solvers.expert import ValueNetworks
 from ballyhoo.training.learner import Setting, Trainer
@@ -74,12 +74,3 @@ class TorchTrainer(Trainer):
 
 def _optimizer_prefix(number: int) -> str:
     return f"optimizer{number}/" if number else "optimizer/"
-
-
-def check_device(device: str) -> None:
-    """Refuse a torch device that this machine does not have."""
-    try:
-        if device != "auto":
-            torch.zeros(1, device=device).cpu()
-    except (RuntimeError, AssertionError, NotImplementedError, ImportError):
-        raise InputError(f"The device {brief(device)} is not available to torch here. Use cpu, or auto.") from None

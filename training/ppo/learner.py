@@ -1,74 +1,92 @@
 """Masked PPO as a learner: its opponents, a user's own network, and the policy that it starts from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, ClassVar, Self
 
-from ballyhoo.agents.learned.own_network import NetworkClass, network_class, network_identity
+from ballyhoo.agents.learned.own_network import NetworkClass
 from ballyhoo.agents.learned.policy import POLICY_FILE, Policy
-from ballyhoo.agents.naming.factory import AgentFactory
-from ballyhoo.agents.naming.identity import identity_of
+from ballyhoo.agents.naming.factory import AgentFactory, AgentSpec
+from ballyhoo.agents.naming.identity import identity_of, policy_identity
 from ballyhoo.agents.naming.names import start_of
 from ballyhoo.agents.naming.pools import AgentPool
 from ballyhoo.configs.config_file import Source
 from ballyhoo.configs.recipe import Recipe
-from ballyhoo.configs.settings import PPO, resolve
-from ballyhoo.core.errors import InputError, brief, fold
+from ballyhoo.configs.settings import given_object
+from ballyhoo.core.errors import InputError, brief
 from ballyhoo.core.importing import import_name
-from ballyhoo.envs.adapters.opponents.actors import default_deals
+from ballyhoo.envs.adapters.opponents.actors import default_deals, remembers
 from ballyhoo.envs.rules import Rules
-from ballyhoo.training.given import Given
-from ballyhoo.training.learner import Learner, Setting, Trainer, require_training
-from ballyhoo.training.network.choice import asks_for_layers, try_network
+from ballyhoo.training.learner import Input, Learner, Setting, Trainer, require_training
+from ballyhoo.training.network.choice import asks_for_layers, check_device, own_network, tried_network
+from ballyhoo.training.ppo.settings import ppo_settings
 
 INIT_FILE = "init.safetensors"
 
 
 @dataclass(frozen=True)
 class Ppo(Learner):
-    kind = PPO
+    kind = "ppo"
     recipe_class = Recipe
     weights_file = POLICY_FILE
-    takes_device = takes_callbacks = True
+    extras = ("device", "callbacks")
+    outside_help: ClassVar[Mapping[str, str]] = {"init": "a warm start", "opponent": "an opponent"}
 
     recipe: Recipe
     pool: AgentPool
-    network: NetworkClass | None = None
-    init: Policy | None = None
+    network: NetworkClass | None
+    init: Policy | None
+    device: str
+    callbacks: Any
 
     @classmethod
     def resolve(cls, game: str, sources: Sequence[Source]) -> tuple[Rules, Recipe]:
-        return resolve(game, sources)
+        return ppo_settings(game, sources)
 
     @classmethod
-    def checked(cls, rules: Rules, recipe: Recipe, given: Given, sources: Sequence[Source], folder: Path) -> Self:
-        pool = AgentPool.of(recipe.opponent if given.opponent is None else given.opponent, rules)
+    def checked(cls, rules: Rules, recipe: Recipe, sources: Sequence[Source], folder: Path) -> Self:
+        pool = AgentPool.of(given_object(sources, "opponent", recipe.opponent), rules)
         if rules.players == 1 and not pool.is_self_play:
             raise InputError("Solitaire has no opponent. Leave out --opponent.")
         recipe = _head_start_among(pool, rules, recipe, sources)
         require_training()
-        network = network_class(given.network or recipe.network) if recipe.network else None
-        init = _starting_policy(rules, recipe, given, network, folder) if recipe.init else None
-        if init and init.own and not network:
-            network = init.own.network
-            recipe = recipe.changed_to(network=import_name(network))
+        inputs = {
+            "opponent" if pool.only else f"opponent {agent.name}": Input(identity_of(agent, rules))
+            for agent in pool.agents
+        }
+        network, init = own_network(recipe, sources), None
+        if recipe.init:
+            init = _starting_policy(rules, recipe, given_object(sources, "init", recipe.init), network, folder)
+            inputs["init"] = Input(policy_identity(init))
+            if init.own and not network:
+                network = init.own.network
+                recipe = recipe.changed_to(network=import_name(network))
         if network:
-            try_network(network, rules, recipe)
+            inputs["network"] = tried_network(network, rules, recipe)
         widths = tuple(len(bias) for _, bias in init.layers[:-1]) if init and not network else recipe.layers
         if asks_for_layers(sources) and (network or widths != recipe.layers):
             cause = "your own network" if network else f"{recipe.init}, whose layers are {list(widths)}"
             raise InputError(f"train.layers cannot change {cause}. Leave it out.")
-        return cls(rules, recipe.changed_to(layers=widths), pool, network, init)
+        device, callbacks = given_object(sources, "device", "cpu"), given_object(sources, "callbacks")
+        return cls(rules, recipe.changed_to(layers=widths), inputs, pool, network, init, device, callbacks)
 
     @contextmanager
     def start(self, setting: Setting) -> Iterator[Trainer]:
         from ballyhoo.training.network.passes import libraries_on_one_thread
         from ballyhoo.training.ppo.trainer import PpoTrainer
 
+        self.check_can_start()
         with libraries_on_one_thread():
-            yield PpoTrainer(self.rules, self.recipe, setting, self.pool, self.network, self.init)
+            yield PpoTrainer(self, setting)
+
+    def check_can_start(self) -> None:
+        check_device(self.device)
+
+    @property
+    def users_code(self) -> Sequence[NetworkClass]:
+        return [self.network] if self.network else []
 
     @property
     def opponents(self) -> Sequence[AgentFactory]:
@@ -78,14 +96,15 @@ class Ppo(Learner):
     def scored_against(self) -> AgentFactory | None:
         return self.pool.only
 
-    def fingerprints(self) -> dict[str, str | None]:
-        found = {
-            "opponent" if self.pool.only else f"opponent {agent.name}": identity_of(agent, self.rules)
-            for agent in self.pool.agents
-        }
-        if self.network:
-            found["network"] = network_identity(self.network) or None
-        return found
+    def doubts_on_resuming(self) -> list[str]:
+        doubts = []
+        for role, known in self.inputs.items():
+            if role.startswith("opponent") and known.identity is None:
+                doubts.append(f"The {role} has no `identity`, so it is taken on trust that it has not changed.")
+        for opponent in self.opponents:
+            if remembers(opponent.make(self.rules, 0)):
+                doubts.append(f"The opponent {opponent.name} has forgotten the games in progress.")
+        return doubts
 
     def keep_inputs(self, folder: Path) -> None:
         if self.init:
@@ -100,20 +119,22 @@ def _head_start_among(pool: AgentPool, rules: Rules, recipe: Recipe, sources: Se
     solvers = [it.name for it in pool.agents if recipe.head_start and default_deals(it.make(rules, 0))]
     if not solvers:
         return recipe
-    if any(fold(key) in ("head_start", "late_start") for it in sources if not it.is_preset for key in it.train):
+    if any(it.sets("head_start") or it.sets("late_start") for it in sources if not it.is_preset):
         raise InputError(
             f"{solvers[0]} cannot play from a head start, which is outside the rules. Set train.head_start=0."
         )
     return recipe.changed_to(head_start=0.0, late_start=False)
 
 
-def _starting_policy(rules: Rules, recipe: Recipe, given: Given, network: NetworkClass | None, folder: Path) -> Policy:
+def _starting_policy(
+    rules: Rules, recipe: Recipe, start: AgentSpec, network: NetworkClass | None, folder: Path
+) -> Policy:
     policy = None
     if (folder / INIT_FILE).is_file():
         # The run's own copy, since what it was copied from may have changed.
         with suppress(InputError):
             policy = Policy.load(folder / INIT_FILE)
-    policy = policy or start_of(given.init or recipe.init, rules)
+    policy = policy or start_of(start, rules)
     if network:
         return policy.with_network(network, recipe.init)
     if policy.own and not policy.own.network:

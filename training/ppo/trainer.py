@@ -5,10 +5,7 @@ from typing import Any
 
 from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 
-from ballyhoo.agents.learned.own_network import NetworkClass
-from ballyhoo.agents.learned.policy import Policy
 from ballyhoo.agents.naming.pools import AgentPool
-from ballyhoo.configs.recipe import Recipe
 from ballyhoo.core.errors import InputError, brief
 from ballyhoo.core.tensors import Tensors
 from ballyhoo.envs.rules import Rules
@@ -17,28 +14,20 @@ from ballyhoo.training.arena import GameArena, SelfPlay, Versus
 from ballyhoo.training.learner import Setting
 from ballyhoo.training.network.policy_trainer import PolicyTrainer
 from ballyhoo.training.network.stock import Network
-from ballyhoo.training.network.trainer import check_device
 from ballyhoo.training.ppo.algorithm import TurnPPO
+from ballyhoo.training.ppo.learner import Ppo
 from ballyhoo.training.ppo.pool_play import PoolPlay
 
 
 class PpoTrainer(PolicyTrainer):
     """A run that stops within a rollout has learned nothing from it, so its state is that of the rollout's start."""
 
-    def __init__(
-        self,
-        rules: Rules,
-        recipe: Recipe,
-        setting: Setting,
-        opponents: AgentPool,
-        network: NetworkClass | None,
-        init: Policy | None,
-    ) -> None:
-        check_device(setting.device)
-        self._callbacks = _as_callbacks(setting.callbacks)
-        arena = _arena(rules, recipe.num_games, setting.seed, opponents)
+    def __init__(self, learner: Ppo, setting: Setting) -> None:
+        recipe, network, init = learner.recipe, learner.network, learner.init
+        self._callbacks = _as_callbacks(learner.callbacks)
+        arena = _arena(learner.rules, recipe.num_games, setting.seed, learner.pool)
         activation = init.activation if init and not network else "relu"
-        self._ppo = TurnPPO(arena, recipe, setting.seed, setting.device, network or Network, activation)
+        self._ppo = TurnPPO(arena, recipe, setting.seed, learner.device, network or Network, activation)
         super().__init__(setting, arena, self._ppo.policy, taught_by=init.teacher if init else "")
         if init:
             self.module.start_from(init)

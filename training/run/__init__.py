@@ -1,1 +1,1 @@
-"""A run: its folder, its checkpoints, its curve, and the session that trains it. None of it needs torch."""
+"""A run: its spec, its folder, its curve, and the session that trains it. None of it needs torch."""

@@ -3,55 +3,36 @@
 import time
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
-from math import sqrt
 
 from ballyhoo.agents.naming.factory import AgentFactory
+from ballyhoo.core.compile_time import WorkClock
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.evaluation.conditions import conditions
 from ballyhoo.evaluation.match import Match, versus
-from ballyhoo.evaluation.regret import RegretSample
 from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.training.learner import Trainer
-from ballyhoo.training.run.checkpoint import Metrics
 from ballyhoo.training.run.folder import Run
-
-SCORE_POINTS, MOST_REGRET_POINTS = 25, 8
-
-
-@dataclass(frozen=True)
-class Schedule:
-    """A point is measured at the first chance that comes at or after each of its marks, which are numbers of steps.
-
-    Attributes:
-        score_marks: For the score against the run's opponent.
-        regret_marks: For the regret. Each is a score's mark too.
-        sample: The games of each regret, if there is a yardstick.
-    """
-
-    score_marks: Sequence[int]
-    regret_marks: Sequence[int]
-    sample: RegretSample | None
-
-    @classmethod
-    def even(cls, total: int, sample: RegretSample | None) -> "Schedule":
-        """Scores at even steps. Regret is slower to measure, so a shorter run has fewer points of it, not noisier."""
-        marks = [-(-total * point // SCORE_POINTS) for point in range(SCORE_POINTS + 1)]
-        count = min(max(round(2 * sqrt(total / 1e6)), 1), MOST_REGRET_POINTS)
-        return cls(marks, [marks[SCORE_POINTS * point // count] for point in range(1, count + 1)], sample)
+from ballyhoo.training.run.metrics import Metrics
+from ballyhoo.training.run.schedule import Schedule
 
 
 class Curve:
-    """Measures a trainer as it goes. Its scores are on games that training and `eval` never see."""
+    """Measures a trainer as it goes. Its scores are on games that training and `eval` never see.
+
+    Attributes:
+        metrics: A row for each point so far.
+        clock: The processor time, which leaves out compiling while it is `listening`.
+    """
 
     def __init__(self, run: Run, schedule: Schedule, opponent: AgentFactory, metrics: Metrics) -> None:
         self.metrics = metrics
         self._run, self._schedule, self._opponent = run, schedule, opponent
         self._deals, _ = conditions(run.rules, [opponent], None)
         last = metrics[-1] if metrics else {}
+        self.clock = WorkClock()
         # The clocks' readings at step 0, had there been no break. The processor's is moved on past any measuring.
         self._wall_start = time.monotonic() - last.get("seconds", 0)
-        self._processor_start = time.process_time() - last.get("cpu_seconds", 0)
+        self._processor_start = self.clock.seconds() - last.get("cpu_seconds", 0)
 
     @property
     def status(self) -> str:
@@ -71,7 +52,7 @@ class Curve:
 
         if not has_passed(schedule.score_marks):
             return False
-        began, agent = time.process_time(), trainer.agent()
+        began, agent = self.clock.seconds(), trainer.agent()
         figures = self._scores(agent)
         if schedule.sample and has_passed(schedule.regret_marks):
             figures["regret"] = schedule.sample.measure(agent).per_game
@@ -82,13 +63,13 @@ class Curve:
                 row |= {f"{name}_low": figures[name].low, f"{name}_high": figures[name].high}
         row["cpu_seconds"] = began - self._processor_start
         self.metrics.append(row | {key: value for key, value in trainer.log(means).items() if key not in row})
-        self._processor_start += time.process_time() - began
+        self._processor_start += self.clock.seconds() - began
         return True
 
     def _scores(self, agent: AgentFactory) -> dict[str, Estimate]:
         run, rules = self._run, self._run.rules
         lineup, seed = versus(rules, agent, self._opponent), derive_seed(run.seed, "monitor")
-        outcome = Match(rules, lineup, run.kind.curve_games, seed, self._deals).play()
+        outcome = Match(rules, lineup, run.spec.kind.curve_games, seed, self._deals).play()
         scores = {"mean_money": outcome["money"].estimate()}
         if rules.players > 1:
             scores["score"] = outcome["score"].share()

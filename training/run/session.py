@@ -2,80 +2,82 @@
 
 import time
 import warnings
-from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from ballyhoo.agents.learned.stored import stored_agent
-from ballyhoo.agents.naming.builtin import builtin
+from ballyhoo.agents.naming.builtin import builtin, usual_opponent
 from ballyhoo.agents.naming.factory import AgentFactory
+from ballyhoo.agents.naming.names import draws_moves, sampling
 from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.interruption import Interrupted, deferred_signals
+from ballyhoo.core.user_code import Files, users_files
 from ballyhoo.core.versions import software, versions
-from ballyhoo.envs.adapters.opponents.actors import remembers
 from ballyhoo.training.learner import Learner, Setting, Trainer
 from ballyhoo.training.run.checkpoint import Checkpoint, newest_checkpoint, set_damaged_aside
-from ballyhoo.training.run.curve import Curve, Schedule
-from ballyhoo.training.run.folder import EVALUATION, Run, description
+from ballyhoo.training.run.curve import Curve
+from ballyhoo.training.run.description import stored_document
+from ballyhoo.training.run.folder import EVALUATION, Run
+from ballyhoo.training.run.metrics import write_metrics
+from ballyhoo.training.run.origin import how_to_go_on
+from ballyhoo.training.run.schedule import Schedule
+from ballyhoo.training.run.sources import write_copies
 from ballyhoo.training.run.state import State, state_of
 
 
-def run_identity(run: Run, learner: Learner) -> dict[str, Any]:
-    """The settings, and the fingerprints of what they name. A checkpoint keeps them, to be checked on resume."""
-    fingerprints = learner.fingerprints().items()
-    return run.identity() | {f"version of its {name}": text for name, text in fingerprints if text is not None}
-
-
-def train_run(
-    run: Run, learner: Learner, schedule: Schedule, resume: bool, device: str, callbacks: Any
-) -> tuple[AgentFactory, int]:
+def train_run(run: Run, learner: Learner, schedule: Schedule, sources: Files, resume: bool) -> tuple[AgentFactory, int]:
     """Train, and fill the run's folder. Whatever can be refused is refused before any file changes.
 
+    Args:
+        run: What to train, and where.
+        learner: The learner of its spec.
+        schedule: The points of its curve.
+        sources: The user's files, to be copied.
+        resume: Whether to go on with what the folder holds, which the caller has found to be this run.
+
     Returns:
-        What was learned, and the steps that were played for it.
+        What was learned, and the decisions that were made for it.
 
     Raises:
         Interrupted: After a signal, once the run is saved.
     """
-    how_to_go_on = run.how_to_go_on(run.folder)
-    setting = Setting(run.seed, run.folder, run.command, device, callbacks)
+    go_on = how_to_go_on(run.spec, run.folder)
     if not resume and not Run.exists(run.folder):
         run.check_unused()
     with (
         deferred_signals() as signals,
         threadpool_limits(run.recipe.threads, "blas"),
-        learner.start(setting) as trainer,
+        learner.start(Setting(run.seed, run.folder, run.command)) as trainer,
         run.held(),
     ):
         if not resume:
             run.check_unused()
-        session = _Session(run, learner, trainer, schedule)
+            run.clear()
+        session = _Session(run, learner, trainer, schedule, sources)
         try:
             learned = session.train(signals)
         except OSError as error:
             safe = " The last checkpoint is safe." if learner.resumes else ""
-            raise OSError(error.errno, f"{error.strerror}.{safe} {how_to_go_on}", error.filename) from None
+            raise OSError(error.errno, f"{error.strerror}.{safe} {go_on}", error.filename) from None
     if signals:
-        raise Interrupted(f"Stopped, and saved in {run.folder}. {how_to_go_on}", signals[0])
+        raise Interrupted(f"Stopped, and saved in {run.folder}. {go_on}", signals[0])
     return learned
 
 
 class _Session:
     """One process's work on a run, whose folder it holds. Building it changes no file."""
 
-    def __init__(self, run: Run, learner: Learner, trainer: Trainer, schedule: Schedule) -> None:
+    def __init__(self, run: Run, learner: Learner, trainer: Trainer, schedule: Schedule, sources: Files) -> None:
         self._run, self._learner, self._trainer, self._total = run, learner, trainer, run.recipe.total_steps
-        self._identity, self._kept = run_identity(run, learner), run.kept()
+        self._sources, self._kept = sources, run.kept()
         self._kept_agent = self._kept and stored_agent("learner", learner.agent_of(self._kept.weights))
         run.check_not_passed()
         checkpoint = newest_checkpoint(run.folder)
-        if checkpoint:
-            checkpoint.check_identity(self._identity, run.folder)
         if checkpoint and (learner.resumes or self._state is State.TRAINED):
             self._restore(checkpoint)
         metrics = checkpoint.metrics if checkpoint and trainer.steps == checkpoint.steps else []
-        opponent = learner.scored_against or builtin(run.eval_opponent, run.rules)
+        opponent = learner.scored_against or builtin(usual_opponent(run.rules), run.rules)
         self._curve, self._saved_at = Curve(run, schedule, opponent, metrics), time.monotonic()
 
     @property
@@ -102,7 +104,8 @@ class _Session:
             self._write_metrics()
         else:
             self._warn_of_what_is_lost()
-            with progress.bar(f"Training {run.rules.title}", self._total) as update:
+            write_copies(run.folder, self._sources)
+            with progress.bar(f"Training {run.rules.title}", self._total) as update, self._curve.clock.listening():
 
                 def between_rollouts() -> bool:
                     self._measure()
@@ -118,28 +121,36 @@ class _Session:
             return trainer.agent(), played
         assert self._kept
         assert self._kept_agent
-        return self._kept_agent, self._kept.steps
+        agent = sampling(self._kept_agent) if run.description().draws_moves else self._kept_agent
+        return agent, run.decisions() or self._kept.steps
 
     def _measure(self) -> None:
         if self._curve.measure_if_due(self._trainer):
             self._write_metrics()
 
     def _save(self) -> None:
-        run, steps, weights = self._run, self._trainer.steps, self._trainer.agent().stored
+        run, steps, agent = self._run, self._trainer.steps, self._trainer.agent()
+        if self._state is State.TRAINING:
+            run.describe(draws_moves(agent))
+        if self._sources:
+            # The user's code may have imported more files as it ran.
+            later = {name: text for name, text in users_files().items() if name not in self._sources}
+            write_copies(run.folder, later)
+            self._sources = self._sources | later
         state, metrics = self._trainer.state(), self._curve.metrics
-        Checkpoint(steps, metrics, self._identity, description(run.folder), state).save(run.folder)
+        Checkpoint(steps, metrics, run.spec.facts(), stored_document(run.folder), state).save(run.folder)
         if self._state is State.TRAINING:
             # The evaluation is that of the weights which are about to be replaced.
             (run.folder / EVALUATION).unlink(missing_ok=True)
-            if weights:
-                weights.save(run.policy_path, steps, finished=steps == self._total)
+            if agent.stored:
+                agent.stored.save(run.policy_path, steps, finished=steps == self._total)
         self._write_metrics()
         self._saved_at = time.monotonic()
 
     def _write_metrics(self) -> None:
-        """Unless the file may go further than these do, as it may while lost steps are being trained again."""
+        """Write the curve's rows, unless `metrics.csv` may have later ones, as while lost steps are trained again."""
         if self._kept is None or self._trainer.steps >= self._kept.steps:
-            self._run.write_metrics([row for row in self._curve.metrics if row["steps"] <= self._total])
+            write_metrics(self._run.folder, [row for row in self._curve.metrics if row["steps"] <= self._total])
 
     def _warn_of_what_is_lost(self) -> None:
         run, steps, doubts = self._run, self._trainer.steps, []
@@ -152,15 +163,10 @@ class _Session:
             doubts.append(f"{run.policy_path} is damaged and there is no checkpoint, so training starts again.")
         if 0 < steps < self._total:
             now = versions()
-            if changed := {name: was for name, was in run.read_versions().items() if now.get(name, was) != was}:
+            if changed := {name: was for name, was in run.description().versions.items() if now.get(name, was) != was}:
                 doubts.append(
                     f"{run.folder} began with {software(changed)}, so its result may not be that of an unbroken run."
                 )
-            for name, fingerprint in self._learner.fingerprints().items():
-                if fingerprint is None and name.startswith("opponent"):
-                    doubts.append(f"The {name} has no `identity`, so it is taken on trust that it has not changed.")
-            for opponent in self._learner.opponents:
-                if remembers(opponent.make(run.rules, 0)):
-                    doubts.append(f"The opponent {opponent.name} has forgotten the games in progress.")
+            doubts += self._learner.doubts_on_resuming()
         for doubt in doubts:
             warnings.warn(doubt, stacklevel=2)

@@ -4,16 +4,13 @@ torch's writer has a thread of its own, which on a full disk dies with a traceba
 `SummaryWriter._get_file_writer`, the one private name of torch's that is used. A test checks it by name.
 """
 
-import os
-import time
 from pathlib import Path
 from typing import Any
 
 from stable_baselines3.common.logger import Logger
-from tensorboard.compat.proto.event_pb2 import Event
-from tensorboard.summary.writer.record_writer import RecordWriter
 from torch.utils.tensorboard import FileWriter, SummaryWriter
 
+from ballyhoo.training.run.tensorboard import EventFile
 from ballyhoo.training.sb3.internals import TensorBoardOutput
 
 
@@ -22,32 +19,9 @@ def tensorboard_logger(folder: Path) -> Logger:
     return Logger(str(folder), [TensorBoardOutput(_SummaryWriter(str(folder)))])
 
 
-class _EventFile:
-    """What a `FileWriter` gives its events to."""
-
-    def __init__(self, folder: Path) -> None:
-        self._path = folder / f"events.out.tfevents.{time.time():.6f}.{os.getpid()}"
-        self._waiting = [Event(wall_time=time.time(), file_version="brain.Event:2")]
-
-    def get_logdir(self) -> str:
-        return str(self._path.parent)
-
-    def add_event(self, event: Event) -> None:
-        self._waiting.append(event)
-
-    def flush(self) -> None:
-        self._path.parent.mkdir(exist_ok=True)
-        with self._path.open("ab") as file:
-            for event in self._waiting:
-                RecordWriter(file).write(event.SerializeToString())
-        self._waiting = []
-
-    close = flush
-
-
 class _FileWriter(FileWriter):
     def __init__(self, folder: Path) -> None:
-        self.event_writer = _EventFile(folder)
+        self.event_writer = EventFile(folder)
 
 
 class _SummaryWriter(SummaryWriter):

@@ -10,17 +10,22 @@ from ballyhoo.configs.config_file import Source
 from ballyhoo.core.errors import InputError, brief, fold
 from ballyhoo.core.files import File, user_path
 from ballyhoo.experiments.benchmark.comparison import Comparison
-from ballyhoo.experiments.benchmark.from_runs import results_of_seeds
+from ballyhoo.experiments.benchmark.from_runs import results_in
 from ballyhoo.experiments.benchmark.results import RESULTS_FILE, Results, published
-from ballyhoo.experiments.benchmark.running import run_benchmark
+from ballyhoo.experiments.benchmark.running import LAYOUT, run_benchmark
 from ballyhoo.experiments.benchmark.summary import Benchmark
 from ballyhoo.experiments.execution.workers import Workers
-from ballyhoo.experiments.seeds import TrainedSeeds, seed_runs
+from ballyhoo.experiments.runs.planning import code_source
+from ballyhoo.experiments.runs.store import holds
+from ballyhoo.experiments.runs.table import run_folders_in, runs_in
+from ballyhoo.experiments.seeds import TrainedSeeds
 from ballyhoo.experiments.sweeps.grids import Seeds
-from ballyhoo.training.given import Given, LearnerFunction
+from ballyhoo.experiments.sweeps.results import Sweep
+from ballyhoo.training.function.task import LearnerFunction
 from ballyhoo.training.run.folder import Run
+from ballyhoo.training.run.origin import checked_name
 
-Compared = File | Benchmark | TrainedSeeds
+Compared = File | Benchmark | TrainedSeeds | Sweep
 
 
 def benchmark(
@@ -31,11 +36,16 @@ def benchmark(
     steps: int | str | None = None,
     jobs: int | None = 1,
     *,
+    resume: bool = False,
+    name: str | None = None,
     scheduler: str | None = None,
     recipe: Mapping[str, Any] | None = None,
     network: NetworkClass | str | None = None,
 ) -> Benchmark:
-    """Run a learner on the benchmark. Runs that the folder already has are kept.
+    """Run a learner on the benchmark.
+
+    The folder's runs are kept if their code is Ballyhoo's or has an `identity`. Runs of any other code
+    are kept only with `resume`; without it, they move to `earlier/` and are trained again.
 
     A result with other `tasks`, `seeds` or `steps` than the defaults is marked unofficial.
 
@@ -47,6 +57,8 @@ def benchmark(
         seeds: Other seeds than 0 to 4, as in `"100-102"`.
         steps: Another budget than 4M decisions a run.
         jobs: The number of local processes, or None for one a core. The figures are the same for any.
+        resume: Vouch that your code has not changed since the folder's runs were made, and so keep them.
+        name: The learner's label in every table and chart. By default it is its own name, with its settings.
         scheduler: The address of a Dask cluster to run on.
         recipe: The learner's own settings: a function's keyword arguments, or keys of PPO's recipe.
         network: For `ppo`, a torch module's class.
@@ -60,16 +72,16 @@ def benchmark(
     """
     if learner is None:
         raise InputError("Name a learner to benchmark, such as ppo, or give a function.")
-    given, sources = Given(network=network, learner=learner), [Source("", train=dict(recipe or {}))]
-    return run_benchmark(given, sources, out, tasks, seeds, steps, Workers(jobs, scheduler))
+    sources = [Source("", train=dict(recipe or {})), code_source("network", network), code_source("learner", learner)]
+    return run_benchmark(sources, out, tasks, seeds, steps, resume, checked_name(name), Workers(jobs, scheduler))
 
 
 def compare(first: Compared, second: Compared) -> Comparison:
     """Say whether one learner is better than another, from their results.
 
     Args:
-        first: A benchmark's folder or its `benchmark.json`, a folder of seeds, or a reference learner's name; or what
-            `benchmark` or `train_seeds` returned.
+        first: A benchmark's folder or its `benchmark.json`, any other folder of one learner's runs, or a reference
+            learner's name; or what `benchmark`, `train_seeds` or a `sweep` of `train` returned.
         second: Another, of the same kind.
 
     Returns:
@@ -91,24 +103,26 @@ def _results(given: Compared) -> Results:
     if isinstance(given, Benchmark):
         return given.results
     if isinstance(given, TrainedSeeds):
-        return results_of_seeds(given.folder, given.runs)
+        return results_in(given.folder, given.runs)
+    if isinstance(given, Sweep):
+        given = given.folder
     if not isinstance(given, str | os.PathLike):
         raise InputError(f"A result to compare is a folder or a reference learner's name, not {brief(given)}.")
     path = user_path(given)
     if os.path.isfile(path) or os.path.isfile(path / RESULTS_FILE):  # noqa: PTH113 (Path's raises for too long a name)
         return Results.load(path if path.is_file() else path / RESULTS_FILE)
     if os.path.isdir(path):  # noqa: PTH112
-        if runs := seed_runs(path):
-            return results_of_seeds(path, runs)
         if Run.exists(path):
             raise InputError(f"{path} is one run, which cannot tell a learner from its luck. Train with --seeds 0-4.")
-        if any(path.glob("runs/*/seed-*")):
-            raise InputError(f"The benchmark in {path} is not finished. Run its command again to go on.")
+        if holds(path) == LAYOUT.holds or LAYOUT.is_unmarked(path):
+            raise InputError(f"The benchmark in {path} is not finished. Run its command with --resume to go on.")
+        if run_folders_in(path):
+            return results_in(path, runs_in([path]))
     for name, results in published().items():
         if isinstance(given, str) and fold(given) == fold(name):
             return results
     raise InputError(
-        f"There is no benchmark or folder of seeds at {brief(str(given))}, and it is not a reference learner: "
+        f"There is no benchmark or folder of runs at {brief(str(given))}, and it is not a reference learner: "
         f"{', '.join(published())}."
     )
 

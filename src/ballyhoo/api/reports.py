@@ -15,12 +15,15 @@ from ballyhoo.evaluation.reports.page import Page, check_destination
 from ballyhoo.evaluation.results import Evaluation
 from ballyhoo.evaluation.standings import Tournament
 from ballyhoo.experiments.benchmark.comparison import Comparison
+from ballyhoo.experiments.benchmark.results import RESULTS_FILE, Results
 from ballyhoo.experiments.benchmark.summary import Benchmark
-from ballyhoo.experiments.curves import learning
-from ballyhoo.experiments.runs import Trained
-from ballyhoo.experiments.seeds import TrainedSeeds, runs_in
+from ballyhoo.experiments.runs.curves import learning
+from ballyhoo.experiments.runs.table import run_folders_in, runs_in
+from ballyhoo.experiments.runs.trained import Trained
+from ballyhoo.experiments.seeds import TrainedSeeds
 from ballyhoo.experiments.sweeps.results import Sweep, sweep_page
 from ballyhoo.solvers.yardsticks import Yardsticks
+from ballyhoo.training.run.folder import Run
 
 Result = Evaluation | Tournament | Balance | Sweep | Learning | Benchmark | Comparison
 
@@ -36,7 +39,7 @@ def report(
 
     Args:
         subject: The result of `evaluate`, `tournament`, `balance`, `sweep`, `benchmark`, `compare`, `train` or
-            `train_seeds`; or run folders, for their learning curves.
+            `train_seeds`; or a benchmark's folder; or any folders of runs, for their learning curves.
         out: The page, whose name ends in `.html`.
         charts: A folder for each chart as SVG and PNG.
         regret: In the report of an evaluation or a tournament, also show where each agent goes wrong. That takes a
@@ -58,9 +61,17 @@ def report(
         folders = [subject] if isinstance(subject, str | os.PathLike) else as_list("The subject of a report", subject)
         if strays := [each for each in folders if not isinstance(each, str | os.PathLike)]:
             raise InputError(f"A report is of one result or of run folders, not of a list with {brief(strays[0])}.")
-        subject = learning(runs_in(folders))
+        subject = stored_result(folders)
     _page(subject, regret).write(file, folder)
     return subject
+
+
+def stored_result(folders: Sequence[File]) -> Benchmark | Learning:
+    """The results of one finished benchmark; or else the learning curves of all the runs in these folders."""
+    if len(folders) == 1 and (path := user_path(folders[0]) / RESULTS_FILE).is_file():
+        runs = [run for run in map(Run.load, run_folders_in(path.parent)) if run.finished]
+        return Benchmark(Results.load(path), path.parent, runs)
+    return learning(runs_in(folders))
 
 
 def command_of(result: Evaluation | Tournament | Balance) -> str:

@@ -5,10 +5,11 @@ from typing import Any
 
 from ballyhoo.agents.naming.names import stored_factory
 from ballyhoo.configs.config_file import Source
-from ballyhoo.configs.settings import resolve_rules, sources_of
+from ballyhoo.configs.settings import sources_of
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.catalog import game_id, is_of
 from ballyhoo.envs.rules import Rules
+from ballyhoo.training.catalog import resolve_rules
 
 
 def make_rules(game: str | Rules, preset: str | None = None, config: str | Path | None = None, **options: Any) -> Rules:

@@ -1,7 +1,6 @@
 """Training by name: one run, several seeds or a sweep."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,19 +8,28 @@ from ballyhoo.agents.learned.own_network import NetworkClass
 from ballyhoo.agents.naming.factory import AgentSpec
 from ballyhoo.agents.naming.pools import PoolSpec
 from ballyhoo.api.specs import own_rules
+from ballyhoo.configs.config_file import Source
 from ballyhoo.configs.settings import keyword_source, sources_of
 from ballyhoo.core.errors import InputError, choose
+from ballyhoo.envs.catalog import game_id
 from ballyhoo.envs.rules import Rules
 from ballyhoo.experiments import seeds as many_seeds
 from ballyhoo.experiments.execution.workers import Workers
-from ballyhoo.experiments.planning import plan_run, run_folder
-from ballyhoo.experiments.runs import Trained
+from ballyhoo.experiments.runs.planning import (
+    agent_source,
+    code_source,
+    device_source,
+    new_plan,
+    resumed_plan,
+    run_folder,
+)
+from ballyhoo.experiments.runs.trained import Trained
 from ballyhoo.experiments.seeds import TrainedSeeds
 from ballyhoo.experiments.sweeps.grids import Axes, Seeds
-from ballyhoo.experiments.sweeps.jobs import JOBS
 from ballyhoo.experiments.sweeps.results import Sweep
-from ballyhoo.experiments.sweeps.sweep import run_sweep
-from ballyhoo.training.given import Given, LearnerFunction
+from ballyhoo.experiments.sweeps.sweep import JOBS, run_sweep
+from ballyhoo.training.function.task import LearnerFunction
+from ballyhoo.training.run.origin import checked_name
 
 
 def train(
@@ -37,6 +45,7 @@ def train(
     imitate: AgentSpec | None = None,
     expert: bool = False,
     resume: bool = False,
+    name: str | None = None,
     device: str = "cpu",
     callbacks: Sequence[Any] = (),
     recipe: Mapping[str, Any] | None = None,
@@ -58,6 +67,7 @@ def train(
         imitate: A teacher, which can be any agent. The policy then learns from it, and not by PPO.
         expert: Fit an expert for these rules, and not a policy.
         resume: Go on from the folder's last checkpoint, with the settings that it has.
+        name: The learner's label in its tables, and in those of `report` and `compare`.
         device: For PPO or a pupil: the torch device.
         callbacks: For PPO: Stable-Baselines3 callbacks.
         recipe: Settings of the `[train]` table. For a function, they are its own keyword arguments.
@@ -72,10 +82,14 @@ def train(
         InputError: If a setting is not valid, the folder is in use, or the learner fails. A refusal changes no file.
     """
     sources = [*sources_of(game, preset, config), keyword_source(options, recipe, steps)]
-    given = Given(opponent, network, init, _learner(learner, expert), imitate)
-    plan = plan_run(game, sources, given, run_folder(game, out, resume), seed, resume, device)
-    plan.check()
-    return plan.execute(callbacks)
+    sources += _given(_learner(learner, expert), network, init, imitate, opponent, device, callbacks)
+    folder = run_folder(game, out, resume)
+    if resume:
+        plan = resumed_plan(game, sources, folder, seed, checked_name(name))
+        plan.warn_if_it_starts_again()
+    else:
+        plan = new_plan(game_id(game), sources, folder, 0 if seed is None else seed, checked_name(name))
+    return plan.execute(resume)
 
 
 def train_seeds(
@@ -91,6 +105,7 @@ def train_seeds(
     imitate: AgentSpec | None = None,
     expert: bool = False,
     resume: bool = False,
+    name: str | None = None,
     device: str = "cpu",
     jobs: int | None = 1,
     scheduler: str | None = None,
@@ -113,6 +128,7 @@ def train_seeds(
         imitate: A teacher, which can be any agent. The policy then learns from it, and not by PPO.
         expert: Fit an expert for these rules, and not a policy.
         resume: Go on from the folder's last checkpoint, with the settings that it has.
+        name: The learner's label in its tables, and in those of `report` and `compare`.
         device: For PPO or a pupil: the torch device.
         jobs: The number of local processes, or None for one a core. The results are the same for any.
         scheduler: The address of a Dask cluster to run on.
@@ -128,9 +144,9 @@ def train_seeds(
         InputError: If a setting is not valid or the folder is in use; or, once the other seeds are done, if any failed.
     """
     sources = [*sources_of(game, preset, config), keyword_source(options, recipe, steps)]
-    given = Given(opponent, network, init, _learner(learner, expert), imitate)
-    plan_in = partial(plan_run, game, sources, given, resume=resume, device=device)
-    return many_seeds.train_seeds(run_folder(game, out, resume), seeds, resume, plan_in, Workers(jobs, scheduler))
+    sources += _given(_learner(learner, expert), network, init, imitate, opponent, device)
+    folder, workers = run_folder(game, out, resume), Workers(jobs, scheduler)
+    return many_seeds.train_seeds(game, sources, folder, seeds, resume, checked_name(name), workers)
 
 
 def sweep(
@@ -148,6 +164,7 @@ def sweep(
     network: NetworkClass | str | None = None,
     init: AgentSpec | None = None,
     imitate: AgentSpec | None = None,
+    resume: bool = False,
     jobs: int | None = 1,
     scheduler: str | None = None,
     recipe: Mapping[str, Any] | None = None,
@@ -171,6 +188,7 @@ def sweep(
         network: For PPO or a pupil: a torch module's class.
         init: For PPO: a policy to start from.
         imitate: A teacher for a sweep of `train` to learn from, in place of PPO.
+        resume: Vouch that your learner or network has not changed, and so keep its runs though it has no `identity`.
         jobs: The number of local processes, or None for one a core. The results are the same for any.
         scheduler: The address of a Dask cluster to run on.
         recipe: Settings of the `[train]` table. For a function, they are its own keyword arguments.
@@ -184,12 +202,35 @@ def sweep(
     Raises:
         InputError: If the grid is not valid or has over 10,000 cells, no cell can be run, or the folder is in use.
     """
-    given = Given(network=network, init=init, learner=learner, imitate=imitate)
-    job = JOBS[choose("task", task, JOBS)](own_rules(game, agent)[0], agent, vs, games, deals, given)
-    sources = [*sources_of(job.game, preset, config), keyword_source(options, recipe), *given.sources()]
-    if fixed := [key for source in given.sources() for key in source.train if f"train.{key}" in grid]:
+    job = JOBS[choose("task", task, JOBS)](own_rules(game, agent)[0], agent, vs, games, deals)
+    given = _given(learner, network, init, imitate)
+    if fixed := [key for source in given for key in source.train if f"train.{key}" in grid]:
         raise InputError(f"The grid varies train.{fixed[0]}, so leave out --{fixed[0]}.")
-    return run_sweep(job, sources, grid, seeds, out, Workers(jobs, scheduler))
+    sources = [*sources_of(job.game, preset, config), keyword_source(options, recipe), *given]
+    return run_sweep(job, sources, grid, seeds, out, resume, Workers(jobs, scheduler))
+
+
+def _given(
+    learner: LearnerFunction | str | None,
+    network: NetworkClass | str | None,
+    init: AgentSpec | None,
+    imitate: AgentSpec | None,
+    opponent: PoolSpec | None = None,
+    device: str = "cpu",
+    callbacks: Any = (),
+) -> list[Source]:
+    """The caller's keywords as sources of settings. A learner takes its own, and any other is refused."""
+    sources = [
+        agent_source("opponent", opponent),
+        code_source("network", network),
+        agent_source("init", init),
+        code_source("learner", learner),
+        agent_source("imitate", imitate),
+        device_source(device),
+    ]
+    if callbacks:
+        sources.append(Source("callbacks", objects={"callbacks": callbacks}))
+    return sources
 
 
 def _learner(learner: LearnerFunction | str | None, expert: bool) -> LearnerFunction | str | None:

@@ -36,8 +36,12 @@ Init = Annotated[
     str | None, typer.Option(metavar="AGENT", help="Start from pretrained, a run folder, a policy file or an SB3 zip.")
 ]
 Imitate = Annotated[str | None, typer.Option(metavar="AGENT", help="Learn from this teacher, and not by PPO.")]
-LEARNER_HELP = "ppo, maskable-ppo, mmd, pqn, gumbel, or your own as module:function."
+LEARNER_HELP = "ppo, another reference learner such as mmd, or your own as module:function."
 Learner = Annotated[str | None, typer.Option(metavar="NAME", help=f"{LEARNER_HELP} [default: ppo]")]
+Name = Annotated[str | None, typer.Option(metavar="TEXT", help="The learner's label in every table and chart.")]
+Resume = Annotated[
+    bool, typer.Option("--resume", help="Keep the folder's runs of your own code, which you vouch has not changed.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else, on stdout.")]
 Format = Annotated[
     str | None, typer.Option("--format", metavar="KIND", help="table, json, csv or markdown. [default: table]")

@@ -24,6 +24,8 @@ def command(
         typer.Option("--set", metavar="train.KEY=VALUE", help="A setting of the learner's own. Repeatable."),
     ] = None,
     network: shared.Network = None,
+    name: shared.Name = None,
+    resume: shared.Resume = False,
     jobs: shared.Jobs = None,
     scheduler: shared.Scheduler = None,
     report: shared.Report = None,
@@ -33,7 +35,7 @@ def command(
 ) -> None:
     """Run a learner on the benchmark, and write its report.
 
-    It keeps finished runs, so the same command goes on after a stop. Other tasks, seeds or steps make it unofficial.
+    After a stop, the same command with --resume goes on. Other tasks, seeds or steps make it unofficial.
     """
     from ballyhoo.configs.config_file import assignment_source
     from ballyhoo.experiments.benchmark.running import REPORT
@@ -52,11 +54,14 @@ def command(
             seeds,
             shared.count_from(steps),
             jobs,
+            resume=resume,
+            name=name,
             scheduler=scheduler,
             recipe=recipe,
             network=network,
         )
     output.print_result(found, found.blocks(), kind)
     page = f"and {REPORT}" if (found.folder / REPORT).exists() else "but a report needs the 'plots' extra"
+    output.remark_kept(found.kept, len(found.runs), "run")
     output.remark(f"{found.folder} has the runs, the curves, the tables, {page}.")
     reporter.write(found)

@@ -8,7 +8,7 @@ import ballyhoo
 from ballyhoo.cli import arguments as shared
 from ballyhoo.cli import output
 
-_HELP = "A benchmark's folder, a folder of seeds, or a reference learner's name."
+_HELP = "A benchmark's folder, a folder of one learner's runs, or a reference learner's name."
 
 
 def command(

@@ -8,6 +8,7 @@ from ballyhoo.envs.catalog import game_id
 
 def command(game: shared.Game, **settings: Any) -> None:
     """Print a complete, commented config file to start from."""
-    from ballyhoo.configs.settings import config_text, resolve, sources_of
+    from ballyhoo.configs.settings import config_text, sources_of
+    from ballyhoo.training.catalog import DEFAULT, resolve
 
-    print(config_text(*resolve(game_id(game), sources_of(game, **settings))), end="")
+    print(config_text(*resolve(game_id(game), sources_of(game, **settings), DEFAULT.kind)), end="")

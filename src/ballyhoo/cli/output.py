@@ -18,6 +18,7 @@ from rich.table import Table as RichTable
 import ballyhoo
 from ballyhoo.core.errors import printable
 from ballyhoo.core.files import user_path
+from ballyhoo.core.wording import counted
 
 if TYPE_CHECKING:
     from ballyhoo.evaluation.stats.tables import Table
@@ -137,6 +138,11 @@ def progress_bar(label: str, total: float) -> Iterator[Callable[..., None]]:
 def remark(text: str) -> None:
     """Say something on stderr, where it cannot spoil a table that is piped."""
     print(printable(text), file=sys.stderr)
+
+
+def remark_kept(kept: int, total: int, thing: str) -> None:
+    """Say how much of a result was not made now."""
+    remark(f"{kept:,} of {counted(total, thing)} {'was' if total == 1 else 'were'} kept from before.")
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from ballyhoo.cli import output
 def command(
     runs: Annotated[
         list[Path],
-        typer.Argument(metavar="RUN...", help="Run folders, or folders of seeds or of a sweep.", show_default=False),
+        typer.Argument(metavar="RUN...", help="Run folders, or folders of runs.", show_default=False),
     ],
     out: Annotated[Path, typer.Option("--out", "--report", metavar="FILE.html", help="The page.")] = Path(
         "report.html"
@@ -21,14 +21,16 @@ def command(
     as_json: shared.Json = False,
     **settings: Any,
 ) -> None:
-    """Chart learning curves across seeds, on a self-contained page.
+    """Chart learning curves across seeds, or a benchmark's results, on a self-contained page.
 
     Runs that differ only in their seeds share a curve. --preset, --config and --set keep only the runs that match.
     """
-    from ballyhoo.experiments.curves import learning
-    from ballyhoo.experiments.seeds import matching, runs_in
+    from ballyhoo.api.reports import stored_result
+    from ballyhoo.experiments.runs.curves import learning
+    from ballyhoo.experiments.runs.table import matching, runs_in
 
-    reporter = output.Reporter(out, charts)
-    curves = learning(matching(runs_in(runs), **settings))
-    reporter.write(curves)
-    output.print_result(curves, [curves.table(), curves.finding], "json" if as_json else "table")
+    reporter, flags = output.Reporter(out, charts), settings["config"]
+    is_filtered = settings["preset"] or flags.file or flags.assignments
+    found = learning(matching(runs_in(runs), **settings)) if is_filtered else stored_result(runs)
+    reporter.write(found)
+    output.print_result(found, [found.table(), found.finding], "json" if as_json else "table")

@@ -31,6 +31,7 @@ def command(
     network: shared.Network = None,
     init: shared.Init = None,
     imitate: shared.Imitate = None,
+    resume: shared.Resume = False,
     jobs: shared.Jobs = None,
     scheduler: shared.Scheduler = None,
     report: shared.Report = None,
@@ -47,7 +48,7 @@ def command(
     from ballyhoo.experiments.sweeps.sweep import REPORT, TABLE
 
     kind, reporter = shared.format_from(kind, as_json), output.Reporter(report, charts)
-    settings |= {"jobs": jobs, "scheduler": scheduler}
+    settings |= {"resume": resume, "jobs": jobs, "scheduler": scheduler}
     settings |= {"learner": learner, "network": network, "init": init, "imitate": imitate}
     settings |= {"agent": agent, "vs": shared.names_from("--vs", vs), "games": shared.count_from(games), "deals": deals}
     with output.only_json(kind != "table"):
@@ -58,8 +59,8 @@ def command(
     if len(swept.failures) > _FAILURES_SHOWN:
         output.remark("The report and --json list the other failures.")
     page = f" and {REPORT}" if (swept.folder / REPORT).exists() else "; a report needs the 'plots' extra"
-    kept = sum(cell.kept for cell in swept.cells)
-    output.remark(f"{kept:,} of {len(swept.cells):,} cells were kept from before. {swept.folder} has {TABLE}{page}.")
+    output.remark_kept(sum(cell.kept for cell in swept.cells), len(swept.cells), "cell")
+    output.remark(f"{swept.folder} has {TABLE}{page}.")
     reporter.write(swept)
     if swept.failures:
         raise typer.Exit(1)

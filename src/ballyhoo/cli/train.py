@@ -35,6 +35,7 @@ def command(
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on from the run folder's last checkpoint, to any new total of --steps.")
     ] = False,
+    name: shared.Name = None,
     device: shared.Device = "cpu",
     jobs: shared.Jobs = None,
     scheduler: shared.Scheduler = None,
@@ -42,11 +43,11 @@ def command(
     **settings: Any,
 ) -> None:
     """Train an agent, with masked PPO or any learner, and then play it against the baselines."""
-    from ballyhoo.experiments.planning import run_folder
-    from ballyhoo.experiments.seeds import seed_runs
+    from ballyhoo.experiments.runs.planning import run_folder
+    from ballyhoo.experiments.seeds import TrainedSeeds, seed_runs
 
     settings |= {"out": out, "opponent": opponent, "resume": resume, "device": device, "expert": expert}
-    settings |= {"learner": learner, "network": network, "init": init, "imitate": imitate}
+    settings |= {"learner": learner, "network": network, "init": init, "imitate": imitate, "name": name}
     several = seeds is not None or (resume and seed_runs(run_folder(game, out, resume)))
     if several and seed is not None:
         raise InputError("--seed is for a single run. For a folder of seeds, give only --seeds, as in --seeds 0-4.")
@@ -59,3 +60,5 @@ def command(
             else ballyhoo.train(game, seed=seed, **settings)
         )
     output.print_result(trained, trained.blocks(), "json" if as_json else "table")
+    if resume or several:
+        output.remark_kept(trained.kept, len(trained.runs) if isinstance(trained, TrainedSeeds) else 1, "run")

@@ -1,0 +1,84 @@
+"""The cells of a sweep of `train`. Each is a spec, for the sweep's store to train."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ballyhoo.configs.config_file import Source
+from ballyhoo.core.errors import InputError
+from ballyhoo.core.user_code import bound_arguments
+from ballyhoo.envs.engine.loops import kernel_identity
+from ballyhoo.evaluation.regret import worth_solving
+from ballyhoo.experiments.runs.plan import RunPlan
+from ballyhoo.experiments.runs.planning import new_plan
+from ballyhoo.experiments.sweeps.cells import UNKNOWN, Found, Work, key_of, named_identity
+from ballyhoo.experiments.sweeps.jobs import Job
+from ballyhoo.training.catalog import train_table
+from ballyhoo.training.run import migration
+from ballyhoo.training.run.folder import Run
+
+
+class Training(Job[RunPlan]):
+    task = "train"
+    unused = ("agent", "vs", "games", "deals")
+
+    def checked(self, sources: Sequence[Source], folder: Path) -> RunPlan:
+        return new_plan(self.game, sources, folder)
+
+    def cells(self, points: Sequence[RunPlan], seeds: Sequence[int]) -> list[list[Work]]:
+        steps = len(seeds) * sum(plan.run.recipe.total_steps for plan in points)
+        may_solve = worth_solving([plan.run.rules for plan in points], steps)
+        cells = []
+        for plan in points:
+            plan = replace(plan, may_solve=may_solve and plan.run.recipe.eval_games > 0)
+            identities = [_identity(plan) | {"seed": seed} for seed in seeds]
+            cells.append(
+                [Work(it, plan.at(plan.run.folder / "runs" / key_of(it), seed=it["seed"])) for it in identities]
+            )
+        return cells
+
+
+def _identity(plan: RunPlan) -> dict[str, Any]:
+    """Its spec in the form whose key names a cell. That form is stored, so it cannot change."""
+    spec = plan.run.spec
+    table = migration.without_later_keys(train_table(spec.recipe))
+    identity = {"task": Training.task, **spec.rules.to_dict(), "train": table, **kernel_identity(spec.rules)}
+    inputs = {role: known.identity or UNKNOWN for role, known in spec.inputs.items()}
+    agents = [
+        named_identity(it, inputs.get(f"opponent {it.name}") or inputs["opponent"]) for it in plan.learner.opponents
+    ]
+    identity["agents"] = agents or [None]
+    identity |= {role: text for role, text in inputs.items() if not role.startswith("opponent")}
+    if any(bound := [bound_arguments(code) for code in plan.learner.users_code]):
+        identity["arguments"] = bound
+    return identity
+
+
+def in_its_stored_place(work: Work, stored: Sequence[Run]) -> Work:
+    """To resume unknown code: the cell, in the folder of the stored run that has its settings, if there is one.
+
+    A key cannot find that run, since the code may have moved, and 0.2.0 made such keys in another way.
+    """
+    plan = work.action
+    if work.is_known or not isinstance(plan, RunPlan):
+        return work
+    spec = plan.run.spec
+    same = [run.folder for run in stored if run.seed == spec.seed and run.spec.settings() == spec.settings()]
+    if not same or plan.run.folder in same:
+        return work
+    if len(same) > 1:
+        raise InputError(
+            f"{same[0]} and {same[1]} were made by different versions of {min(spec.unknown)}, and either could be "
+            "today's. Move the other away, or leave out --resume to train again."
+        )
+    return replace(work, action=plan.at(same[0]))
+
+
+def result_of(run: Run) -> Found:
+    """A finished run, as its cell keeps it."""
+    result = {"folder": str(run.folder), **run.read_evaluation()}
+    if run.teacher:
+        others = [note for note in result.get("notes", ()) if "was taught by" not in note]
+        result["notes"] = [f"The policy was taught by {run.teacher}.", *others]
+    return run.final_figures(), result

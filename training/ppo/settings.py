@@ -1,0 +1,56 @@
+"""PPO's recipe for some rules: that of the preset which suits them, adapted to the user's own settings."""
+
+from collections.abc import Sequence
+
+from ballyhoo.configs.config_file import Source, preset_names, preset_source
+from ballyhoo.configs.recipe import Recipe
+from ballyhoo.configs.settings import merged_recipe, merged_rules, refuse_code_from_files
+from ballyhoo.core.errors import InputError
+from ballyhoo.envs.rules import Rules
+from ballyhoo.training.network.choice import check_slots
+
+# A warm start divides the learning rate by this, and reaches it after this many rollouts.
+WARM_SLOWER, WARM_ROLLOUTS = 5, 10
+
+
+def ppo_settings(game: str, sources: Sequence[Source]) -> tuple[Rules, Recipe]:
+    """The rules and PPO's recipe, from the game's defaults and then each source."""
+    default = preset_source(game, "default")
+    rules = merged_rules(game, [default, *sources])
+    sources = [source for source in sources if source != default]
+    suited = [] if any(source.is_preset for source in sources) else _suited(game, rules)
+    sources = [default, *suited, *sources]
+    recipe, origins = merged_recipe(Recipe, sources)
+    if recipe.init or recipe.network or ("layers" in origins and not origins["layers"].is_preset):
+        recipe, origins = merged_recipe(Recipe, _adapted(sources, recipe))
+    if recipe.late_start and not (rules.has_late_start and recipe.head_start):
+        if not origins["late_start"].is_preset:
+            cause = "train.head_start is 0" if rules.has_late_start else f"{rules.summary()} has no round to skip"
+            raise InputError(f"train.late_start would do nothing, since {cause}.")
+        recipe = recipe.changed_to(late_start=False)
+    check_slots(rules, recipe, is_fresh=not recipe.init)
+    refuse_code_from_files(recipe, origins)
+    return rules, recipe
+
+
+def _suited(game: str, rules: Rules) -> list[Source]:
+    """Of the presets whose options these rules all have, the one that sets most. The player count goes first."""
+    presets = (preset_source(game, name) for name in preset_names(game))
+    fitting = [it for it in presets if it.rules and rules.model_dump(mode="json").items() >= it.rules.items()]
+    return sorted(fitting, key=lambda it: (len(it.rules), "players" in it.rules))[-1:]
+
+
+def _adapted(sources: Sequence[Source], recipe: Recipe) -> list[Source]:
+    """With what a warm start or a user's network or layers need, between the presets and the user's own settings.
+
+    A preset's `slot_units` suits only its own layers. A fresh start's recipe would undo a policy, so a warm start's is
+    gentler.
+    """
+    count = max(place + 1 for place, source in enumerate(sources) if source.is_preset)
+    usual = merged_recipe(Recipe, [source for source in sources if source.is_preset])[0]
+    gentle = {
+        "learning_rate": usual.learning_rate / WARM_SLOWER,
+        "entropy_bonus": recipe.final_entropy_bonus,
+        "warmup": WARM_ROLLOUTS * recipe.rollout_size,
+    }
+    return [*sources[:count], Source("", train={"slot_units": 0} | (gentle if recipe.init else {})), *sources[count:]]

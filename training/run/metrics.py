@@ -1,0 +1,47 @@
+"""A run's `metrics.csv`: a row for each point of its curve."""
+
+import csv
+import io
+from pathlib import Path
+
+from ballyhoo.core.errors import InputError
+from ballyhoo.core.files import read_text, write_atomically
+
+Metrics = list[dict[str, float]]
+
+METRICS = "metrics.csv"
+# The columns that Ballyhoo fills. Any other is a figure that the learner logged.
+MEASURED = frozenset(
+    {"steps", "seconds", "cpu_seconds", "decisions", "imagined"}
+    | {name + end for name in ("score", "mean_money", "regret") for end in ("", "_low", "_high")}
+)
+_MAX_BYTES = 16 * 2**20
+
+
+def write_metrics(folder: Path, metrics: Metrics) -> None:
+    """Replace the file."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(dict.fromkeys(key for row in metrics for key in row)), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({key: f"{value:.12g}" for key, value in row.items()} for row in metrics)
+    write_atomically(folder / METRICS, text.getvalue())
+
+
+def read_metrics(folder: Path) -> Metrics:
+    """The rows, without their empty cells."""
+    path = folder / METRICS
+    lines = read_text(path, "metrics file", _MAX_BYTES).splitlines()
+    try:
+        return [{key: float(cell) for key, cell in row.items() if cell} for row in csv.DictReader(lines)]
+    except (ValueError, TypeError, csv.Error) as error:
+        raise InputError(f"The metrics file {path} should hold only numbers under its header: {error}.") from None
+
+
+def ends_with_a_whole_row(folder: Path) -> bool:
+    """Whether the file was not cut short within a row."""
+    return read_text(folder / METRICS, "metrics file", _MAX_BYTES).endswith("\n")
+
+
+def decisions_in(row: dict[str, float]) -> float:
+    """The decisions that had really been made. A function's `steps` stop at its budget, which it may pass or miss."""
+    return row.get("decisions", row["steps"])

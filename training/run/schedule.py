@@ -1,0 +1,31 @@
+"""The points at which a run is measured."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import sqrt
+
+from ballyhoo.evaluation.regret import RegretSample
+
+SCORE_POINTS, MOST_REGRET_POINTS = 25, 8
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """A point is measured at the first chance that comes at or after each of its marks, which are numbers of steps.
+
+    Attributes:
+        score_marks: For the score against the run's opponent.
+        regret_marks: For the regret. Each is a score's mark too.
+        sample: The games of each regret, if there is a yardstick.
+    """
+
+    score_marks: Sequence[int]
+    regret_marks: Sequence[int]
+    sample: RegretSample | None
+
+    @classmethod
+    def even(cls, total: int, sample: RegretSample | None) -> "Schedule":
+        """Scores at even steps. Regret is slower to measure, so a shorter run has fewer points of it, not noisier."""
+        marks = [-(-total * point // SCORE_POINTS) for point in range(SCORE_POINTS + 1)]
+        count = min(max(round(2 * sqrt(total / 1e6)), 1), MOST_REGRET_POINTS)
+        return cls(marks, [marks[SCORE_POINTS * point // count] for point in range(1, count + 1)], sample)
