@@ -5,10 +5,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import ballyhoo
-from ballyhoo.envs.catalog import gym_id
 from benchmarks import peers
 from benchmarks.pages import GAMES
-from benchmarks.release import BATCH, random_play, vector
+from benchmarks.release import BATCH, GYM_IDS, random_play, vector
 from benchmarks.timing import Comparison, one_core, race
 
 
@@ -33,7 +32,7 @@ def against_peers():
         for game in GAMES:
             rows = [
                 ("AEC loop", peers.aec_loop(ballyhoo.env(game)), zoo),
-                ("`gymnasium.make`", peers.gym_loop(gymnasium.make(gym_id(game, 0))), blackjack),
+                ("`gymnasium.make`", peers.gym_loop(gymnasium.make(GYM_IDS[game])), blackjack),
                 (f"`sb3_env` of {BATCH:,}", sb3(game), raw),
                 (f"`make_vec` of {BATCH:,}", vector(game), raw),
                 (raw, random_play(game, BATCH), kuhn),

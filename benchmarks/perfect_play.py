@@ -1,15 +1,14 @@
-"""The pictures of docs/perfect-play.md, and the baselines' distance from perfect: python -m benchmarks.perfect_play"""
+"""The pictures of docs/perfect-play.md: python -m benchmarks.perfect_play"""
 
 import numpy as np
 from matplotlib.figure import Figure
 
 import ballyhoo
-from ballyhoo.agents.baselines.circus_divas import SeventyRule
 from ballyhoo.agents.naming.names import agent_factory
 from ballyhoo.envs.circus_divas.rules import DICE, Action
 from ballyhoo.envs.step_right_up.rules import Move, Phase
 from ballyhoo.evaluation.match import Match, Watcher
-from benchmarks.pages import BASELINES, ROOT, publish, table
+from benchmarks.pages import ROOT
 
 GAMES = 24_000
 DEALS = 300
@@ -97,22 +96,6 @@ def employees(panels, tables):
     panels[0].set_ylabel("Expected coins gained by hiring")
 
 
-def distance(rules, agents):
-    rows = []
-    for agent in agents:
-        evaluation = ballyhoo.evaluate(rules, agent, regret=True, games=GAMES // 2)
-        regret, (result,) = evaluation.regret, evaluation.results
-        exact, counted = (regret.score or regret.share_of_profit).text(4), (result.score or result.money).text()
-        rows.append(
-            [f"`{evaluation.agent}`", exact, counted, *(f"{loss.mean:.4f}" for loss in regret.by_kind.values())]
-        )
-    kinds = [f"Lost on {kind}" for kind in ballyhoo.solver(rules).kinds]
-    measures = (
-        ["Share of optimal profit", "Coins, counted"] if rules.has_deal else ["Score, from regret", "Score, counted"]
-    )
-    return f"## {rules.summary()}\n\n" + table(["Agent", *measures, *kinds], rows)
-
-
 if __name__ == "__main__":
     circus = ballyhoo.make_rules("circus-divas")
     sellers = [ballyhoo.make_rules("step-right-up", preset=name) for name in ("solitaire", "boomtown-solitaire")]
@@ -123,13 +106,3 @@ if __name__ == "__main__":
     picture("rolling", "The coin-maximiser rolls again (% of chances)", rolling, plain, (10, 2.8), 3)
     prices = {"The designer's prices": plain, "boomtown": boomtown}
     picture("employees", "The best hiring against none, over hands", employees, prices, (8, 3.6), 2)
-    publish(
-        "perfect-play",
-        "How far the baselines are from perfect",
-        "python -m benchmarks.perfect_play",
-        f"Each row is `ballyhoo eval GAME AGENT --regret --games {GAMES // 2}`, with seed 0 and 95% intervals. "
-        f"Losses are per game. Step Right Up is dealt from a pool of {DEALS} deals, with intervals by deal. "
-        "`SeventyRule` hires the cheapest while under $70.",
-        distance(circus, [*BASELINES, SeventyRule, "optimal"]),
-        *(distance(rules, [*BASELINES, "optimal"]) for rules in sellers),
-    )

@@ -71,7 +71,7 @@ def commands():
         for side in {}, installed(RELEASE):
             measure(*command(words + " --games 2" * words.startswith("eval")), **side)
         pairs = [[measure(*command(words), **side) for side in ({}, installed(RELEASE))] for _ in range(repeats)]
-        yield _row(words, f"`{RELEASE}`", pairs)
+        yield _row(words, RELEASE, pairs)
     for words in LONG_MATCHES:
         measure(*command(f"{words} --games 2"))
         yield _row(f"{words} --jobs 2", "`--jobs 1`", [[measure(*command(f"{words} --jobs {it}")) for it in (2, 1)]])

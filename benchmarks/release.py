@@ -1,6 +1,7 @@
-"""This tree beside a released commit, in one run: python -m benchmarks.release [COMMIT]
+"""This tree beside a release, in one run: python -m benchmarks.release [VERSION]
 
-Each side is a process of its own, which does a turn's work when it is asked, so that the two take turns.
+Each side is a process of its own, which does a turn's work when it is asked, so that the two take turns. Both run
+this file, so it may use only names that the release has too.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import tomllib
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -21,12 +23,14 @@ import gymnasium
 import numpy as np
 
 import ballyhoo
-from ballyhoo.envs.catalog import gym_id
 from benchmarks.timing import REPEATS, SLOW_REPEATS, Comparison, one_core, rate_of
 
 ROOT = Path(__file__).resolve().parent.parent
-RELEASE = "d84d66d"
-GAMES = ("circus-divas", "step-right-up")
+# Releases have no tags.
+COMMITS = {"0.1.0": "d84d66d", "0.2.0": "bacfa4d"}
+RELEASE = "0.2.0"
+GYM_IDS = {"circus-divas": "ballyhoo/CircusDivas-v0", "step-right-up": "ballyhoo/StepRightUp-v0"}
+GAMES = tuple(GYM_IDS)
 BATCH = 4096
 # The presets may be tuned between releases, so both sides are given these.
 SAME_RECIPE = {"layers": [64, 64], "gae_lambda": 0.6, "value_weight": 1.0, "eval_games": 0}
@@ -46,7 +50,7 @@ def random_play(game, games):
 
 
 def vector(game):
-    envs = gymnasium.make_vec(gym_id(game, 0), BATCH, opponent="heuristic")
+    envs = gymnasium.make_vec(GYM_IDS[game], BATCH, opponent="heuristic")
     agent, (observations, infos) = ballyhoo.agent("random", envs, seed=0), envs.reset(seed=0)
 
     def work():
@@ -59,12 +63,12 @@ def vector(game):
 
 def training(game, threads=1):
     """A rollout of the default recipe, and its update."""
-    from ballyhoo.configs.settings import resolve
-    from ballyhoo.training.arena import SelfPlay
-    from ballyhoo.training.ppo.algorithm import TurnPPO
+    from ballyhoo.training.ppo import TurnPPO
+    from ballyhoo.training.recipe import Recipe
 
-    rules, recipe = resolve(game, [])
-    model = TurnPPO(SelfPlay(rules, recipe.num_games, seed=0), recipe.model_copy(update={"threads": threads}))
+    config = subprocess.check_output([sys.executable, "-m", "ballyhoo", "config", game], encoding="utf-8")
+    recipe = Recipe.parse(tomllib.loads(config)["train"] | {"threads": threads})
+    model = TurnPPO(ballyhoo.multi_seat_env(game, recipe.num_games, seed=0), recipe)
     return lambda: model.learn(recipe.rollout_size, reset_num_timesteps=False) and recipe.rollout_size
 
 
@@ -117,12 +121,12 @@ def serve():
         print(json.dumps(answer), flush=True)
 
 
-def installed(commit):
-    """The environment of a process that imports that commit's Ballyhoo."""
-    folder = ROOT / "build" / f"release-{commit}"
+def installed(release):
+    """The environment of a process that imports that release's Ballyhoo."""
+    folder = ROOT / "build" / f"release-{release}"
     if not folder.exists():
         with tempfile.TemporaryDirectory() as source:
-            archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
+            archive = subprocess.check_output(["git", "archive", COMMITS[release]], cwd=ROOT)
             with tarfile.open(fileobj=io.BytesIO(archive)) as files:
                 files.extractall(source, filter="data")
             pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", folder, source]
@@ -144,16 +148,16 @@ def side(variables):
         yield ask
 
 
-def against_release(commit=RELEASE, only=""):
-    with one_core(), side({}) as ours, side(installed(commit)) as theirs:
+def against_release(release=RELEASE, only=""):
+    with one_core(), side({}) as ours, side(installed(release)) as theirs:
         for what, (_, games, repeats) in WORK.items():
             for game in games if only in what else ():
                 rates = np.array([[ask(what, game) for ask in (ours, theirs)] for _ in range(repeats)])
-                yield Comparison(f"{game}, {what}", f"`{commit}`", *rates.T)
+                yield Comparison(f"{game}, {what}", release, *rates.T)
 
 
-def changed_results(commit):
-    with side({}) as ours, side(installed(commit)) as theirs:
+def changed_results(release):
+    with side({}) as ours, side(installed(release)) as theirs:
         for game in GAMES:
             now, then = ours("results", game), theirs("results", game)
             yield from (f"{game}, {what}: {'the same' if now[what] == then[what] else 'CHANGED'}" for what in now)
@@ -161,12 +165,12 @@ def changed_results(commit):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("commit", nargs="?", default=RELEASE)
+    parser.add_argument("version", nargs="?", choices=COMMITS, default=RELEASE)
     parser.add_argument("--only", default="", help="time only the rows with these words")
     parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
     if (asked := parser.parse_args()).serve:
         serve()
     else:
-        for comparison in against_release(asked.commit, asked.only):
+        for comparison in against_release(asked.version, asked.only):
             print(*comparison.row(), sep=" | ")
-        print(*changed_results(asked.commit) if not asked.only else (), sep="\n")
+        print(*changed_results(asked.version) if not asked.only else (), sep="\n")

@@ -9,7 +9,7 @@ os.environ["NUMBA_BOUNDSCHECK"] = "1"
 import numba
 
 import ballyhoo
-from benchmarks.pages import publish, table
+from benchmarks.pages import table
 from tests.envs.invariants import assert_invariants
 
 DECISIONS = 10**9
@@ -71,12 +71,5 @@ if __name__ == "__main__":
     assert numba.config.BOUNDSCHECK
     steps = -(-DECISIONS // (len(EXTREMES) * GAMES))
     rows = [soak(game, options, steps) for game, options in EXTREMES]
-    publish(
-        "soak",
-        "The soak",
-        "make soak",
-        f"{steps * GAMES * len(EXTREMES):,} decisions with seed 0 and no failure. Every array index in the kernels and "
-        f"every move's legality was checked at each step, and the invariants of `tests/envs/invariants.py` at every "
-        f"{CHECK_EVERY}st. Growth is that of the process's peak memory over the last nine tenths of a row.",
-        table(["Rules", "Decisions", "Games finished", "Memory growth"], rows),
-    )
+    print(table(["Rules", "Decisions", "Games finished", "Growth in peak memory"], rows))
+    print(f"{steps * GAMES * len(EXTREMES):,} decisions with seed 0, and no failure.")

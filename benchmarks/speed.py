@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 from ballyhoo.training.network.passes import libraries_on_one_thread
-from benchmarks import paths, processes, profiles
+from benchmarks import paths, processes
 from benchmarks.pages import GAMES, publish, table
 from benchmarks.release import against_release, training
 from benchmarks.timing import HEADINGS, REPEATS, SLOW_REPEATS, Comparison, race
@@ -16,10 +16,10 @@ for the moves of `heuristic`."""
 PEERS = f"""\
 The peers play different games, so a ratio compares libraries at their own games. Pgx {version("pgx")} gets the
 faster of a jitted step and a 32-step `lax.scan`."""
+TRAINING = "The default recipe's rollouts and updates, without its measuring."
 RELEASE = f"""\
-Training is the default recipe's rollouts and updates, without its measuring. Regret is `pretrained`'s, in games a
-second, over {SLOW_REPEATS} repeats. Each plays new games, and on both sides the expert keeps the turns
-that it has solved."""
+Regret is `pretrained`'s, over {SLOW_REPEATS} repeats. Each plays new games, and on both sides the expert keeps the
+turns that it has solved."""
 COMMANDS = """\
 Wall time on both cores, with the kernels already compiled. Each is a median of up to three runs, and memory is the peak
 of the largest process."""
@@ -33,8 +33,6 @@ def on_two_threads():
 
 
 if __name__ == "__main__":
-    with libraries_on_one_thread():
-        shares = list(profiles.rows())
     publish(
         "speed",
         "Speed",
@@ -43,16 +41,16 @@ if __name__ == "__main__":
         "## The environments",
         PEERS,
         table(HEADINGS, [it.row() for it in paths.against_peers()]),
-        "## Beside the last release, and on two threads",
+        "## Training",
+        TRAINING,
+        table(HEADINGS, [it.row() for it in on_two_threads()]),
+        "## Beside the release before",
         RELEASE,
-        table(HEADINGS, [it.row() for it in [*against_release(), *on_two_threads()]]),
+        table(["Ours", "Against", "Times as fast"], [[it.what, it.peer, it.ratio()] for it in against_release()]),
         "## Whole commands",
         COMMANDS,
         table(["Command", "Time", "Memory", "Against", "Time", "Times as fast"], processes.commands()),
         "## The first run",
         "From an empty cache, and then again.",
         table(["Command", "First", "Again", "Peak memory"], processes.first_runs()),
-        "## Where the time goes",
-        "Estimates from `cProfile`, on one thread.",
-        table(["Path", "Shares of its time"], shares),
     )

@@ -3,8 +3,6 @@
 The same seed trains other weights on another kind of processor, so seed 0 is taken from the package.
 """
 
-from pathlib import Path
-
 import numpy as np
 
 import ballyhoo
@@ -13,11 +11,9 @@ from ballyhoo.core.threads import on_one_thread
 from ballyhoo.evaluation.stats.tally import across
 from benchmarks import pages
 from benchmarks.pages import publish, table
-from benchmarks.release import installed
 from benchmarks.training_runs import Experiment, in_processes, kept, train_all
 
-REGRET_GAMES, DEALS, DUEL_GAMES, SHARE_GAMES, BIG_TOP_GAMES = 12_000, 300, 6000, 2400, 300_000
-FIRST_RELEASE = "882f018"
+REGRET_GAMES, DEALS, DUEL_GAMES, SHARE_GAMES = 12_000, 300, 6000, 2400
 ELSEWHERE = ["four-players", "boomtown", *(f"boomtown-{players}" for players in ("three", "four", "five", "six"))]
 EXPERIMENTS = [
     Experiment(game, name, 3, first=int(name != "quick"))
@@ -28,8 +24,8 @@ EXPERIMENTS = [
 METHOD = f"""\
 Every seed plays the same evaluation games (seed 0), which neither training nor tuning saw. A score against `optimal` is
 a half less the exact regret in {REGRET_GAMES:,} games, and a share of profit comes from as many, over {DEALS} deals. A
-score among experts is counted, with the luck taken out, in {DUEL_GAMES:,} games for two and {SHARE_GAMES:,} for more.
-In `big-top` each seed plays {BIG_TOP_GAMES:,} games against the `pretrained` of the release `{FIRST_RELEASE}`."""
+score among experts is counted, with the luck taken out, in {DUEL_GAMES:,} games for two and {SHARE_GAMES:,} for
+more."""
 
 
 def against_perfect(rules, agent):
@@ -46,28 +42,20 @@ def among_experts(rules, agent):
     return ballyhoo.evaluate(rules, agent, ["expert"], games=games, luck_adjusted=True).results[0].adjusted.mean
 
 
-def against_release(rules, agent):
-    package = Path(installed(FIRST_RELEASE)["PYTHONPATH"], "ballyhoo")
-    policy = package / "agents/circus_divas/pretrained/big-top.safetensors"
-    return ballyhoo.evaluate(rules, agent, [policy], games=BIG_TOP_GAMES).results[0].score.mean
-
-
 def yardstick(rules):
     """The sharpest measure that these rules have, and its name."""
     if rules.players == 1:
         return share_of_profit, "share of optimal profit"
-    if rules.game == "step-right-up":
-        return among_experts, f"score among experts, of an even {1 / rules.players:.3f}"
-    if rules.dice_sets == 1:
+    if rules.game == "circus-divas" and rules.dice_sets == 1:
         return against_perfect, "score against `optimal`"
-    return against_release, "score against the release"
+    return among_experts, f"score among experts, of an even {1 / rules.players:.3f}"
 
 
 def measured(experiment, seed):
-    run, folder = experiment.runs[0], experiment.folder(seed)
+    rules, folder = experiment.runs[0].rules, experiment.folder(seed)
     stored = folder if seed in experiment.trained else experiment.shipped_path
-    measure, agent = yardstick(run.rules)[0], "@".join(filter(None, [str(stored), run.recipe.network]))
-    return kept(folder / "measure.json", lambda: on_one_thread(lambda: measure(run.rules, agent)))
+    measure, _ = yardstick(rules)
+    return kept(folder / "measure.json", lambda: on_one_thread(lambda: measure(rules, stored)))
 
 
 def measure_all(experiments):

@@ -21,12 +21,15 @@ class Comparison:
     ours: np.ndarray
     theirs: np.ndarray
 
-    def row(self):
+    def ratio(self):
+        """The median of our rate over the peer's, with its range."""
         ratios = self.ours / self.theirs
         ratio = np.median(ratios)
         digits = 0 if ratio >= 100 else 2
-        spread = f"{ratio:,.{digits}f} ({ratios.min():,.{digits}f} to {ratios.max():,.{digits}f})"
-        return [self.what, rate(np.median(self.ours)), self.peer, rate(np.median(self.theirs)), spread]
+        return f"{ratio:,.{digits}f} ({ratios.min():,.{digits}f} to {ratios.max():,.{digits}f})"
+
+    def row(self):
+        return [self.what, rate(np.median(self.ours)), self.peer, rate(np.median(self.theirs)), self.ratio()]
 
 
 def rate(value):
