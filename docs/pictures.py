@@ -57,7 +57,7 @@ def chances():
     """The chart of the game, among a few, in which the chances swing most."""
     agents = ["expert", "heuristic"]
     records = (ballyhoo.watch("step-right-up", agents, seed=seed, out=io.StringIO()) for seed in SEEDS)
-    analyses = (Analysis(record, Yardsticks(record.rules)["win"]) for record in records)
+    analyses = (Analysis(record, Yardsticks(record.rules).find("win")) for record in records)
     chart = chances_chart(max(analyses, key=lambda it: np.abs(np.diff(it.chances[:-1, 0])).sum()))
     (IMAGES / "chances.png").write_bytes(*pictures([chart], ["png"]))
 

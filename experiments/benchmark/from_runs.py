@@ -45,7 +45,7 @@ def results_of_seeds(folder: Path, runs: Sequence[Run]) -> Results:
         settings = (each.recipe.model_dump(exclude=INCIDENTAL | NAMES_OF_CODE) for each in (run, runs[0]))
         if run.rules != rules or next(settings) != next(settings):
             raise InputError(f"{run.folder} has other settings than {runs[0].folder}, so they are not one result.")
-    yardstick, sample = Yardsticks(rules).rewarded, usual_sample(rules, 0, may_solve=True)
+    yardstick, sample = Yardsticks(rules).find(), usual_sample(rules, 0, may_solve=True)
     assert sample
     marks = [*Schedule.even(recipe.total_steps, sample).regret_marks[:-1], recipe.steps]
     curves = {

@@ -9,6 +9,7 @@ from ballyhoo.core.files import File, user_path
 from ballyhoo.core.wording import command_line
 from ballyhoo.envs.catalog import game_id
 from ballyhoo.evaluation.balance.results import Balance
+from ballyhoo.evaluation.regret import regret_yardsticks
 from ballyhoo.evaluation.reports.contests import balance_page, evaluation_page, tournament_page
 from ballyhoo.evaluation.reports.learning import Learning
 from ballyhoo.evaluation.reports.page import Page, check_destination
@@ -87,7 +88,7 @@ def command_of(result: Evaluation | Tournament | Balance) -> str:
 def _valuing_words(yardsticks: Yardsticks, objectives: Sequence[str], luck_adjusted: bool) -> list[str]:
     """The flags that ask for regret by these objectives, and for luck."""
     words = ["--regret"] if objectives else []
-    if len(objectives) == 1 and [it.objective for it in yardsticks.for_regret()[0]] != objectives:
+    if len(objectives) == 1 and [it.objective for it in regret_yardsticks(yardsticks)[0]] != objectives:
         words += ["--objective", objectives[0]]
     if luck_adjusted:
         words.append("--luck-adjusted")
