@@ -13,11 +13,11 @@ import ballyhoo
 from ballyhoo.core.options import settings_text
 from ballyhoo.evaluation.reports.pictures import pictures
 from ballyhoo.evaluation.stats.tables import Table
-from ballyhoo.experiments.benchmark import protocol
 from ballyhoo.experiments.benchmark.charts import overall_chart, task_charts
+from ballyhoo.experiments.benchmark.protocol import PROTOCOL
 from ballyhoo.experiments.benchmark.results import PUBLISHED, RESULTS_FILE, Results
 from ballyhoo.experiments.benchmark.summary import cost_table, regret_table
-from ballyhoo.training.function.learner import REFERENCE_LEARNERS
+from ballyhoo.training.catalog import REFERENCE_LEARNERS
 from benchmarks import pages
 
 RUNS = Path("runs/reference")
@@ -73,8 +73,8 @@ def publish(learners, jobs):
         "benchmark",
         "The reference learners",
         "python -m benchmarks.reference_learners",
-        f"Version {protocol.VERSION} of [the benchmark](../docs/benchmark.md): {protocol.STEPS:,} decisions a run, "
-        f"with seeds {protocol.SEEDS[0]} to {protocol.SEEDS[-1]}. Each learner's column is `ballyhoo benchmark NAME`.",
+        f"Version {PROTOCOL.version} of [the benchmark](../docs/benchmark.md): {PROTOCOL.steps:,} decisions a run, "
+        f"with seeds {PROTOCOL.seeds[0]} to {PROTOCOL.seeds[-1]}. Each learner's column is `ballyhoo benchmark NAME`.",
         regret_table(found).markdown(),
         "![Each task's regret against decisions](benchmark-tasks.png)",
         "## What a run costs",

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import ballyhoo
 from ballyhoo.configs.config_file import Source, preset_names, preset_source
-from ballyhoo.configs.settings import resolve, resolve_imitation
 from ballyhoo.core.options import toml_value
+from ballyhoo.training.catalog import resolve
 from ballyhoo.training.expert.learner import ExpertFit
 from benchmarks.pages import GAMES, RESULTS, table
 
@@ -70,7 +70,7 @@ def recipe(_):
 
 
 def imitation(_):
-    return _recipes([resolve_imitation(game, [Source("", train={"imitate": "expert"})])[1] for game in GAMES])
+    return _recipes([resolve(game, [Source("", train={"imitate": "expert"})])[1] for game in GAMES])
 
 
 def fitting(_):

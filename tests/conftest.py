@@ -1,12 +1,15 @@
 """Settings for the whole test suite."""
 
+import json
 import shutil
 import signal
+from dataclasses import dataclass
 
 import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
+from ballyhoo.cli.main import main
 from ballyhoo.core.files import cache_folder
 from ballyhoo.envs import catalog
 
@@ -62,3 +65,28 @@ def own_catalog(monkeypatch):
 def ctrl_c_is_heard():
     """A shell starts a background job with Ctrl-C ignored, and a test that presses it would then wait for ever."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Run a command in this process, in an empty folder. Words are split at spaces; later arguments are not."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(words, *more):
+        with pytest.raises(SystemExit) as ended:
+            main([*words.split(), *map(str, more)])
+        return Ran(ended.value.code, *capsys.readouterr())
+
+    return run

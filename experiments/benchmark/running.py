@@ -133,6 +133,8 @@ def _plans(
 
 def _check_one_learner(store: Store, plans: Sequence[RunPlan]) -> None:
     """A folder holds one learner, with one setting and one budget."""
+    if not store.runs and (store.folder / RESULTS_FILE).exists():
+        raise InputError(f"{store.folder} has results, but no longer their runs. Choose another --out.")
     by_rules = {plan.run.rules: plan.run.spec for plan in plans}
     for run in store.runs:
         # A learner's recipe can differ by task, so in another task only the learner and its budget can be compared.

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from ballyhoo.configs.settings import Flags, resolve, sources_of
+from ballyhoo.configs.settings import Flags, sources_of
+from ballyhoo.training.catalog import resolve
 
 
 @pytest.mark.parametrize(

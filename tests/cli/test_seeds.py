@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from ballyhoo.evaluation.stats.tally import across
-from ballyhoo.training.run.folder import Run
+from ballyhoo.training.run import session
 
 TINY = (
     "--steps 3072 --set train.num_games=64 --set train.rollout_steps=16 --set train.layers=8 --set train.eval_games=60"
@@ -23,7 +23,7 @@ def test_seeds_are_summarised_stopped_resumed_and_added_to(cli, monkeypatch):
     assert "already holds runs" in cli(f"{TRAIN} {TINY} --seeds 0-2 --out whole").err
     assert "would change" in cli(f"{TRAIN} --resume --out whole --set target=50").err
 
-    write_metrics = Run.write_metrics
+    write_metrics = session.write_metrics
 
     def interrupting(run, metrics):
         write_metrics(run, metrics)
@@ -31,7 +31,7 @@ def test_seeds_are_summarised_stopped_resumed_and_added_to(cli, monkeypatch):
             signal.raise_signal(signal.SIGTERM)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Run, "write_metrics", interrupting)
+        patch.setattr(session, "write_metrics", interrupting)
         stopped = cli(f"{TRAIN} {TINY} --seeds 0-1 --out parts")
     assert stopped.status == 128 + signal.SIGTERM
     assert stopped.err.endswith("To go on: ballyhoo train circus-divas --resume --out parts\n")

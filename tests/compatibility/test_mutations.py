@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 import ballyhoo
-from ballyhoo.configs.settings import resolve, sources_of
+from ballyhoo.configs.settings import sources_of
 from ballyhoo.core.options import toml_value
+from ballyhoo.training.catalog import resolve
 from ballyhoo.training.run.folder import Run
 
 SAMPLES = Path(__file__).parents[1] / "samples"

@@ -2,7 +2,8 @@ import pytest
 
 import ballyhoo
 from ballyhoo.configs.config_file import MAX_BYTES, preset_names
-from ballyhoo.configs.settings import resolve, sources_of
+from ballyhoo.configs.settings import sources_of
+from ballyhoo.training.catalog import resolve
 from tests.envs.tables import GAMES
 
 CLEAN = """\

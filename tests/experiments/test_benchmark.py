@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 
 import ballyhoo
-from ballyhoo.experiments.benchmark import protocol
+from ballyhoo.configs.config_file import Source
+from ballyhoo.configs.settings import sources_of
+from ballyhoo.experiments.benchmark.protocol import PROTOCOL
 from ballyhoo.experiments.benchmark.results import published
-from ballyhoo.training.function.learner import REFERENCE_LEARNERS
+from ballyhoo.training.catalog import REFERENCE_LEARNERS, resolve
 from tests.training.learners import fixed, improves, linear
 
 TASK = "step-right-up"
@@ -21,9 +23,20 @@ def improving(tmp_path_factory):
     return ballyhoo.benchmark(improves, tmp_path_factory.mktemp("improving"), [TASK], 0, "300k")
 
 
-def test_the_tasks_are_as_the_version_froze_them():
-    assert [name for name, task in protocol.TASKS.items() if task.conditions() != task.frozen_conditions()] == []
-    assert protocol.marks(protocol.STEPS) == [125_000, 250_000, 500_000, 1_000_000, 2_000_000, 4_000_000]
+@pytest.mark.parametrize("name", PROTOCOL.tasks)
+def test_a_task_is_as_the_version_froze_it(name):
+    task = PROTOCOL.tasks[name]
+    schedule = PROTOCOL.schedule(task, PROTOCOL.steps)
+    assert task.conditions == published()["ppo"].tasks[name].conditions
+    assert schedule.sample.yardstick.identity == task.yardstick
+    assert schedule.regret_marks == [125_000, 250_000, 500_000, 1_000_000, 2_000_000, 4_000_000]
+
+
+@pytest.mark.parametrize("name", PROTOCOL.tasks)
+def test_ppo_trains_on_a_task_by_the_preset_for_its_rules(name):
+    task = PROTOCOL.tasks[name]
+    by_preset = resolve(task.game, sources_of(task.game, "default" if name == task.game else name))
+    assert resolve(task.game, [Source("", dict(task.options))]) == by_preset
 
 
 def test_every_reference_learner_ships_with_an_official_result():
@@ -80,7 +93,7 @@ def test_any_number_of_processes_gives_the_same_figures_and_a_rerun_trains_nothi
     here, apart = (ballyhoo.benchmark(linear, tmp_path / str(jobs), jobs=jobs, **SMALL) for jobs in (1, 2))
     assert here.tasks[TASK].finals == apart.tasks[TASK].finals
     monkeypatch.setenv("FAIL_SEED", "0")
-    assert ballyhoo.benchmark(linear, tmp_path / "1", **SMALL).to_json() == here.to_json()
+    assert ballyhoo.benchmark(linear, tmp_path / "1", resume=True, **SMALL).to_json() == here.to_json()
     same = ballyhoo.compare(tmp_path / "1", apart)
     assert (same.better, same.tasks[TASK].difference.mean) == (None, 0)
     with pytest.raises(ballyhoo.InputError, match="budgets are 1,000 and 4,000,000"):

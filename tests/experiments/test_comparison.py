@@ -7,24 +7,24 @@ import pytest
 
 from ballyhoo.core.errors import InputError
 from ballyhoo.evaluation.stats.tally import Estimate
-from ballyhoo.experiments.benchmark import protocol
 from ballyhoo.experiments.benchmark.comparison import Comparison
+from ballyhoo.experiments.benchmark.protocol import PROTOCOL
 from ballyhoo.experiments.benchmark.results import Point, Results, TaskResults
 
 # How much a learner's regret varies from seed to seed on each task, as the spread of its logarithm.
-SPREADS = dict(zip(protocol.TASKS, (0.1, 0.15, 0.3, 0.08, 0.25, 0.05), strict=True))
+SPREADS = dict(zip(PROTOCOL.tasks, (0.1, 0.15, 0.3, 0.08, 0.25, 0.05), strict=True))
 BASELINES = {"heuristic": Estimate(0.1, 0.09, 0.11), "greedy": Estimate(0.4, 0.39, 0.41)}
 
 
 def results(regrets, name="a"):
     def curve(regret):
-        return [Point(protocol.STEPS, protocol.STEPS, 0, 1, Estimate(regret, 0.9 * regret, 1.1 * regret))]
+        return [Point(PROTOCOL.steps, PROTOCOL.steps, 0, 1, Estimate(regret, 0.9 * regret, 1.1 * regret))]
 
     tasks = {
-        task: TaskResults(protocol.TASKS[task].frozen_conditions(), BASELINES, dict(enumerate(map(curve, by_seed))))
+        task: TaskResults(PROTOCOL.tasks[task].conditions, BASELINES, dict(enumerate(map(curve, by_seed))))
         for task, by_seed in regrets.items()
     }
-    return Results(name, protocol.STEPS, protocol.VERSION, tasks)
+    return Results(name, PROTOCOL.steps, PROTOCOL.version, tasks)
 
 
 def drawn(rng, scale=1.0, seeds=5, tasks=tuple(SPREADS)):
@@ -63,7 +63,7 @@ def test_known_figures():
     assert found.tasks["circus-divas"].difference.mean == pytest.approx(-0.18)
     assert found.overall.difference.mean == pytest.approx(0.4 - 6.4**0.5)
     assert found.overall.difference.high < 0
-    assert found.overall.decisions_to_pass == (protocol.STEPS, None)
+    assert found.overall.decisions_to_pass == (PROTOCOL.steps, None)
     assert found.finding.startswith("a is better than b: it has 0.16")
     assert Comparison.of(second, first).finding == found.finding
 

@@ -23,13 +23,6 @@ HARMS = {
 each_harm = pytest.mark.parametrize("harm", HARMS.values(), ids=HARMS)
 
 
-@pytest.fixture(scope="module", autouse=True)
-def quickly():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("ballyhoo.training.learner.Learner.curve_games", 10)
-        yield
-
-
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

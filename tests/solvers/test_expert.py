@@ -12,11 +12,6 @@ GAME = "step-right-up"
 SMALL = {"rollout_size": 600, "eval_games": 0, "checkpoint_seconds": 0}
 
 
-@pytest.fixture(autouse=True)
-def short_scoring(monkeypatch):
-    monkeypatch.setattr("ballyhoo.training.expert.learner.ExpertFit.curve_games", 20)
-
-
 @pytest.mark.parametrize("case", winning.LAST_TURN, ids=lambda case: str(case["seed"]))
 def test_the_last_turn_is_exact(case):
     assert winning.last_turn_error(case) < 1e-5

@@ -1,6 +1,5 @@
 import pytest
 
-from tests.cli.conftest import cli  # noqa: F401
 from tests.text.speakers import Erratic
 
 

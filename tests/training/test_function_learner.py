@@ -1,24 +1,20 @@
 import json
 import subprocess
 import sys
+import time
 from functools import partial
 
+import numba
 import numpy as np
 import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import ballyhoo
 from ballyhoo.core.interruption import Interrupted
-from ballyhoo.core.source_digest import source_digest
-from ballyhoo.training.function.learner import FunctionLearner
 from ballyhoo.training.run.folder import Run
 from tests.training.learners import fixed, linear, playing
 
 GAME, SMALL = "circus-divas", {"target": 20, "steps": 2000, "recipe": {"eval_games": 50}}
-
-
-@pytest.fixture(autouse=True)
-def quickly(monkeypatch):
-    monkeypatch.setattr(FunctionLearner, "curve_games", 20)
 
 
 def test_a_policy_is_stored_and_plays_as_it_was_measured(tmp_path):
@@ -126,7 +122,7 @@ def test_a_faulty_learner_is_named(tmp_path, learner, fault):
     "arguments", [{"opponent": "greedy"}, {"device": "cuda"}, {"callbacks": [print]}, {"recipe": {"spred": 2}}]
 )
 def test_what_a_function_cannot_use_is_refused(tmp_path, arguments):
-    with pytest.raises(ballyhoo.InputError, match=r"--opponent|--device|Callbacks|Did you mean 'spread'"):
+    with pytest.raises(ballyhoo.InputError, match=r"--opponent|--device|callbacks|Did you mean 'spread'"):
         ballyhoo.train(GAME, tmp_path / "run", learner=linear, **(SMALL | arguments))
     assert not (tmp_path / "run").exists()
 
@@ -149,15 +145,17 @@ def test_after_a_stop_finished_seeds_are_kept_and_the_other_starts_again(tmp_pat
     with pytest.warns(UserWarning, match="seed-1 is unfinished.* starts again"):
         resumed = ballyhoo.train_seeds(GAME, out=tmp_path / "cut", learner=linear, resume=True)
     assert resumed.figures == whole.figures
-    with pytest.raises(ballyhoo.InputError, match="another version of its learner"):
+    with pytest.raises(ballyhoo.InputError, match=r"another set of arguments for its learner .*'spread': 2"):
         ballyhoo.train_seeds(GAME, "0-2", tmp_path / "cut", learner=partial(linear, spread=2), resume=True)
 
 
 def test_a_sweep_varies_a_functions_arguments_and_shows_regret_first(tmp_path):
     grid, recipe = {"train.agent": ["greedy", "optimal"]}, {"steps": 500, "eval_games": 50}
     swept, again = (
-        ballyhoo.sweep(GAME, "train", grid, tmp_path, seeds="0-1", learner=fixed, recipe=recipe, target=20)
-        for _ in range(2)
+        ballyhoo.sweep(
+            GAME, "train", grid, tmp_path, seeds="0-1", learner=fixed, recipe=recipe, target=20, resume=resume
+        )
+        for resume in (False, True)
     )
     assert swept.table().headings[:3] == ["train.agent", "seeds", "regret"]
     assert swept.points[1].figures["regret"].mean == 0
@@ -174,30 +172,66 @@ def test_it_needs_no_torch(tmp_path):
     assert json.loads(subprocess.check_output([sys.executable, "-c", script]))["steps"] == 500
 
 
-def test_a_digest_follows_what_the_function_uses_and_nothing_else(tmp_path, monkeypatch):
-    def digest(rate=1, factor=2, comment="", last="pass"):
-        name = f"module{len(list(tmp_path.glob('*.py')))}"
-        text = (
-            f"RATE = {rate}\ndef helper():\n    return RATE * {factor}\ndef mine(task):{comment}\n    yield helper()\n"
-        )
-        (tmp_path / f"{name}.py").write_text(text + last)
-        monkeypatch.syspath_prepend(tmp_path)
-        return source_digest(__import__(name).mine)
-
-    assert digest() == digest(comment="  # why") == digest(last="task = print")
-    assert len({digest(), digest(rate=2), digest(factor=3)}) == 3
+def logs(task):
+    (task.folder / "notes").mkdir(exist_ok=True)
+    (task.folder / "notes" / "mine.txt").write_text(str(task.seed))
+    for update, agent in enumerate(fixed(task)):
+        task.log(loss=np.float32(update), **{"grad/norm": np.nan if update else np.ones(1)})
+        yield agent
 
 
-@pytest.mark.parametrize("use", ["import {0}\nRATE = {0}.RATE", "from {0} import RATE", "from {0}_via import RATE"])
-def test_a_digest_follows_the_users_other_files(tmp_path, monkeypatch, use):
-    name = f"settings_{tmp_path.name[-8:]}"
-    (tmp_path / f"{name}_via.py").write_text(f"from {name} import RATE")
-    (tmp_path / f"{name}_learner.py").write_text(f"{use.format(name)}\ndef mine(task):\n    yield RATE\n")
-    (tmp_path / f"{name}.py").write_text("RATE = 1")
-    monkeypatch.syspath_prepend(tmp_path)
-    mine = __import__(f"{name}_learner").mine
-    first = source_digest(mine)
-    (tmp_path / f"{name}.py").write_text("RATE = 1  # as before")
-    assert source_digest(mine) == first
-    (tmp_path / f"{name}.py").write_text("RATE = 0")
-    assert source_digest(mine) != first
+def test_logged_figures_go_to_the_metrics_tensorboard_and_the_reports(tmp_path, cli):
+    (run,) = ballyhoo.train_seeds(GAME, [3], "seeds", learner=logs, name="<mine>", **SMALL).runs
+    assert [row["loss"] for row in run.read_metrics()] == [0, 1, 2, 3]
+    events = EventAccumulator(str(run.folder / "tensorboard")).Reload().Scalars("train/loss")
+    assert [(it.step, it.value) for it in events] == [(500, 0), (1000, 1), (1500, 2), (2000, 3)]
+    assert (run.folder / "notes" / "mine.txt").read_text() == "3"
+    assert cli("report seeds --json").json["groups"][0]["name"] == "<mine>"
+    assert "grad/norm" in (tmp_path / "report.html").read_text()
+
+    found = ballyhoo.benchmark(logs, "benchmark", ["big-top"], [0], 500)
+    assert cli("report benchmark --json").json == found.to_json()
+    assert "What the learner logged" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("figures", "fault"),
+    [({"regret": 1}, "logs `regret` itself"), ({"loss": [1, 2]}, "single numbers"), ({"=A1": 1}, "up to 60 letters")],
+)
+def test_a_figure_that_cannot_be_logged_is_named(tmp_path, figures, fault):
+    with pytest.raises(ballyhoo.InputError, match=fault):
+        ballyhoo.train(GAME, tmp_path, learner=lambda task: (task.log(**figures) for _ in playing(task)), **SMALL)
+
+
+def test_a_run_states_its_real_decisions_and_that_its_agent_draws_even_after_a_stop(tmp_path):
+    def draws(task):
+        for policy in linear(task):
+            yield ballyhoo.agent(policy, task.rules, sample=True)
+
+    first = ballyhoo.train(GAME, tmp_path, learner=draws, **SMALL | {"steps": 1200}).to_json()
+    assert (first["steps"], first["decisions"], first["draws_moves"]) == (1500, 1500, True)
+    assert ballyhoo.train(GAME, tmp_path, learner=draws, resume=True).to_json() == first
+    (tmp_path / "evaluation.json").unlink()
+    assert ballyhoo.train(GAME, tmp_path, learner=draws, resume=True).to_json() == first
+
+
+def test_compiling_is_not_in_the_processor_time(tmp_path, monkeypatch):
+    skipped, real = [0], (time.process_time, time.thread_time)
+    monkeypatch.setattr(time, "process_time", lambda: real[0]() + skipped[0])
+    monkeypatch.setattr(time, "thread_time", lambda: real[1]() + skipped[0])
+
+    def hour():
+        skipped[0] += 3600
+
+    @numba.extending.overload(hour)
+    def takes_an_hour_to_compile():
+        hour()
+        return lambda: None
+
+    def compiles(task):
+        hour()
+        numba.njit(lambda: hour())()
+        yield from fixed(task)
+
+    seconds = ballyhoo.train(GAME, tmp_path, learner=compiles, **SMALL).run.read_metrics()[-1]["cpu_seconds"]
+    assert (skipped[0] >= 7200, seconds // 3600) == (True, 1)

@@ -12,9 +12,8 @@ from stable_baselines3.common.callbacks import BaseCallback
 import ballyhoo
 from ballyhoo.core.interruption import Interrupted
 from ballyhoo.training.run.state import Kept, State, state_of
-from tests.compatibility.test_stored_formats import RUN
-from tests.training.test_own_network import GAME, OWN
-from tests.training.test_session import RECIPE, RULES, resume, stop_with, train, weights
+from tests.training.runs import FORMAT_1_RUN as RUN
+from tests.training.runs import GAME, OWN, RECIPE, RULES, files_of, resume, stop_with, train, weights
 
 
 class StopAt(BaseCallback):
@@ -102,10 +101,6 @@ def test_a_folder_of_seeds_is_made_longer(tmp_path):
     assert longer.runs[1].command.endswith("--seed 1 && ballyhoo train step-right-up --resume --steps 2048")
 
 
-def files_of(folder):
-    return {path: path.read_bytes() for path in folder.rglob("[!.]*") if path.is_file()}
-
-
 def mistype(folder):
     with pytest.raises(Interrupted):
         ballyhoo.train(GAME, folder, resume=True, steps="1000M", callbacks=StopAt(8 * 1024))
@@ -134,14 +129,20 @@ def test_an_older_finished_policy_is_still_known_to_be_finished_once_its_run_is_
 
 
 @pytest.mark.parametrize(
-    "arguments",
-    [{"device": "nowhere"}, {"callbacks": [3]}, {"seed": 9}, {"opponent": "greedy"}, {"expert": True}, {"steps": 0}],
-    ids=lambda arguments: next(iter(arguments)),
+    ("arguments", "fault"),
+    [
+        ({"device": "nowhere"}, "The device 'nowhere' is not available"),
+        ({"callbacks": [3]}, "A callback is a Stable-Baselines3 BaseCallback"),
+        ({"seed": 9}, r"another seed \(.* then, 9 now"),
+        ({"opponent": "greedy"}, "another opponent .* then, 'greedy' now"),
+        ({"expert": True}, "is a run of ppo, not of expert"),
+        ({"steps": 0}, "steps must be from 1"),
+    ],
 )
-def test_a_refused_command_changes_no_file(tmp_path, arguments):
+def test_a_refused_command_changes_no_file(tmp_path, arguments, fault):
     shutil.copytree(RUN, tmp_path / "run")
     before = files_of(tmp_path)
-    with pytest.raises(ballyhoo.InputError):
+    with pytest.raises(ballyhoo.InputError, match=fault):
         ballyhoo.train(GAME, tmp_path / "run", resume=True, **({"steps": "1M"} | arguments))
     assert files_of(tmp_path) == before
 

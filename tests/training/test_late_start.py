@@ -4,8 +4,8 @@ import pytest
 import ballyhoo
 from ballyhoo.configs.config_file import Source
 from ballyhoo.configs.settings import sources_of
+from ballyhoo.experiments.runs.planning import agent_source
 from ballyhoo.training.arena import SelfPlay
-from ballyhoo.training.given import Given
 from ballyhoo.training.ppo.learner import Ppo
 
 
@@ -52,7 +52,9 @@ def test_the_coin_solver_is_never_given_a_head_start(tmp_path):
     preset, own = sources_of(rules, "boomtown"), [Source("", train={"head_start": 0.5})]
 
     def checked(sources):
-        return Ppo.checked(*Ppo.resolve(rules.game, sources), Given(opponent="optimal"), sources, tmp_path).recipe
+        return Ppo.checked(
+            *Ppo.resolve(rules.game, sources), [*sources, agent_source("opponent", "optimal")], tmp_path
+        ).recipe
 
     assert (checked(preset).head_start, checked(preset).late_start) == (0, False)
     with pytest.raises(ballyhoo.InputError, match="optimal cannot play from a head start"):

@@ -7,9 +7,8 @@ from torch import nn
 
 import ballyhoo
 from tests.training.networks import Lookalike, Loose, Noisy, Plain, changed, with_trunk
-from tests.training.test_session import RECIPE, RULES, At, stop_with
+from tests.training.runs import GAME, OWN, RECIPE, RULES, At, stop_with
 
-GAME, OWN = "step-right-up", {key: value for key, value in RECIPE.items() if key != "layers"}
 PLAIN, NOISY = "tests.training.networks:Plain", "tests.training.networks:Noisy"
 
 

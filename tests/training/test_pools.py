@@ -8,7 +8,7 @@ import ballyhoo
 from ballyhoo.agents.baselines.random import RandomAgent
 from ballyhoo.agents.naming.pools import AgentPool, entries
 from ballyhoo.training.ppo.pool_play import PoolPlay
-from tests.training.test_session import resume, stop_with, train, weights
+from tests.training.runs import resume, stop_with, train, weights
 
 GAME = "step-right-up"
 

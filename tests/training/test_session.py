@@ -10,44 +10,8 @@ from stable_baselines3.common.callbacks import BaseCallback
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 import ballyhoo
-from ballyhoo.core.interruption import Interrupted
-from ballyhoo.training.ppo.learner import Ppo
-from ballyhoo.training.run.curve import Schedule
-
-# Rules with no expert, so that no time goes on measuring regret.
-RULES = {"start_coins": 4}
-RECIPE = {"num_games": 64, "rollout_steps": 16, "minibatch": 256, "layers": [16], "eval_games": 0}
-RECIPE |= {"steps": 6 * 1024, "head_start": 0.5, "checkpoint_seconds": 0}
-
-
-class At(BaseCallback):
-    """Does something partway through the third rollout."""
-
-    def __init__(self, deed):
-        super().__init__()
-        self.deed = deed
-
-    def _on_step(self):
-        if self.num_timesteps == 2560:
-            self.deed()
-        return True
-
-
-def train(folder, **arguments):
-    return ballyhoo.train("step-right-up", folder, **({"recipe": RECIPE, **RULES} | arguments))
-
-
-def resume(folder):
-    return ballyhoo.train("step-right-up", folder, resume=True)
-
-
-def weights(trained):
-    return np.concatenate([part.ravel() for layer in trained.policy.layers for part in layer])
-
-
-def stop_with(folder, number, **arguments):
-    with pytest.raises(Interrupted, match=f"--resume --out {folder}"):
-        train(folder, callbacks=[At(lambda: os.kill(os.getpid(), number))], **arguments)
+from ballyhoo.training.run.schedule import Schedule
+from tests.training.runs import RECIPE, At, resume, stop_with, train, weights
 
 
 @pytest.fixture(scope="module")
@@ -120,7 +84,6 @@ def test_the_curve_and_the_closing_table_show_the_distance_from_the_expert(tmp_p
 
 
 def test_solving_circus_divas_adds_the_regret_to_a_run_and_changes_nothing_else(tmp_path, monkeypatch):
-    monkeypatch.setattr(Ppo, "curve_games", 10)
     # No other test solves this target.
     settings = {"recipe": RECIPE | {"steps": 1024, "head_start": 0, "eval_games": 10}, "target": 11}
     before = ballyhoo.train("circus-divas", tmp_path / "before", **settings)

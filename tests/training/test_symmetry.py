@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import ballyhoo
-from ballyhoo.configs.settings import keyword_source, resolve, sources_of
+from ballyhoo.configs.settings import keyword_source, sources_of
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.slots import Slots
+from ballyhoo.training.catalog import resolve
 
 GAME = "step-right-up"
 SMALL = {"steps": 4096, "num_games": 64, "rollout_steps": 16, "minibatch": 256, "eval_games": 0}

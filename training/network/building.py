@@ -1,11 +1,12 @@
 """A new network for a recipe, with its optimiser and its tied weights."""
 
-from typing import Any, Protocol
+from typing import Any
 
 import torch
 
 from ballyhoo.agents.learned.modules import seeded
 from ballyhoo.agents.learned.own_network import NetworkClass
+from ballyhoo.configs.recipe import NetworkRecipe
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
@@ -13,19 +14,6 @@ from ballyhoo.training.network.own import ModulePolicy
 from ballyhoo.training.network.soap import OPTIMIZERS
 from ballyhoo.training.network.stock import MaskedPolicy, Network
 from ballyhoo.training.network.symmetry import Ties
-
-
-class NetworkRecipe(Protocol):
-    """The part of a learner's recipe that shapes its network."""
-
-    @property
-    def layers(self) -> tuple[int, ...]: ...
-    @property
-    def slot_units(self) -> float: ...
-    @property
-    def optimizer(self) -> str: ...
-    @property
-    def learning_rate(self) -> float: ...
 
 
 def build_network(

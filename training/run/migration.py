@@ -1,4 +1,4 @@
-"""What earlier releases stored of a run, as this one would store it. Nothing else in training knows of older formats."""
+"""What earlier releases stored of a run, as this one would store it. No other file knows of older formats."""
 
 import shlex
 from contextlib import suppress

@@ -15,7 +15,6 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 import ballyhoo
 from ballyhoo.agents.learned import sb3_zip as sb3_zip
-from tests.cli.conftest import cli  # noqa: F401 (a fixture)
 
 RULES = ballyhoo.make_rules("circus-divas")
 
@@ -101,7 +100,7 @@ def test_the_policy_is_a_copy_with_the_rules_of_the_models_environment():
     assert policy.layers[0][0].any()
 
 
-def test_a_zip_is_entered_from_the_command_line(cli, saved):  # noqa: F811
+def test_a_zip_is_entered_from_the_command_line(cli, saved):
     live = ballyhoo.evaluate(RULES, ballyhoo.from_sb3(untrained()), "random", games=200).to_json()
     zipped = cli("eval circus-divas model.zip --vs random --games 200 --json").json
     assert zipped["matches"][0]["score"] == live["matches"][0]["score"]
