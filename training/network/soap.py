@@ -1,6 +1,6 @@
 """SOAP (Vyas and others, 2024): Adam, run in the eigenbasis of each weight matrix's gradient covariances.
 
-A step takes longer than Adam's, but far fewer are needed. results/learner.md has both figures.
+A step takes longer than Adam's, but far fewer are needed.
 """
 
 from collections.abc import Callable, Iterable

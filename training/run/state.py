@@ -1,4 +1,4 @@
-"""The state of a run: whether the weights in its folder follow its training. docs/training.md has the table."""
+"""The state of a run: whether the weights in its folder follow its training."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
