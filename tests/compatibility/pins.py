@@ -218,7 +218,7 @@ def attributes():
             "watch": ballyhoo.watch(game, ["greedy", "random"], seed=0, out=io.StringIO(), target=20),
             "snapshot": ballyhoo.snapshot(things["env"]),
             "train_seeds": ballyhoo.train_seeds(game, "0", "seeds", learner=idle, steps=256, recipe={"eval_games": 0}),
-            "exploit": ballyhoo.exploit(game, "greedy", target=20),
+            "exploit": ballyhoo.exploit(game, "greedy", target=5, start_money=4),
             "evaluate.win_regret": evaluation.win_regret,
             "evaluate(First).replies['First']": spoken.replies["First"],
             "benchmark": benchmark,
