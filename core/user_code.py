@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import is_dataclass
 from functools import partial
+from math import isfinite
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
@@ -56,6 +57,8 @@ def all_arguments(code: Callable[..., Any], given: Mapping[str, Any] | None = No
 
 
 def _recorded(value: Any, depth: int = 0) -> Any:
+    if isinstance(value, float) and not isfinite(value):
+        return str(value)
     if value is None or isinstance(value, str | int | float | os.PathLike):
         return plain_value(value)
     if inspect.isroutine(value) or inspect.isclass(value):

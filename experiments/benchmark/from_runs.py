@@ -28,7 +28,7 @@ _SETS_NAMED = 3
 def results_of(label: str, sets: Sequence[Seeds], version: int | None = None, command: str = "") -> Results:
     """Finished runs with one budget. Each set of seeds is a task."""
     runs = [run for seeds in sets for run in seeds.runs]
-    tasks = {_task_name(seeds.runs[0].rules): _task_results(seeds.runs) for seeds in sets}
+    tasks = {_task_name(seeds.runs[0].rules, len(sets) == 1): _task_results(seeds.runs) for seeds in sets}
     made_with = {
         "software": " and ".join(dict.fromkeys(software(run.description().versions) for run in runs)),
         "command": command or " && ".join(command for seeds in sets for command in seeds.commands),
@@ -53,10 +53,10 @@ def results_in(folder: Path, runs: Sequence[Run]) -> Results:
     return results_of(taught(runs[0].origin.name or folder, runs[0]), sets)
 
 
-def _task_name(rules: Rules) -> str:
+def _task_name(rules: Rules, is_alone: bool) -> str:
     if names := [name for name, task in PROTOCOL.tasks.items() if task.rules == rules]:
         return names[0]
-    return " ".join([game_id(rules), settings_text(rules.changed())]).strip()
+    return game_id(rules) if is_alone else " ".join([game_id(rules), settings_text(rules.changed())]).strip()
 
 
 def _task_results(runs: Sequence[Run]) -> TaskResults:

@@ -104,11 +104,14 @@ def _tasks(names: Sequence[str] | str | None) -> list[str]:
 
 def _own_settings(sources: Sequence[Source]) -> dict[str, Any]:
     """The settings that are the learner's business. Any that is the protocol's is refused."""
-    kind_named(named_learner(sources)).check_learns_alone(sources)
+    settings = [source.without(LEARNER) for source in sources]
+    # The learner that is named, and any that the settings would ask for.
+    for name in named_learner(sources), named_learner(settings):
+        kind_named(name).check_learns_alone(settings)
     for key in "steps", "eval_games":
         if any(source.sets(key) for source in sources):
             raise InputError(f"The benchmark sets train.{key} itself. For another budget, give --steps.")
-    return {key: value for source in sources for key, value in source.without(LEARNER).train.items()}
+    return {key: value for source in settings for key, value in source.train.items()}
 
 
 def _label(plan: RunPlan, settings: dict[str, Any]) -> str:

@@ -171,7 +171,7 @@ def mismatch(one: Results, other: Results) -> str:
 
 
 def _kind_of(results: Results) -> str:
-    return "a folder of runs" if results.version is None else f"benchmark version {results.version}"
+    return "a folder of seeds or of other runs" if results.version is None else f"benchmark version {results.version}"
 
 
 def regret_table(learners: Sequence[Results]) -> Table:

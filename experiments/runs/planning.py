@@ -86,7 +86,7 @@ def resumed_plan(
     asked_for = replace(stored.spec, rules=rules, recipe=recipe, seed=stored.seed if seed is None else seed)
     if change := asked_for.change_from(stored.spec, but=("steps",)):
         raise InputError(
-            f"A resumed run keeps its settings, but they would change: {folder} has {change}. "
+            f"A resumed run keeps its settings, but {change.name} would change from {change.was} to {change.now}. "
             "Give only --resume and --out, or start a new run."
         )
     # The recipe's code may be in another module now.

@@ -27,7 +27,10 @@ def check_same(stored: Run, planned: Run) -> None:
     if not change and (checkpoint := newest_checkpoint(stored.folder)):
         change = first_change(checkpoint.facts, planned.spec.facts())
     if change:
-        raise InputError(f"{stored.folder} was trained with {change}. Put it back, or choose another --out.")
+        raise InputError(
+            f"{stored.folder} was trained with another {change.name}: {change.was} then, and {change.now} now. "
+            "Put it back, or choose another --out."
+        )
 
 
 def check_files_unedited(stored: Run, planned: Spec) -> None:

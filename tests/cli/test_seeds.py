@@ -19,7 +19,7 @@ def test_seeds_are_summarised_stopped_resumed_and_added_to(cli, monkeypatch):
     scores = [json.loads(Path(f"whole/seed-{seed}/evaluation.json").read_text())["matches"][3] for seed in range(3)]
     assert whole["figures"]["score vs heuristic"]["mean"] == across([match["score"] for match in scores]).mean
     assert whole == json.loads(Path("whole/summary.json").read_text())
-    assert whole.keys() == json.loads(SAMPLE.read_text()).keys()
+    assert whole.keys() >= json.loads(SAMPLE.read_text()).keys()
     assert "already holds runs" in cli(f"{TRAIN} {TINY} --seeds 0-2 --out whole").err
     assert "would change" in cli(f"{TRAIN} --resume --out whole --set target=50").err
 

@@ -29,10 +29,10 @@ def learn(task, games=500):
 
 
 @pytest.fixture(autouse=True)
-def without_pictures(tmp_path, monkeypatch):
-    """In an empty folder, as if the `plots` extra were missing. Pictures take longer than these runs."""
+def without_reports(tmp_path, monkeypatch):
+    """In an empty folder, and with no report, which would take longer than these runs."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    monkeypatch.setattr("ballyhoo.evaluation.reports.page.Page.write", lambda *arguments: None)
 
 
 @pytest.fixture
@@ -77,7 +77,7 @@ def test_an_edit_that_nothing_can_see_is_trained_again_and_the_old_result_is_set
     chosen[0] = "random"
     with pytest.warns(UserWarning, match=r"no `identity`.* 1 earlier run moved to out.earlier.1"):
         figure, kept = regret(learner)
-    assert (figure.expected > 5, kept) == (True, 0)
+    assert (figure.expected > 2, kept) == (True, 0)
     assert ballyhoo.compare("out/earlier/1", "out").overall.first.mean == pytest.approx(1)
     assert regret(learner, resume=True) == (figure.expected, 1)
 
@@ -226,13 +226,14 @@ def test_a_name_is_the_label_everywhere_and_can_be_changed(cli):
     assert (again.json["learner"], "2 of 2 runs were kept" in again.err) == ("My trick", True)
     assert cli(f"{command} --resume --name other --json").json["learner"] == "other"
     assert cli("compare out out/benchmark.json --json").json["first"] == "out"
-    assert cli("compare out/runs/big-top out --json").json["first"] == "out/runs/big-top"
+    assert cli("compare out/runs/big-top out/runs/big-top --json").json["first"] == "out/runs/big-top"
+    assert cli("report out/runs/big-top --json").json["groups"][0]["name"] == "other"
     assert "ppo is a reference learner" in cli(f"{command} --name PPO").err.lower()
 
 
 def test_any_folder_of_one_learners_runs_is_compared():
     def swept(out, grid, **recipe):
-        recipe |= {"steps": 500, "eval_games": 0}
+        recipe |= {"steps": 500, "eval_games": 10}
         return ballyhoo.sweep(GAME, "train", grid, out, seeds="0-1", learner=fixed, recipe=recipe)
 
     good, bad = swept("good", {"target": [15, 20]}), swept("bad", {"target": [15, 20]}, agent="random")

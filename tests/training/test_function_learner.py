@@ -145,7 +145,7 @@ def test_after_a_stop_finished_seeds_are_kept_and_the_other_starts_again(tmp_pat
     with pytest.warns(UserWarning, match="seed-1 is unfinished.* starts again"):
         resumed = ballyhoo.train_seeds(GAME, out=tmp_path / "cut", learner=linear, resume=True)
     assert resumed.figures == whole.figures
-    with pytest.raises(ballyhoo.InputError, match=r"another set of arguments for its learner .*'spread': 2"):
+    with pytest.raises(ballyhoo.InputError, match=r"another set of arguments for its learner.*'spread': 2"):
         ballyhoo.train_seeds(GAME, "0-2", tmp_path / "cut", learner=partial(linear, spread=2), resume=True)
 
 

@@ -133,8 +133,8 @@ def test_an_older_finished_policy_is_still_known_to_be_finished_once_its_run_is_
     [
         ({"device": "nowhere"}, "The device 'nowhere' is not available"),
         ({"callbacks": [3]}, "A callback is a Stable-Baselines3 BaseCallback"),
-        ({"seed": 9}, r"another seed \(.* then, 9 now"),
-        ({"opponent": "greedy"}, "another opponent .* then, 'greedy' now"),
+        ({"seed": 9}, "seed would change from .* to 9"),
+        ({"opponent": "greedy"}, "opponent would change from .* to 'greedy'"),
         ({"expert": True}, "is a run of ppo, not of expert"),
         ({"steps": 0}, "steps must be from 1"),
     ],

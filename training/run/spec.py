@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from ballyhoo.configs.recipe import RunRecipe
 from ballyhoo.core.errors import brief, whole_number
@@ -14,6 +14,14 @@ from ballyhoo.training.learner import Input, Learner
 from ballyhoo.training.run.schedule import Schedule
 
 Facts = dict[str, Any]
+
+
+class Change(NamedTuple):
+    """A fact that differs between a stored run and a planned one, with its two values as text."""
+
+    name: str
+    was: str
+    now: str
 
 
 @dataclass(frozen=True)
@@ -82,8 +90,8 @@ class Spec:
             found |= {name: value for name, value in seen.items() if value is not None}
         return found
 
-    def change_from(self, stored: "Spec", but: tuple[str, ...] = ()) -> str:
-        """How it can be seen to differ from a stored spec, as `first_change` says it, `but` for some facts."""
+    def change_from(self, stored: "Spec", but: tuple[str, ...] = ()) -> Change | None:
+        """The first way in which it can be seen to differ from a stored spec, `but` for some facts."""
         was = {name: value for name, value in stored._everything().items() if name not in but}
         return first_change(was, self._everything())
 
@@ -95,22 +103,24 @@ class Spec:
         return found
 
 
-def first_change(was: Facts, now: Facts) -> str:
-    """Words such as `another seed (3 then, 4 now)`, or nothing if the facts agree.
+def first_change(was: Facts, now: Facts) -> Change | None:
+    """The first fact on which the two disagree.
 
     A fact that only one side has is passed over: an older release did not record it, or its input is unknown.
     """
     for name in "game", "learner", *was:
         if name in was and name in now and was[name] != now[name]:
-            return f"another {name} ({_contrasted(was[name], now[name])})"
-    return ""
+            return Change(name, *map(brief, _differing_parts(was[name], now[name])))
+    return None
 
 
-def _contrasted(was: Any, now: Any) -> str:
+def _differing_parts(was: Any, now: Any) -> tuple[Any, Any]:
+    if isinstance(was, list) and isinstance(now, list) and all(isinstance(item, str) for item in was + now):
+        return [item for item in was if item not in now], [item for item in now if item not in was]
     if isinstance(was, dict) and isinstance(now, dict):
-        changed = [key for key in was | now if key not in was or key not in now or was[key] != now[key]]
-        was, now = ({key: side[key] for key in changed if key in side} for side in (was, now))
-    return f"{brief(was)} then, {brief(now)} now"
+        same = [key for key in was if key in now and was[key] == now[key]]
+        return {key: was[key] for key in was if key not in same}, {key: now[key] for key in now if key not in same}
+    return was, now
 
 
 def _without_module(name: str) -> str:
