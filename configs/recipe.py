@@ -1,5 +1,6 @@
 """Recipes: the `[train]` table of a config. Presets hold PPO's, and each other learner's is in its own folder."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -28,6 +29,8 @@ class RunRecipe(Options):
     incidental: ClassVar[frozenset[str]] = frozenset({"checkpoint_seconds", "eval_games"})
     #: The keys that name a class or a function, which may be in another module when its run is resumed.
     code_keys: ClassVar[tuple[str, ...]] = ()
+    #: The keys that may name one agent, each with its role. A stored agent may move, as code may.
+    agent_keys: ClassVar[Mapping[str, str]] = {}
 
     if TYPE_CHECKING:
 
@@ -105,6 +108,8 @@ class NetworkRecipe(RunRecipe):
 
 class Recipe(NetworkRecipe):
     """How PPO trains. Over the run the learning rate falls evenly to zero, and the entropy bonus to its final value."""
+
+    agent_keys: ClassVar[Mapping[str, str]] = {"opponent": "opponent"}
 
     steps: Count = Field(30_000_000, ge=1, le=10**12, description="Decisions to learn from, rounded up to a rollout")
     opponent: Annotated[str, BeforeValidator(_pool_as_text)] = Field(

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ballyhoo.configs.config_file import FORMAT, Source, assignment_source, file_source, preset_source
-from ballyhoo.configs.recipe import RunRecipe
-from ballyhoo.core.errors import InputError
+from ballyhoo.configs.recipe import Recipe, RunRecipe
+from ballyhoo.core.errors import InputError, UnknownOptionError, fold
 from ballyhoo.core.files import user_path
 from ballyhoo.core.options import OptionError, Options, toml_value
 from ballyhoo.envs.catalog import game_id, load_game
@@ -52,7 +52,13 @@ def given_object(sources: Sequence[Source], key: str, otherwise: Any = None) -> 
 
 def merged_rules(game: str, sources: Sequence[Source]) -> Rules:
     """The game's rules, with each source's options over those before it."""
-    return _merge(load_game(game).rules, [(source, source.rules) for source in sources])[0]
+    rules = load_game(game).rules
+    for source in sources:
+        for key in map(fold, source.rules):
+            if key in Recipe.model_fields and key not in rules.model_fields:
+                advice = f"Write train.{key}, or in Python recipe={{{key!r}: ...}}."
+                raise _blame(source, UnknownOptionError(f"{key} is a setting of training, not a rule. {advice}", key))
+    return _merge(rules, [(source, source.rules) for source in sources])[0]
 
 
 def merged_recipe(model: type[AnyRecipe], sources: Sequence[Source]) -> tuple[AnyRecipe, dict[str, Source]]:

@@ -1,12 +1,15 @@
 """The processor time that goes to numba, which compiles a kernel or loads it from the cache on its first call."""
 
+import logging
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from numba.core import event
+
+_LONG_SECONDS = 1
 
 
 class WorkClock(event.Listener):
@@ -35,3 +38,21 @@ class WorkClock(event.Listener):
 
     def _holds(self) -> list[float]:
         return vars(self._thread).setdefault("holds", [])
+
+
+class _Notice(event.Listener):
+    def __init__(self, text: str) -> None:
+        self._text, self._began = text, time.monotonic()
+
+    def on_start(self, _: Any) -> None:
+        if self._text and time.monotonic() - self._began > _LONG_SECONDS:
+            logging.getLogger("ballyhoo").warning(self._text)
+            self._text = ""
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+def noticing_a_long_compile(text: str) -> AbstractContextManager[Any]:
+    """Within this, the text goes once to stderr if numba is still compiling after a moment."""
+    return event.install_listener("numba:compile", _Notice(text))

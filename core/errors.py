@@ -6,6 +6,9 @@ from collections.abc import Collection, Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
+# How alike two names must be for one to be suggested, from 0 to 1. Two letters of three are enough.
+_CLOSE = 0.66
+
 
 class InputError(ValueError):
     """A mistake in what you gave: a name, an option or a file. The message says what would be right.
@@ -55,9 +58,13 @@ def fold(name: str) -> str:
 
 
 def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:
-    """The error for a name that is not among `choices`, with the nearest one."""
+    """The error for a name that is not among `choices`, with the nearest one if that is close."""
     spelt = {fold(choice): choice for choice in choices}
-    nearest = difflib.get_close_matches(fold(str(name))[:100], spelt, n=1, cutoff=0.4)
+    typed = fold(str(name))[:100]
+    # A slip of a letter or two, or else a whole word of one name alone, as `money` is of `start_money`.
+    nearest = difflib.get_close_matches(typed, spelt, n=1, cutoff=_CLOSE)
+    if not nearest and len(with_word := [it for it in spelt if typed in it.split("_")]) == 1:
+        nearest = with_word
     hint = f" Did you mean {spelt[nearest[0]]!r}?" if nearest else ""
     return InputError(f"Unknown {kind} {brief(name)}.{hint} Choose from: {', '.join(spelt.values())}.")
 

@@ -3,7 +3,9 @@
 import inspect
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,14 @@ def import_name(code: object) -> str:
     """What a class or a function is called, as `module:Name`."""
     inner = getattr(code, "func", code)
     return f"{getattr(inner, '__module__', '')}:{getattr(inner, '__qualname__', type(inner).__name__)}"
+
+
+def is_importable(code: object) -> bool:
+    """Whether its `import_name` would give this very object in another process."""
+    module, _, name = import_name(code).partition(":")
+    with suppress(KeyError, AttributeError):
+        return module != "__main__" and attrgetter(name)(sys.modules[module]) is code
+    return False
 
 
 def import_class(name: str, role: str, base: str, fits: Callable[[object], bool]) -> Any:
@@ -45,6 +55,11 @@ def _imported(name: str, role: str, kind: str, is_candidate: Callable[[Any], boo
         sys.path.append(str(Path.cwd()))
     try:
         found: Any = import_module(module)
+    except SystemExit as error:
+        raise InputError(
+            f"Importing {module} for the {role} {name} ran it as a script, which then exited. "
+            'Put that part of it under `if __name__ == "__main__":`.'
+        ) from error
     except Exception as error:
         raise InputError(f"Cannot import {module} for the {role} {name}: {type(error).__name__}: {error}") from error
     for attribute in attributes.split("."):

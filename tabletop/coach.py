@@ -12,6 +12,7 @@ import numpy as np
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.learned.agent import LearnedAgent
 from ballyhoo.agents.naming.builtin import builtin
+from ballyhoo.core.compile_time import noticing_a_long_compile
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.wording import counted, does, listed
 from ballyhoo.solvers.expert import ValueNetworks
@@ -23,6 +24,7 @@ from ballyhoo.tabletop.record import GameRecord
 from ballyhoo.tabletop.seating import Seating, house_agent
 
 MISTAKES_SHOWN = 3
+_COMPILING = "(Compiling. Only the very first hint is slow; Ctrl-C skips it.)"
 
 
 class Remark(NamedTuple):
@@ -57,8 +59,9 @@ class Coach:
         if (yardstick := _first_to_value(self._yardsticks, decision)) is None:
             yield from self.opinion(decision)
             return
-        yield from self._warning()
-        values = yardstick.batch_values(decision.observations, decision.masks)
+        yield from self._warning(yardstick)
+        with noticing_a_long_compile(_COMPILING):
+            values = yardstick.batch_values(decision.observations, decision.masks)
         self._asked.add(yardstick)
         best, row = int(yardstick.best_actions(decision.observations, values)[0]), values[0]
         if yardstick.objective == "win":
@@ -72,7 +75,7 @@ class Coach:
             yield Remark(f"The expert's estimate of the {meaning}:")
         for action in sorted(decision.legal, key=lambda action: (action != best, -row[action])):
             verdict = "best" if row[best] - row[action] <= yardstick.tolerance else ""
-            yield self._row(action, format(row[action], form), verdict)
+            yield _row(decision, action, format(row[action], form), verdict)
         yield from self._caveat(yardstick)
 
     def review(self, record: GameRecord, player: int) -> Iterator[Remark]:
@@ -89,7 +92,7 @@ class Coach:
                 too_slow = "These rules need a long solve, which only `hint` starts."
                 yield from self._disagreements(choices, self._missing if usable == self._yardsticks else too_slow)
                 continue
-            yield from self._warning()
+            yield from self._warning(yardstick)
             if self._missing and yardstick.objective == "win":
                 yield Remark(f"In {yardstick.exact_part} of the game, where the chance of winning is exact:")
             yield from self._mistakes(yardstick, record.players[player].name, choices)
@@ -137,10 +140,10 @@ class Coach:
         luck = record.moves[-1].money[player] - best[0] - skill
         yield Remark(f"Perfect play expects {best[0]:.2f} {unit}. Luck gave {luck:+z.2f} and skill {skill:+z.2f}.")
 
-    def _warning(self) -> Iterator[Remark]:
-        if not self._warned:
+    def _warning(self, yardstick: Yardstick) -> Iterator[Remark]:
+        if not (self._warned or yardstick.is_ready):
             self._warned = True
-            yield Remark("(Solving. The very first time is slow; Ctrl-C skips it.)", "dim")
+            yield Remark("(Solving. Ctrl-C skips it.)", "dim")
 
     @cached_property
     def _adviser(self) -> tuple[str, Agent]:
@@ -161,25 +164,28 @@ class Coach:
         """What an agent thinks of the moves."""
         (name, agent), chances = self._adviser, self._preferences(decision)
         if not isinstance(agent, LearnedAgent):
-            yield Remark(f"No exact values. {name} would choose {self._rules.action_names[chances.argmax()]}.")
+            yield Remark(f"No exact values. {name} would choose {decision.labels[int(chances.argmax())]}.")
             return
         yield Remark(f"No exact values. This is how much {name} likes each move:")
         for action in sorted(decision.legal, key=lambda action: -chances[action]):
-            yield self._row(action, f"{chances[action]:6.1%}", "its choice" if action == chances.argmax() else "")
+            yield _row(decision, action, f"{chances[action]:6.1%}", "its choice" if action == chances.argmax() else "")
 
     def _disagreements(self, choices: Sequence[Choice], reason: str) -> Iterator[Remark]:
-        name, moves = self._adviser[0], self._rules.action_names
+        name = self._adviser[0]
         rated = [(choice, self._preferences(choice.decision)) for choice in choices]
         others = [(choice, chances) for choice, chances in rated if chances[choice.action] < chances.max()]
         others.sort(key=lambda other: other[1][other[0].action] - other[1].max())
         yield Remark(f"{reason} So this is only an opinion.", "dim", hang=0)
         yield Remark(f"{name} agrees with {len(choices) - len(others)} of {counted(len(choices), 'decision')}.")
         for choice, chances in others[:MISTAKES_SHOWN]:
-            instead = f"{moves[choice.action]}, where {name} prefers {moves[chances.argmax()]}"
+            moves = choice.decision.labels
+            instead = f"{moves[choice.action]}, where {name} prefers {moves[int(chances.argmax())]}"
             yield Remark(f"  Move {choice.number} ({choice.scene.view.stage(choice.scene)}): {instead}.")
 
-    def _row(self, action: int, figure: str, verdict: str) -> Remark:
-        return Remark(f"  {self._rules.action_names[action]:<13}{figure}  {verdict}", "green" if verdict else "")
+
+def _row(decision: Decision, action: int, figure: str, verdict: str) -> Remark:
+    width = max(13, *(len(label) + 1 for label in decision.labels.values()))
+    return Remark(f"  {decision.labels[action]:<{width}}{figure}  {verdict}", "green" if verdict else "")
 
 
 def _may_solve_unasked(yardstick: Yardstick) -> bool:

@@ -41,14 +41,15 @@ class Forfeit(Options):
 
 @dataclass(frozen=True)
 class Decision:
-    """What the mover could see and do, each as a batch of one."""
+    """What the mover could see and do, each as a batch of one, and what the mover's menu calls each legal move."""
 
     observations: np.ndarray
     masks: np.ndarray
+    labels: Mapping[int, str]
 
     @property
     def legal(self) -> list[int]:
-        return np.flatnonzero(self.masks[0]).tolist()
+        return list(self.labels)
 
 
 class Playthrough:
@@ -76,7 +77,9 @@ class Playthrough:
         return Scene(self.batch.records[0], self.rules, names or player_names(self.rules))
 
     def decision(self) -> Decision:
-        return Decision(self.batch.observations.copy(), self.batch.masks.copy())
+        scene, masks = self.scene(), self.batch.masks.copy()
+        labels = {action: scene.view.label(scene, action) for action in np.flatnonzero(masks[0]).tolist()}
+        return Decision(self.batch.observations.copy(), masks, labels)
 
     def play(self, action: int, replies: Sequence[str] = ()) -> Move:
         """Take a legal action, and play on to the next decision."""

@@ -7,11 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from ballyhoo.agents.naming.factory import AgentFactory
+from ballyhoo.agents.naming.builtin import builtin_names
+from ballyhoo.agents.naming.factory import AgentFactory, names_code, without_sample
+from ballyhoo.agents.naming.identity import identity_of
 from ballyhoo.configs.config_file import Source
 from ballyhoo.configs.recipe import RunRecipe
 from ballyhoo.configs.settings import merged_recipe, merged_rules, refuse_code_from_files
 from ballyhoo.core.errors import InputError, require_extra
+from ballyhoo.core.files import user_path
+from ballyhoo.core.importing import is_importable
 from ballyhoo.core.tensors import Tensors
 from ballyhoo.core.user_code import all_arguments, source_of, stated_identity, text_identity
 from ballyhoo.envs.rules import Rules
@@ -57,25 +61,34 @@ class Setting:
 
 @dataclass(frozen=True)
 class Input:
-    """What is known of some code or an agent that a recipe only names. Each attribute may be None.
+    """What is known of some code or an agent that a recipe only names. What is not known is None.
 
     Attributes:
         identity: Text that is the same only if it behaves the same. Without one, it is *unknown*.
         arguments: Every argument that code is called with, defaults included.
         layers: The modules of a network, with the shapes of their weights.
         source: The identity of the text of the file that defines code.
+        is_only_in_python: Whether it was given as an object that no name on a command line would give again.
     """
 
     identity: str | None = None
     arguments: dict[str, Any] | None = None
     layers: list[str] | None = None
     source: str | None = None
+    is_only_in_python: bool = False
 
     @classmethod
     def of_code(cls, code: Callable[..., Any], given: Mapping[str, Any] | None = None) -> "Input":
         """For a function or a class that is called with the `given` keywords."""
         source = next(map(text_identity, source_of(code).values()), None)
-        return cls(stated_identity(code), all_arguments(code, given), source=source)
+        return cls(stated_identity(code), all_arguments(code, given), None, source, not is_importable(code))
+
+    @classmethod
+    def of_agent(cls, agent: AgentFactory, rules: Rules) -> "Input":
+        """For an opponent or a teacher."""
+        name = without_sample(agent.name) or agent.name
+        has_a_name = names_code(name) or name in builtin_names(rules) or user_path(name).exists()
+        return cls(identity_of(agent, rules), is_only_in_python=not has_a_name)
 
 
 @dataclass(frozen=True)

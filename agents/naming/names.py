@@ -47,6 +47,11 @@ def agent_factory(spec: AgentSpec, rules: Rules) -> AgentFactory:
         return _from_instance(spec, rules)
     if hasattr(spec, "policy_class"):
         return _from_sb3(type(spec).__name__, spec, rules)
+    if hasattr(spec, "load_state_dict") or not (callable(spec) or isinstance(spec, str | os.PathLike)):
+        raise InputError(
+            f"An agent is a name, a path, a `ballyhoo.Policy`, a `ballyhoo.Agent` or its class, or an SB3 model, not "
+            f"{brief(spec)}."
+        )
     if callable(spec):
         return _from_maker(getattr(spec, "__name__", "agent"), spec, rules)
     name = str(spec).strip()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ballyhoo.envs.engine.compiling import bind
-from ballyhoo.envs.engine.meter import RUNNING_METER
+from ballyhoo.envs.engine.meter import RUNNING
 from ballyhoo.envs.engine.raw_games import RawGames
 from ballyhoo.envs.engine.record import NOBODY
 
@@ -32,7 +32,7 @@ class LoneGame:
 
     def move(self, action: int) -> None:
         """As `step`, for an action that is in the space."""
-        if self._legal[action] and not (len(self._raw.rolls) or self._recording or RUNNING_METER.get()):
+        if self._legal[action] and not (len(self._raw.rolls) or self._recording or RUNNING):
             self._action[0] = action
             self._step()
         else:

@@ -16,7 +16,7 @@ from ballyhoo.core.errors import InputError
 from ballyhoo.core.threads import in_slices
 from ballyhoo.envs.engine.chance import EVENT
 from ballyhoo.envs.engine.loops import NOT_COMPILED, loops_for, not_compiled
-from ballyhoo.envs.engine.meter import RUNNING_METER, Meter
+from ballyhoo.envs.engine.meter import RUNNING, Meter, running_meter
 from ballyhoo.envs.engine.numba_internals import typed_for
 from ballyhoo.envs.engine.record import NOBODY, Status
 from ballyhoo.envs.rules import Rules
@@ -111,7 +111,7 @@ class RawGames:
     def step(self, rows: np.ndarray, actions: np.ndarray) -> None:
         """Take an action in each of these games. An illegal one forfeits, with no warning."""
         rows, actions = np.ascontiguousarray(rows, np.int64), np.ascontiguousarray(actions, np.int64)
-        if meter := self.meter or RUNNING_METER.get():
+        if meter := self.meter or running_meter():
             meter.count(int(np.count_nonzero(self.records["status"][rows] == Status.LIVE)), self.imagined)
         if self.has_tape:
             self._step_or_undo(rows, actions)
@@ -132,7 +132,7 @@ class RawGames:
     @property
     def is_plain_and_specialised(self) -> bool:
         """Whether its loops were compiled for its rules, and another loop may call them: no tape and no meter."""
-        return self.loops is not self._general_loops and not (self.has_tape or self.meter or RUNNING_METER.get())
+        return self.loops is not self._general_loops and not (self.has_tape or self.meter or RUNNING)
 
     @property
     def plain_arrays(self) -> tuple[np.ndarray, ...]:

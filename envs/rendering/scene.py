@@ -93,3 +93,5 @@ class View(Part):
     is_secret: Callable[[Scene], bool] = lambda scene: False
     #: The `reset` options that give the deal of a game that has just begun.
     dealt: Callable[[Scene], dict[str, Any]] = lambda scene: {"first": int(scene.game["first"])}
+    #: Given an action too: what a menu calls it. A bare number in that would be taken for the menu's own.
+    label: Callable[[Scene, int], str] = lambda scene, action: scene.rules.action_names[action]

@@ -194,6 +194,13 @@ def describe(scene: SellingScene, action: int) -> str:
     return "sell, as the dice show" if game["phase"] == Phase.SALE else "hire no more"
 
 
+def label(scene: SellingScene, action: int) -> str:
+    verb, subject = _words(scene, action)
+    if action < len(Deck) * scene.rules.rounds:
+        return f"{verb} {card_word(scene, scene.mover, *divmod(action, scene.rules.rounds))}"
+    return f"{verb} [{subject}]" if verb in _STEPS else scene.rules.action_names[action]
+
+
 def nicknames(scene: SellingScene, action: int) -> list[str]:
     verb, subject = _words(scene, action)
     if action < len(Deck) * scene.rules.rounds:
@@ -229,4 +236,4 @@ def _shilling(scene: SellingScene, before: int, after: int) -> str:
     return ", ".join([f"[{before}] to [{after}]", *effects])
 
 
-VIEW = View(stage, table_lines, turn_lines, pending, describe, nicknames, why_not, has_secrets, is_secret, dealt)
+VIEW = View(stage, table_lines, turn_lines, pending, describe, nicknames, why_not, has_secrets, is_secret, dealt, label)

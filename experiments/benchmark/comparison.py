@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 from math import exp, isfinite, log, sinh
 from typing import Any
 
+from ballyhoo.configs.config_file import Source, flag_words
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.wording import command_line, counted
+from ballyhoo.envs.catalog import game_id
 from ballyhoo.evaluation.reports.charts import Dots
 from ballyhoo.evaluation.reports.page import Page, Section
 from ballyhoo.evaluation.stats.differences import Uncertain, chance_of_less, mean_of, seeds_to_tell
@@ -14,7 +16,7 @@ from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.experiments.benchmark.charts import curve_sections
 from ballyhoo.experiments.benchmark.protocol import LEVEL, OVERRUN, PROTOCOL
-from ballyhoo.experiments.benchmark.results import Results
+from ballyhoo.experiments.benchmark.results import Results, published
 from ballyhoo.experiments.benchmark.summary import RELATIVE_REGRET, mismatch
 
 # When it cannot tell, it says how many seeds would show the gap that it saw, or this one if that is smaller.
@@ -54,6 +56,23 @@ def _passing(difference: Difference) -> list[Cell]:
     return [decisions or "not reached" for decisions in difference.decisions_to_pass]
 
 
+def _remedy(own: Results, other: Results) -> str:
+    """If the other is a reference learner's published result, a sentence with the command that runs it as one's own."""
+    if not any(other.made_with == it.made_with for it in published().values()):
+        return ""
+    seeds = ",".join(map(str, next(iter(own.tasks.values())).curves))
+    out = f"runs/{other.learner}-{own.steps}"
+    if own.version is not None:
+        words = ["benchmark", other.learner, "--tasks", ",".join(own.tasks)]
+    elif len(own.tasks) == 1:
+        (rules,) = (task.rules for task in own.tasks.values())
+        words = ["train", game_id(rules), "--learner", other.learner, *flag_words([Source("", rules.changed())])]
+    else:
+        return ""
+    command = command_line(["ballyhoo", *words, "--seeds", seeds, "--steps", str(own.steps), "--out", out])
+    return f" Run {other.learner} in the same way, and compare with {out}: {command}"
+
+
 @dataclass(frozen=True, repr=False)
 class Comparison(Shown):
     """Two learners' results on the same tasks, under one protocol. Every interval is across their seeds.
@@ -90,7 +109,7 @@ class Comparison(Shown):
         if reason := mismatch(first, second) or mismatch(second, first):
             raise InputError(
                 f"{first.learner} and {second.learner} were made under different protocols, so they cannot be "
-                f"compared: {reason}."
+                f"compared: {reason}.{_remedy(first, second) or _remedy(second, first)}"
             )
         return cls(first, second, caveats)
 
@@ -139,14 +158,18 @@ class Comparison(Shown):
 
     @property
     def finding(self) -> str:
-        """The answer in a sentence, and in another any gap between the decisions that the two really made."""
+        """The answer in a sentence, and in others any gap between the decisions that the two made or imagined."""
+        sentences = [self._verdict]
         fewer, more = sorted((self.first, self.second), key=lambda it: it.decisions)
-        if more.decisions - fewer.decisions <= 2 * OVERRUN * more.steps:
-            return self._verdict
-        return (
-            f"{self._verdict} But {more.learner} made {more.decisions:,} decisions a run, and {fewer.learner} only "
-            f"{fewer.decisions:,}."
-        )
+        if more.decisions - fewer.decisions > 2 * OVERRUN * more.steps:
+            sentences.append(
+                f"But {more.learner} made {more.decisions:,} decisions a run, and {fewer.learner} only "
+                f"{fewer.decisions:,}."
+            )
+        for it in self.first, self.second:
+            if it.imagined:
+                sentences.append(f"{it.learner} also imagined {it.imagined:,} decisions a run.")
+        return " ".join(sentences)
 
     @property
     def _verdict(self) -> str:

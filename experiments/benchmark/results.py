@@ -183,13 +183,25 @@ class Results:
         return round(np.mean([curve[-1].decisions for task in self.tasks.values() for curve in task.curves.values()]))
 
     @property
+    def imagined(self) -> int:
+        """The decisions that a run made in imagined games, on average."""
+        return round(np.mean([curve[-1].imagined for task in self.tasks.values() for curve in task.curves.values()]))
+
+    @property
     def caveats(self) -> list[str]:
         """What a reader of its figures must know, in sentences."""
-        found = []
         if self.version is not None and self.departures:
-            found.append(f"{self.learner} is unofficial: {'; '.join(self.departures)}.")
+            return [f"{self.learner} is unofficial: {'; '.join(self.departures)}.", *self.play_caveats]
+        return self.play_caveats
+
+    @property
+    def play_caveats(self) -> list[str]:
+        """Sentences on what its budget does not show of how it played."""
+        found = []
         if abs(self.decisions - self.steps) > self.steps * OVERRUN:
             found.append(f"{self.learner} really made {self.decisions:,} decisions a run, not {self.steps:,}.")
+        if self.imagined:
+            found.append(f"{self.learner} also made {self.imagined:,} decisions a run in imagined games.")
         if self.draws_moves:
             found.append(f"The agents of {self.learner} draw their moves, and were measured so.")
         return found
@@ -231,6 +243,7 @@ class Results:
             "unofficial_because": self.departures,
             "steps": self.steps,
             "decisions": self.decisions,
+            "imagined_decisions": self.imagined,
             "draws_moves": self.draws_moves,
             "arguments": dict(self.arguments),
             **self.relative_regret.to_json("relative_regret"),

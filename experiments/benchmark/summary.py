@@ -93,7 +93,7 @@ class Benchmark(Shown):
         table, notes = regret_table(self.learners), []
         if len(self.learners) == 1 and self.results.steps != PROTOCOL.steps:
             notes.append("The reference learners are left out, since they had another budget.")
-        return replace(table, notes=[*table.notes, *notes, *self.results.caveats])
+        return replace(table, notes=[*table.notes, *notes])
 
     def curves(self) -> Table:
         """A row for each point of each run. Its interval is over that point's games."""
@@ -190,9 +190,8 @@ def regret_table(learners: Sequence[Results]) -> Table:
     if estimated := [name for name, task in tasks.items() if task.conditions["yardstick"] != "exact"]:
         notes.append(f"Moves are valued by an expert's estimate in {listed(estimated)}, and elsewhere exactly.")
     notes.append(_PRESETS)
-    for it in learners:
-        if imagined := it.mean_curve()[-1].imagined:
-            notes.append(f"{it.learner} also made {imagined:,.0f} decisions a run in imagined games.")
+    # A reference learner is official, though it is shown here on fewer tasks.
+    notes += learners[0].caveats + [caveat for it in learners[1:] for caveat in it.play_caveats]
     return Table(["task", *(it.learner for it in learners), *names], rows, digits=4, notes=notes)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from ballyhoo.agents.naming.pools import name_of, pool_text
 from ballyhoo.configs.config_file import Source, flag_words
 from ballyhoo.configs.recipe import LEARNER
+from ballyhoo.configs.settings import given_object
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import File, user_path
 from ballyhoo.core.importing import import_name
@@ -17,6 +18,7 @@ from ballyhoo.envs.rules import Rules
 from ballyhoo.experiments.runs.plan import RunPlan
 from ballyhoo.experiments.runs.reuse import check_same
 from ballyhoo.training.catalog import is_same_learner, kind_named, named_learner, sources_for, train_table
+from ballyhoo.training.learner import Input
 from ballyhoo.training.run.description import RUN_FILE
 from ballyhoo.training.run.folder import Run
 from ballyhoo.training.run.origin import Origin
@@ -83,6 +85,10 @@ def resumed_plan(
         raise InputError(f"{folder} is a run of {learner}, not of {asked}. Leave out --expert and --learner.")
     _check_given(learner, sources)
     rules, recipe = stored.spec.kind.resolve(game_id(stored.rules), sources_for(learner, every))
+    # An agent that is known may be named where it now is. The run keeps its old name for it, and checks its identity.
+    known = {role: it.identity for role, it in stored.spec.inputs.items() if it.identity}
+    moved = {key: role for key, role in recipe.agent_keys.items() if role in known and given_object(sources, key)}
+    recipe = recipe.changed_to(**{key: getattr(stored.recipe, key) for key in moved})
     asked_for = replace(stored.spec, rules=rules, recipe=recipe, seed=stored.seed if seed is None else seed)
     if change := asked_for.change_from(stored.spec, but=("steps",)):
         raise InputError(
@@ -93,6 +99,9 @@ def resumed_plan(
     spec = replace(stored.spec, recipe=recipe.changed_to(steps=stored.recipe.steps))
     run = Run(folder, spec, replace(stored.origin, name=name or stored.origin.name)).with_total(recipe.steps)
     plan = _with_learner(run, sources)
+    for role in moved.values():
+        if plan.run.spec.inputs.get(role, Input()).identity != known[role]:
+            raise InputError(f"{folder} was trained with another version of its {role}. Name that one, or none.")
     if stored.has_learned:
         check_same(stored, plan.run)
     return plan

@@ -1,6 +1,6 @@
 """A store is a folder of run folders. Given plans, it finds which are there, and trains the rest on any workers."""
 
-import warnings
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from ballyhoo.core import progress
-from ballyhoo.core.errors import InputError
+from ballyhoo.core.errors import InputError, printable
 from ballyhoo.core.files import LOCK, check_format, locked, make_folder, parse_json, read_text, write_json
 from ballyhoo.core.interruption import uninterrupted
 from ballyhoo.core.wording import counted
@@ -129,6 +129,8 @@ class Store:
         done = [plan.is_done for plan in plans]
         yield from ((plan, None) for plan, is_done in zip(plans, done, strict=True) if is_done)
         unfinished = [plan for plan, is_done in zip(plans, done, strict=True) if not is_done]
+        # Seed by seed, so that quick and slow settings take turns, and the speed so far foretells the rest.
+        unfinished.sort(key=lambda plan: plan.run.seed)
         if not unfinished:
             return
         with progress.bar(label, sum(plan.run.recipe.total_steps for plan in plans)) as update:
@@ -197,11 +199,11 @@ class Store:
                 make_folder((moved := place / path.relative_to(self.folder)).parent)
                 path.rename(moved)
         unknown = set().union(*(run.spec.unknown for run in runs), *(plan.run.spec.unknown for plan in self._plans))
-        warnings.warn(
+        notice = (
             f"{min(unknown)} had no `identity` to show that it is unchanged, so it is trained again. Its "
-            f"{counted(len(runs), 'earlier run')} moved to {place}. To go on there instead, add --resume --out {place}",
-            stacklevel=2,
+            f"{counted(len(runs), 'earlier run')} moved to {place}. To go on there instead, add --resume --out {place}"
         )
+        logging.getLogger("ballyhoo").warning(printable(notice))
 
 
 def _describe(runs: Sequence[Run]) -> None:

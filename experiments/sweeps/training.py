@@ -81,4 +81,8 @@ def result_of(run: Run) -> Found:
     if run.teacher:
         others = [note for note in result.get("notes", ()) if "was taught by" not in note]
         result["notes"] = [f"The policy was taught by {run.teacher}.", *others]
+    if imagined := result.get("imagined_decisions"):
+        result["notes"] = [*result.get("notes", ()), f"The learner also imagined {imagined:,} decisions."]
+    if result.get("draws_moves"):
+        result["notes"] = [*result.get("notes", ()), "Its agent draws its moves."]
     return run.final_figures(), result

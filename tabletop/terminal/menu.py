@@ -15,7 +15,7 @@ _LONGEST = 200
 def squeezed(text: str) -> str:
     """One spelling for what differs only in case, spaces and the marks that may stand around or between words."""
     text = unicodedata.normalize("NFKC", text.strip()[:_LONGEST]).casefold()
-    return "".join(char for char in text if not char.isspace() and char not in "_`'\"\ufeff").removesuffix(".")
+    return "".join(char for char in text if not char.isspace() and char not in "_`'\"[]\ufeff").removesuffix(".")
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,16 @@ class Menu:
     legal: list[int]
 
     def lines(self) -> list[str]:
-        view, names = self.scene.view, self.scene.rules.action_names
-        width = max(len(names[action]) for action in self.legal)
-        return [
-            f"  {number:>2}. {names[action]:<{width}}  {view.describe(self.scene, action)}"
-            for number, action in enumerate(self.legal, 1)
-        ]
+        labels, lines = self._labels(), []
+        width = max(map(len, labels.values()))
+        for number, (action, label) in enumerate(labels.items(), 1):
+            # A card's word is in its label already.
+            details = self.scene.view.describe(self.scene, action).removeprefix(f"{label.partition(' ')[2]} ")
+            lines.append(f"  {number:>2}. {label:<{width}}  {details}")
+        return lines
+
+    def _labels(self) -> dict[int, str]:
+        return {action: self.scene.view.label(self.scene, action) for action in self.legal}
 
     def choose(self, typed: str) -> int:
         """The move that a number, a name, a nickname or the start of one means. An `InputError` says why none."""
@@ -48,6 +52,9 @@ class Menu:
             for action, own in enumerate(names)
         ]
         word = word.replace("-", "") or word
+        labels = self._labels()
+        for action, label in labels.items():
+            spellings[action].add(squeezed(label).replace("-", ""))
         meant = [action for action in range(len(names)) if word in spellings[action]]
         # `d1` is more likely a slip than the start of `d10`.
         if not meant and not word[-1].isdigit():
@@ -56,10 +63,10 @@ class Menu:
         if len(allowed) == 1:
             return allowed[0]
         if allowed:
-            raise InputError(f"{brief(typed.strip())} could be {listed((names[a] for a in allowed), 'or')}. {advice}")
+            raise InputError(f"{brief(typed.strip())} could be {listed((labels[a] for a in allowed), 'or')}. {advice}")
         if meant:
             raise InputError(f"You cannot choose {names[meant[0]]}: {view.why_not(self.scene, meant[0])}.")
-        known = {spelling: names[action] for action in self.legal for spelling in sorted(spellings[action])}
+        known = {spelling: labels[action] for action in self.legal for spelling in sorted(spellings[action])}
         near = difflib.get_close_matches(word, known | {word: word for word in ("hint", "rules", "quit")}, n=1)
         guess = f" Did you mean {known.get(near[0], near[0])}?" if near else ""
         raise InputError(f"{brief(typed.strip())} is not a move.{guess} {advice}")

@@ -67,7 +67,7 @@ def stating(identity, agent):
     return learner
 
 
-def test_an_edit_that_nothing_can_see_is_trained_again_and_the_old_result_is_set_aside(monkeypatch):
+def test_an_edit_that_nothing_can_see_is_trained_again_and_the_old_result_is_set_aside(caplog):
     chosen = ["heuristic"]
 
     def learner(task):
@@ -75,8 +75,8 @@ def test_an_edit_that_nothing_can_see_is_trained_again_and_the_old_result_is_set
 
     assert regret(learner) == (1, 0)
     chosen[0] = "random"
-    with pytest.warns(UserWarning, match=r"no `identity`.* 1 earlier run moved to out.earlier.1"):
-        figure, kept = regret(learner)
+    figure, kept = regret(learner)
+    assert f"1 earlier run moved to {Path('out/earlier/1')}" in caplog.text
     assert (figure.expected > 2, kept) == (True, 0)
     assert ballyhoo.compare("out/earlier/1", "out").overall.first.mean == pytest.approx(1)
     assert regret(learner, resume=True) == (figure.expected, 1)
@@ -166,15 +166,15 @@ def test_a_network_of_another_shape_is_refused_under_the_same_name():
     assert ballyhoo.train_seeds(GAME, [0, 1], "seeds", network=network(1), resume=True).kept == 1
 
 
-def test_a_sweep_never_resumes_a_cell_of_code_that_was_since_trained_afresh():
+def test_a_sweep_never_resumes_a_cell_of_code_that_was_since_trained_afresh(caplog):
     def kept(targets, **more):
         swept = ballyhoo.sweep(GAME, "train", {"target": targets}, "out", learner=fixed, recipe=recipe, **more)
         return [cell.kept for cell in swept.cells]
 
     recipe = {"steps": 500, "eval_games": 0}
     assert (kept([20, 21]), kept([20, 21], resume=True)) == ([False, False], [True, True])
-    with pytest.warns(UserWarning, match="2 earlier runs moved"):
-        assert kept([20]) == [False]
+    assert kept([20]) == [False]
+    assert "2 earlier runs moved" in caplog.text
     assert kept([20, 21], resume=True) == [True, False]
 
 

@@ -211,3 +211,10 @@ def test_pace_is_a_wait_after_each_line(monkeypatch):
     assert set(waits) == {0}
     told(ballyhoo.watch, "circus-divas", "greedy", seed=1, pace=2)
     assert waits.count(2) == waits.count(0) > 20
+
+
+def test_a_menu_has_no_number_but_its_own_and_a_cached_hint_is_not_called_a_solve(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("hint\n" + "1\n" * 60))
+    shown = cli("play step-right-up --seed 1 --plain").out
+    assert re.search(r"1\. noun [A-Z]\w+ +\{", shown)
+    assert re.findall(r"\d\. \w+ \d\b|Solving", shown) == []

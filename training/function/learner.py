@@ -15,6 +15,8 @@ from ballyhoo.configs.recipe import LEARNER
 from ballyhoo.configs.settings import given_object
 from ballyhoo.core.errors import InputError, brief, choose, fold, require_extra, unknown
 from ballyhoo.core.importing import import_function
+from ballyhoo.core.options import read_count
+from ballyhoo.core.user_code import all_arguments
 from ballyhoo.envs.rules import Rules
 from ballyhoo.training.function.recipe import FunctionRecipe
 from ballyhoo.training.function.task import LearnerFunction
@@ -44,6 +46,10 @@ class FunctionLearner(Learner):
             name, function = _named_function(recipe.learner.strip())
             recipe = recipe.changed_to(learner=name)
         _check_signature(function, recipe)
+        # Where a default is a whole number, text such as `2k` is a count.
+        defaults = all_arguments(function)
+        counts = {key: it for key, it in recipe.arguments.items() if type(defaults.get(key)) is int and type(it) is str}
+        recipe = recipe.changed_to(**{key: read_count(text) for key, text in counts.items()})
         seen = Input.of_code(function, recipe.arguments)
         if recipe.learner in REFERENCE_FUNCTIONS:
             # It is all in one file, which people do edit in their clones.

@@ -1,12 +1,15 @@
 """The recipe of a learner that is a function."""
 
+import os
+from math import isfinite
 from typing import Any, ClassVar
 
-from pydantic import ConfigDict, Field
+import numpy as np
+from pydantic import ConfigDict, Field, model_validator
 
 from ballyhoo.agents.naming.factory import names_code
 from ballyhoo.configs.recipe import LEARNER, RunRecipe
-from ballyhoo.core.errors import fold
+from ballyhoo.core.errors import brief, fold
 from ballyhoo.core.options import Count, Whole
 
 
@@ -28,6 +31,11 @@ class FunctionRecipe(RunRecipe):
     def own_name(cls, key: str) -> str:
         return fold(key) if fold(key) in cls.model_fields else key
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_plain_values(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return {key: value if key in cls.model_fields else _storable(key, value) for key, value in values.items()}
+
     @property
     def arguments(self) -> dict[str, Any]:
         """The keyword arguments for the function."""
@@ -35,3 +43,21 @@ class FunctionRecipe(RunRecipe):
 
     def code_to_import(self) -> dict[str, str]:
         return {LEARNER: self.learner} if names_code(self.learner) else {}
+
+
+def _storable(key: str, value: Any, may_be_none: bool = True) -> Any:
+    """A keyword's value in Python's own types, if `run.json` and `config.toml` can give it back as it is."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        items = [_storable(key, item, may_be_none=False) for item in value]
+        return items if isinstance(value, list) else tuple(items)
+    if isinstance(value, dict) and all(isinstance(name, str) for name in value):
+        return {name: _storable(key, item, may_be_none=False) for name, item in value.items()}
+    is_number = isinstance(value, int) or (isinstance(value, float) and isfinite(value))
+    if is_number or isinstance(value, str | os.PathLike) or (value is None and may_be_none):
+        return value
+    raise ValueError(
+        f"{key} has {brief(value)}, which a recipe cannot store. A setting is text, a finite number, or a list or a "
+        f"table of those. Give anything else as functools.partial(learner, {key}=...)"
+    )

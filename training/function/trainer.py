@@ -2,8 +2,8 @@
 
 import sys
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
@@ -15,9 +15,10 @@ from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.agents.naming.names import agent_factory, draws_moves, policy_of, sampling
 from ballyhoo.core.errors import InputError, brief
 from ballyhoo.core.global_seeds import seeded_globals
-from ballyhoo.core.interruption import interruptible
+from ballyhoo.core.interruption import Interrupted, interruptible
+from ballyhoo.core.user_code import all_arguments
 from ballyhoo.envs.engine.chance import derive_seed
-from ballyhoo.envs.engine.meter import BudgetSpent, Meter
+from ballyhoo.envs.engine.meter import IN_ANOTHER_PROCESS, BudgetSpent, Meter, counted_by
 from ballyhoo.envs.rules import Rules
 from ballyhoo.training.function.recipe import FunctionRecipe
 from ballyhoo.training.function.task import LearnerFunction, Task
@@ -44,22 +45,21 @@ class FunctionTrainer(Trainer):
         meter, budget, idle_yields = self._meter, self._recipe.steps, 0
         # It has nothing to save, so a signal need not wait for its next yield.
         stopped = f"Stopped. The learner {self._recipe.learner} has no checkpoints, so it will start again."
-        with interruptible(stopped), self._seeded():
-            agents = self._agents()
-            while self.steps < budget and self._take_next(agents):
+        with self._counted(), interruptible(stopped), self._seeded(), self._blamed(), closing(self._agents()) as agents:
+            while self.steps < budget and self._take_next(agents) and not meter.was_evaded:
                 idle_yields = idle_yields + 1 if meter.decisions == self.steps else 0
                 if idle_yields == MOST_IDLE_YIELDS:
                     raise self._fault(f"yielded {idle_yields:,} times in a row, and never stepped a game between")
                 self.steps = min(meter.decisions, budget)
                 if 0 < self.steps < budget:
-                    with self._blamed(), self._own_generator_kept():
+                    with counted_by(None), self._own_generator_kept():
                         go_on()
             if not meter.decisions:
-                raise self._fault("never stepped a game. Play on `task.batch(...)`")
+                raise self._fault("never stepped a game. Play on `task.batch(...)`, in its own process")
             if self._yielded is None:
                 raise self._fault(f"made {meter.decisions:,} decisions, and never yielded its agent")
             self.steps = budget
-            with self._blamed():
+            with counted_by(None):
                 go_on()
         return meter.decisions
 
@@ -82,7 +82,7 @@ class FunctionTrainer(Trainer):
             self._events.flush()
         return {"decisions": self._meter.decisions, "imagined": self._meter.imagined, **logged}
 
-    def _agents(self) -> Iterator[Any]:
+    def _agents(self) -> Generator[Any, None, None]:
         seed, folder = self._setting.seed, self._setting.folder.absolute()
         task = Task(self._rules, seed, self._recipe.steps, folder, self._meter, self._logged)
         agents = self._function(task, **self._recipe.arguments)
@@ -92,15 +92,33 @@ class FunctionTrainer(Trainer):
 
     def _take_next(self, agents: Iterator[Any]) -> bool:
         """Let the function run to its next yield. Returns False if it ends, or passes the limit, before that."""
-        with self._blamed(), self._meter.running():
-            try:
-                agent = next(agents)
-            except (StopIteration, BudgetSpent):
-                return False
+        try:
+            agent = next(agents)
+        except (StopIteration, BudgetSpent):
+            return False
         if agent is None:
             raise self._fault("yielded None. Yield its agent")
-        self._yielded = agent
+        if isinstance(agent, tuple | list | dict):
+            raise self._fault(
+                f"yielded a {type(agent).__name__}. Yield its agent alone, and give figures to `task.log`"
+            )
+        is_first, self._yielded = self._yielded is None, agent
+        if is_first:
+            # The first point of its curve may be a long way off.
+            self.agent()
         return True
+
+    @contextmanager
+    def _counted(self) -> Iterator[None]:
+        """Run the meter. If another process tried to play, that is the cause of whatever then went wrong."""
+        with self._meter.running():
+            try:
+                yield
+            except (Exception, Interrupted):
+                if not self._meter.was_evaded:
+                    raise
+            if self._meter.was_evaded:
+                raise self._fault(IN_ANOTHER_PROCESS) from None
 
     @contextmanager
     def _seeded(self) -> Iterator[None]:
@@ -130,13 +148,21 @@ class FunctionTrainer(Trainer):
             yield
         except (LearnerError, MemoryError):
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             frames = [frame for frame in traceback.walk_tb(error.__traceback__) if not _is_ours(frame[0])]
             if isinstance(error, OSError) and not frames:
                 raise
             where = f" (line {frames[-1][1]} of {frames[-1][0].f_code.co_filename})" if frames else ""
             cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-            raise self._fault(f"failed{where}: {cause.rstrip('.')}") from error
+            raise self._fault(f"failed{where}: {cause.rstrip('.')}{self._odd_settings()}") from error
+
+    def _odd_settings(self) -> str:
+        """For the end of an error: any setting that is text where the function's default is a number."""
+        defaults, given = all_arguments(self._function), self._recipe.arguments
+        odd = [key for key in given if isinstance(given[key], str) and isinstance(defaults.get(key), int | float)]
+        return "".join(
+            f". Its {key} is the text {brief(given[key])}, where the default is {defaults[key]}" for key in odd
+        )
 
     def _fault(self, deed: str) -> "LearnerError":
         return LearnerError(f"The learner {self._recipe.learner} {deed}.")

@@ -9,18 +9,18 @@ from typing import Self
 from ballyhoo.agents.learned.own_network import NetworkClass
 from ballyhoo.agents.learned.policy import POLICY_FILE, Policy
 from ballyhoo.agents.naming.factory import AgentFactory
-from ballyhoo.agents.naming.identity import identity_of
-from ballyhoo.agents.naming.names import agent_factory
 from ballyhoo.configs.config_file import Source, preset_source
 from ballyhoo.configs.settings import given_object, merged_recipe, refuse_code_from_files
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.conditions import is_text_agent
+from ballyhoo.training.frozen_agents import agent_or_copy, keep_copy
 from ballyhoo.training.imitation.recipe import ImitationRecipe
 from ballyhoo.training.learner import Input, Learner, Setting, Trainer, require_training
 from ballyhoo.training.network.choice import asks_for_layers, check_device, check_slots, own_network, tried_network
 from ballyhoo.training.ppo.settings import ppo_settings
 
+TEACHER_FILE = "teacher.safetensors"
 # A pupil gets this many decisions for each of the gradient steps of PPO's recipe, and so takes somewhat less time.
 _LESSONS_A_GRADIENT_STEP = 300
 
@@ -58,13 +58,13 @@ class Imitation(Learner):
 
     @classmethod
     def checked(cls, rules: Rules, recipe: ImitationRecipe, sources: Sequence[Source], folder: Path) -> Self:
-        teacher = agent_factory(given_object(sources, "imitate", recipe.imitate), rules)
+        teacher = agent_or_copy(given_object(sources, "imitate", recipe.imitate), rules, folder / TEACHER_FILE)
         if is_text_agent(teacher, rules) and not any(it.sets("steps") for it in sources if not it.is_preset):
             raise InputError(
                 f"{teacher.name} would be asked for a reply at each of {recipe.steps:,} steps. Give --steps."
             )
         require_training()
-        inputs = {"teacher": Input(identity_of(teacher, rules))}
+        inputs = {"teacher": Input.of_agent(teacher, rules)}
         if network := own_network(recipe, sources):
             if asks_for_layers(sources):
                 raise InputError("train.layers cannot change your own network. Leave it out.")
@@ -90,6 +90,9 @@ class Imitation(Learner):
     @property
     def users_code(self) -> Sequence[NetworkClass]:
         return [self.network] if self.network else []
+
+    def keep_inputs(self, folder: Path) -> None:
+        keep_copy(self.teacher, folder / TEACHER_FILE)
 
     def agent_of(self, weights: Policy) -> Policy:
         return weights.with_network(self.network) if self.network else weights

@@ -1,5 +1,8 @@
 """A pupil's recipe."""
 
+from collections.abc import Mapping
+from typing import ClassVar
+
 from pydantic import Field
 
 from ballyhoo.agents.learned.policy import MAX_HIDDEN_LAYERS
@@ -10,6 +13,8 @@ from ballyhoo.core.options import Count, Real, Whole
 
 class ImitationRecipe(NetworkRecipe):
     """How a pupil learns. Its network and its steps follow by default from PPO's recipe for the same rules."""
+
+    agent_keys: ClassVar[Mapping[str, str]] = {"imitate": "teacher"}
 
     imitate: str = Field(min_length=1, description="The teacher: any agent")
     steps: Count = Field(2_000_000, ge=1, le=10**12, description="Decisions to learn from, rounded up to a rollout")

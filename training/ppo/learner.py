@@ -9,16 +9,17 @@ from typing import Any, ClassVar, Self
 from ballyhoo.agents.learned.own_network import NetworkClass
 from ballyhoo.agents.learned.policy import POLICY_FILE, Policy
 from ballyhoo.agents.naming.factory import AgentFactory, AgentSpec
-from ballyhoo.agents.naming.identity import identity_of, policy_identity
+from ballyhoo.agents.naming.identity import policy_identity
 from ballyhoo.agents.naming.names import start_of
-from ballyhoo.agents.naming.pools import AgentPool
+from ballyhoo.agents.naming.pools import PAST, SELF_PLAY, AgentPool, PoolSpec, entries
 from ballyhoo.configs.config_file import Source
 from ballyhoo.configs.recipe import Recipe
 from ballyhoo.configs.settings import given_object
-from ballyhoo.core.errors import InputError, brief
+from ballyhoo.core.errors import InputError, brief, fold
 from ballyhoo.core.importing import import_name
 from ballyhoo.envs.adapters.opponents.actors import default_deals, remembers
 from ballyhoo.envs.rules import Rules
+from ballyhoo.training.frozen_agents import agent_or_copy, keep_copy
 from ballyhoo.training.learner import Input, Learner, Setting, Trainer, require_training
 from ballyhoo.training.network.choice import asks_for_layers, check_device, own_network, tried_network
 from ballyhoo.training.ppo.settings import ppo_settings
@@ -47,14 +48,13 @@ class Ppo(Learner):
 
     @classmethod
     def checked(cls, rules: Rules, recipe: Recipe, sources: Sequence[Source], folder: Path) -> Self:
-        pool = AgentPool.of(given_object(sources, "opponent", recipe.opponent), rules)
+        pool = _pool(given_object(sources, "opponent", recipe.opponent), rules, folder)
         if rules.players == 1 and not pool.is_self_play:
             raise InputError("Solitaire has no opponent. Leave out --opponent.")
         recipe = _head_start_among(pool, rules, recipe, sources)
         require_training()
         inputs = {
-            "opponent" if pool.only else f"opponent {agent.name}": Input(identity_of(agent, rules))
-            for agent in pool.agents
+            "opponent" if pool.only else f"opponent {agent.name}": Input.of_agent(agent, rules) for agent in pool.agents
         }
         network, init = own_network(recipe, sources), None
         if recipe.init:
@@ -107,11 +107,30 @@ class Ppo(Learner):
         return doubts
 
     def keep_inputs(self, folder: Path) -> None:
+        for place, member in enumerate(self.pool.members):
+            if isinstance(member, AgentFactory):
+                keep_copy(member, _opponent_file(folder, place))
         if self.init:
             self.init.save(folder / INIT_FILE)
 
     def agent_of(self, weights: Policy) -> Policy:
         return weights.with_network(self.network) if self.network else weights
+
+
+def _opponent_file(folder: Path, place: int) -> Path:
+    return folder / f"opponent-{place + 1}.safetensors"
+
+
+def _pool(spec: PoolSpec, rules: Rules, folder: Path) -> AgentPool:
+    """The pool, with the run's own copy of any stored opponent that can no longer be found."""
+    members, weights = zip(*entries(spec), strict=True)
+    found = [
+        fold(member)
+        if isinstance(member, str) and fold(member) in (SELF_PLAY, PAST)
+        else agent_or_copy(member, rules, _opponent_file(folder, place))
+        for place, member in enumerate(members)
+    ]
+    return AgentPool(tuple(found), weights)
 
 
 def _head_start_among(pool: AgentPool, rules: Rules, recipe: Recipe, sources: Sequence[Source]) -> Recipe:

@@ -43,7 +43,9 @@ class Description:
     def to_json(self) -> dict[str, Any]:
         spec = self.spec
         inputs = {
-            role: {key: value for key, value in asdict(known).items() if key == "identity" or value is not None}
+            role: {
+                key: value for key, value in asdict(known).items() if key == "identity" or value not in (None, False)
+            }
             for role, known in spec.inputs.items()
         }
         return {

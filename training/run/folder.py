@@ -178,8 +178,9 @@ class Run:
         """Remove what Ballyhoo wrote for a run that never learned anything. Hold the folder."""
         for name in SOURCE, "tensorboard":
             shutil.rmtree(self.folder / name, ignore_errors=True)
-        for name in METRICS, CONFIG, "init.safetensors", RUN_FILE:
-            (self.folder / name).unlink(missing_ok=True)
+        for pattern in METRICS, CONFIG, "init.safetensors", "teacher.safetensors", "opponent-*.safetensors", RUN_FILE:
+            for path in self.folder.glob(pattern):
+                path.unlink()
 
     def describe(self, draws_moves: bool | None = None) -> None:
         """Write `run.json` and `config.toml`, if they are lost or no longer say all that is so. Hold the folder."""

@@ -47,5 +47,7 @@ def checked_name(name: object) -> str:
 
 def how_to_go_on(spec: Spec, folder: Path) -> str:
     """A sentence with the command that resumes a run's folder, or a folder of seeds. Code must be named again."""
+    if any(known.is_only_in_python for known in spec.inputs.values()):
+        return f"To go on, make the same call with out={str(folder)!r} and resume=True."
     flags = [word for key, text in spec.recipe.code_to_import().items() for word in (f"--{key}", text)]
     return how_to_resume(game_id(spec.rules), folder, *flags)

@@ -1,6 +1,7 @@
 """Printing. Figures go to stdout and progress to stderr, and users' text is never read as markup."""
 
 import json
+import math
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -101,8 +102,14 @@ def _bars() -> Progress:
         TimeRemainingColumn(),
         TextColumn("{task.fields[status]}", markup=False),
     )
+    # Runs report in lumps, so the time left goes by the speed of all the work so far, not that of the last half minute.
     return Progress(
-        *columns, console=console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
+        *columns,
+        console=console(stderr=True),
+        speed_estimate_period=math.inf,
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
     )
 
 
