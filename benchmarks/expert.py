@@ -1,7 +1,7 @@
-"""The experts as a yardstick for the other agents: python -m benchmarks.expert [GAME]
+"""The experts as a yardstick for the other agents: python -m benchmarks.expert [PART]
 
-Each game has its own part of the page. Figures are kept in runs/, so a stopped run goes on. Delete runs/expert/ to
-measure again.
+Each game has its own part of the page, and so has `regret`. Figures are kept in runs/, so a stopped run goes on.
+Delete runs/expert/ to measure again.
 """
 
 import argparse
@@ -10,13 +10,14 @@ import resource
 import subprocess
 import sys
 import time
+from math import hypot
 
 import numpy as np
 
 import ballyhoo
 from ballyhoo.agents.naming.builtin import available
-from ballyhoo.evaluation.luck import without_luck
-from ballyhoo.evaluation.stats.tally import Estimate, Tally
+from ballyhoo.evaluation.regret import USUAL_GAMES
+from ballyhoo.evaluation.stats.tally import Estimate, across
 from benchmarks.pages import BASELINES, RESULTS, ROOT, hardware, table
 from benchmarks.timing import one_core
 from benchmarks.training_runs import Experiment, in_processes, kept
@@ -27,20 +28,30 @@ PRESETS = ("default", "boomtown")
 TABLES = [(preset, players) for preset in PRESETS for players in range(2, 7)]
 # Fitting draws its games from streams of its own, and the recipe was tuned with other seeds than this.
 SEED = 12
-REGRET_GAMES, DUEL_GAMES, SHARE_GAMES, CALIBRATION_GAMES, TIMED_GAMES = 1200, 24_000, 2400, 12_000, 6000
+METHOD = f"Matches use seed {SEED}, which neither fitting nor tuning saw, with seats rotated and 95% intervals."
+DUEL_GAMES, SHARE_GAMES, TIMED_GAMES = 24_000, 2400, 6000
 
 CIRCUS = "circus-divas"
 ONE_SET_FIT, BIG_TOP_FIT = (Experiment(CIRCUS, preset, 1, ("--expert",)) for preset in ("default", "big-top"))
 CIRCUS_GAMES, ONE_SET_GAMES = 24_000, 6000
 
+# A preset for each shipped expert.
+FITTED = {
+    CIRCUS: ["big-top"],
+    GAME: [
+        *("default", "three-players", "four-players", "five-players", "six-players"),
+        *("boomtown", "boomtown-three", "boomtown-four", "boomtown-five", "boomtown-six"),
+    ],
+}
+TEACHING = ("--imitate", "expert", "--steps", "200k")
+# Their pupils cost the most to teach and to measure.
+NO_PUPIL = ("boomtown-three", "boomtown-five", "boomtown-six")
+# Each row adds its number to these, so that no two matches share a game.
+REGRET_SEED, CHECK_SEED, CHECK_GAMES = 100, 200, 2400
+
 
 def rules_of(preset, players):
     return ballyhoo.make_rules(GAME, preset=preset, players=players)
-
-
-def distance(preset, players, agent, games):
-    regret = ballyhoo.evaluate(rules_of(preset, players), agent, regret=True, objective="win", games=games, seed=SEED)
-    return vars(regret.win_regret.per_game)
 
 
 def score(preset, players, agent, opponent, games):
@@ -50,11 +61,25 @@ def score(preset, players, agent, opponent, games):
     return [vars(result.score), vars(result.adjusted)]
 
 
-def calibration(players, agent):
-    """From the same games: an even share less the regret, the counted score, and that with the luck taken out."""
-    asked = {"regret": True, "objective": "win", "luck_adjusted": True, "games": CALIBRATION_GAMES, "seed": SEED}
-    found = ballyhoo.evaluate(rules_of("default", players), agent, **asked)
-    return [vars(it) for it in (found.win_regret.score, found.results[0].score, found.results[0].adjusted)]
+def regret_and_check(game, preset, agent, row):
+    """The sum of gaps and the regret; and from other games, an even share less the score, counted and luck-adjusted."""
+    rules = ballyhoo.make_rules(game, preset=preset)
+    if agent == "pupil":
+        pupil = Experiment(game, preset, 1, TEACHING)
+        pupil.train(0)
+        agent = pupil.folder(0)
+    asked = {"regret": True, "objective": "win", "games": USUAL_GAMES, "seed": REGRET_SEED + row}
+    regret = ballyhoo.evaluate(rules, agent, **asked).win_regret
+    asked = {"luck_adjusted": True, "games": CHECK_GAMES, "seed": CHECK_SEED + row}
+    (match,) = ballyhoo.evaluate(rules, agent, ["expert"], **asked).results
+    lost = [it.taken_from(1 / rules.players) for it in (match.score, match.adjusted)]
+    return [vars(it) for it in (regret.sum_of_gaps, regret.per_game, *lost)]
+
+
+def difference(one, other):
+    """Of two independent estimates."""
+    mean, margin = one["mean"] - other["mean"], hypot(one["high"] - one["low"], other["high"] - other["low"]) / 2
+    return Estimate(mean, mean - margin, mean + margin)
 
 
 def circus_score(preset, agent, opponent):
@@ -64,35 +89,24 @@ def circus_score(preset, agent, opponent):
 
 
 def one_set_regrets(agent):
-    """Its regret by the exact solver, and by the expert that was fitted for the same rules."""
+    """Its sum of gaps by the exact solver, and by the expert that was fitted for the same rules."""
     fitted = ONE_SET_FIT.folder(0)
     asked = {"agent": fitted if agent == "fitted" else agent, "regret": True, "seed": SEED}
     games = CIRCUS_GAMES if agent in ("fitted", "pretrained") else ONE_SET_GAMES
     found = (ballyhoo.evaluate(CIRCUS, games=games, judge=judge, **asked) for judge in (None, fitted))
-    return [games, *(vars(it.win_regret.per_game) for it in found)]
+    return [games, *(vars(it.win_regret.sum_of_gaps) for it in found)]
 
 
-def big_top_calibration(agent):
-    """From the same games: the regret, a half less that, the score counted and luck-adjusted, and the difference."""
-    asked = {"regret": True, "luck_adjusted": True, "games": CIRCUS_GAMES, "seed": SEED}
-    found = ballyhoo.evaluate(CIRCUS, agent, preset="big-top", **asked)
-    regret, (result,) = found.win_regret, found.results
-    adjusted = without_luck(result.outcome["score"], result.outcome["luck"])
-    difference = Tally(adjusted.sums + regret.outcome["regret"].sums, adjusted.counts).estimate().taken_from(0.5)
-    return [vars(it) for it in (regret.per_game, regret.score, result.score, result.adjusted, difference)]
+def big_top_rate():
+    """The expert's games against itself in a second of processor time: the median of five matches."""
 
-
-def big_top_speed():
-    """Games a second of processor time: the expert against itself, and in measuring a regret. The median of five."""
-
-    def rate(agent, seed, **asked):
+    def rate(seed):
         start = time.process_time()
-        ballyhoo.evaluate(CIRCUS, agent, ["expert"], preset="big-top", games=TIMED_GAMES, seed=seed, **asked)
+        ballyhoo.evaluate(CIRCUS, "expert", ["expert"], preset="big-top", games=TIMED_GAMES, seed=seed)
         return TIMED_GAMES / (time.process_time() - start)
 
     with one_core():
-        rates = [(rate("expert", seed), rate("pretrained", seed, regret=True)) for seed in range(6)]
-    return np.median(rates[1:], axis=0).tolist()
+        return float(np.median([rate(seed) for seed in range(6)][1:]))
 
 
 def cost():
@@ -127,14 +141,13 @@ def rivals(preset, players, names):
     return [name for name in names if available(name, rules_of(preset, players))]
 
 
-def publish_part(title, game, *paragraphs):
-    """Write one game's part of the page, and leave the other's as it is."""
+def publish_part(title, name, *paragraphs):
+    """Write one part of the page, and leave the others as they are."""
     page = RESULTS / "expert.md"
     old = page.read_text(encoding="utf-8").split("\n## ")[1:] if page.exists() else []
     parts = {part.partition("\n")[0]: f"## {part.strip()}" for part in old}
-    made_by = f"Made by `python -m benchmarks.expert {game}`, on {hardware()}."
-    method = f"Matches use seed {SEED}, which neither fitting nor tuning saw, with seats rotated and 95% intervals."
-    parts[title] = "\n\n".join([f"## {title}", made_by, method, *paragraphs])
+    made_by = f"Made by `python -m benchmarks.expert {name}`, on {hardware()}."
+    parts[title] = "\n\n".join([f"## {title}", made_by, *paragraphs])
     page.write_text("\n\n".join(["# The experts", *map(parts.get, sorted(parts))]) + "\n", encoding="utf-8")
     print(parts[title])
 
@@ -150,17 +163,17 @@ def measure_circus_divas():
     ]
     regrets = {agent: figure((one_set_regrets, agent)) for agent in [*agents, "fitted"]}
     scores = {match: figure((circus_score, *match)) for match in matches}
-    checks = {agent: figure((big_top_calibration, agent)) for agent in agents}
-    playing, measuring = figure((big_top_speed,))
+    playing = figure((big_top_rate,))
     publish_part(
         "Circus Divas",
         CIRCUS,
+        METHOD,
         "### The method, marked by the exact solver",
         f"`ballyhoo train {CIRCUS} --expert` fits an expert for one set of dice, where the solver gives the truth. The "
-        "last row is that expert's own regret. The last column is what it says as the `--judge` of each agent, in "
-        "games against itself and not against `optimal`.",
+        "last row is that expert's own regret. The last column is the sum of gaps that it finds as the `--judge` of "
+        "each agent, in games against itself and not against `optimal`.",
         table(
-            ["Agent", "Games", "Exact regret", "Regret by the fitted expert"],
+            ["Agent", "Games", "Exact regret", "Sum of gaps by the fitted expert"],
             [
                 ["The fitted expert" if agent == "fitted" else f"`{agent}`", f"{games:,}", *(text(it, 5) for it in row)]
                 for agent, (games, *row) in regrets.items()
@@ -176,49 +189,26 @@ def measure_circus_divas():
                 for match, (games, *row) in scores.items()
             ],
         ),
-        "### Regret and calibration in `big-top`",
-        "If the expert's values are right, a half less an agent's regret is its score against the expert. Each row is "
-        f"`ballyhoo eval {CIRCUS} AGENT --preset big-top --regret --luck-adjusted --games {CIRCUS_GAMES} --seed {SEED}`"
-        ". The last column is the score from regret less the luck-adjusted one.",
-        table(
-            ["Agent", "Regret", "Score from regret", "Counted", "Counted, luck-adjusted", "Difference"],
-            [[f"`{agent}`", *map(text, row)] for agent, row in checks.items()],
-        ),
         "### Cost of fitting and of play",
         f"`ballyhoo train {CIRCUS} --expert --preset big-top` makes the shipped expert, and takes "
         f"{BIG_TOP_FIT.cpu_seconds(0) / 60:.1f} minutes of processor time on one core. The fit for one set takes "
         f"{ONE_SET_FIT.cpu_seconds(0) / 60:.1f}. In a second of processor time the `big-top` expert plays "
-        f"{round(playing, -2):,.0f} games against itself, or measures `pretrained`'s regret in "
-        f"{round(measuring, -2):,.0f} (medians of five matches of {TIMED_GAMES:,}).",
+        f"{round(playing, -2):,.0f} games against itself (the median of five matches of {TIMED_GAMES:,}).",
     )
 
 
 def measure_step_right_up():
-    agents = [*BASELINES, "pretrained"]
-    distances = [(distance, *at, agent, REGRET_GAMES) for at in TABLES for agent in rivals(*at, agents)]
     scores = [
         (score, *at, "expert", rival, DUEL_GAMES if at[1] == 2 else SHARE_GAMES)
         for at in TABLES
-        for rival in rivals(*at, agents[-2:])
+        for rival in rivals(*at, ["heuristic", "pretrained"])
     ]
-    checks = [(calibration, players, agent) for players in (2, 4) for agent in agents[2:]]
-    jobs = [*scores, *checks, *distances]
-    found = dict(zip(jobs, in_processes(figure, jobs), strict=True))
+    found = dict(zip(scores, in_processes(figure, scores), strict=True))
     ratios, peaks = json.loads(subprocess.check_output([sys.executable, "-m", "benchmarks.expert", "--cost"], cwd=ROOT))
     publish_part(
         "Step Right Up",
         GAME,
-        "### Distance from the expert",
-        "The share of a win that an agent's moves give away in a game among experts: `ballyhoo eval step-right-up "
-        f"AGENT --regret --objective win --games {REGRET_GAMES}`. It is the expert's estimate.",
-        table(
-            ["Preset", "Players", *(f"`{agent}`" for agent in agents)],
-            [
-                [f"`{at[0]}`", at[1], *(text(it) if it else "" for it in row)]
-                for at in TABLES
-                for row in [[found.get((distance, *at, agent, REGRET_GAMES)) for agent in agents]]
-            ],
-        ),
+        METHOD,
         "### Strength",
         "One expert, with the opponent in every other seat. The last column is how many plain games one luck-adjusted "
         "game is worth: the square of the ratio of the intervals' widths.",
@@ -229,16 +219,6 @@ def measure_step_right_up():
                 for (_, preset, players, _, rival, games), it in ((job, found[job]) for job in scores)
             ],
         ),
-        "### Calibration",
-        f"If the expert's values are right, an even share less an agent's regret is its score among experts. Each row "
-        f"is {CALIBRATION_GAMES:,} games of `default`. The last column is the first figure less the third.",
-        table(
-            ["Players", "Agent", "From regret", "Counted", "Counted, luck-adjusted", "Difference"],
-            [
-                [job[1], f"`{job[2]}`", *map(text, it), f"{it[0]['mean'] - it[2]['mean']:+.4f}"]
-                for job, it in ((job, found[job]) for job in checks)
-            ],
-        ),
         "### Cost of play",
         f"On one core, {TIMED_GAMES:,} games against `heuristic` take {np.median(ratios):.1f} times as long with "
         f"`expert` as with `pretrained` ({min(ratios):.1f} to {max(ratios):.1f} in {len(ratios)} turns). The process "
@@ -246,14 +226,58 @@ def measure_step_right_up():
     )
 
 
+def measure_regret():
+    presets = [(game, preset) for game, names in FITTED.items() for preset in names]
+    cases = [
+        (game, preset, agent)
+        for game, preset in presets
+        for agent in ("heuristic", "pretrained", "pupil")
+        if agent != "pupil" or preset not in NO_PUPIL
+    ]
+    found = [figure((regret_and_check, *case, row)) for row, case in enumerate(cases)]
+    errors = [difference(regret, adjusted) for _, regret, _, adjusted in found]
+
+    def agreement(column, check):
+        differences = [difference(row[column], row[check]) for row in found]
+        agreeing = sum(it.side_of(0) == 0 for it in differences)
+        return [f"{agreeing} of {len(found)}", across([it.mean for it in differences]).text(4)]
+
+    publish_part(
+        "Regret, against independent matches",
+        "regret",
+        f"Each row is `ballyhoo eval GAME AGENT --preset PRESET --regret --objective win --games {USUAL_GAMES}`, which "
+        f"is the sample that a run takes. It is checked by `--vs expert --luck-adjusted --games {CHECK_GAMES}`, as an "
+        f"even share less the score. The first row's seeds are {REGRET_SEED} and {CHECK_SEED}, and each later row's "
+        f"are one more. A pupil is a short `ballyhoo train GAME --preset PRESET {' '.join(TEACHING)}`, with seed 0. "
+        "All figures are estimates, with 95% intervals. The last column is the regret less the luck-adjusted check.",
+        table(
+            ["Preset", "Agent", "Sum of gaps", "Regret", "Check, counted", "Check, luck-adjusted", "Difference"],
+            [
+                [f"`{preset}`", "A pupil" if agent == "pupil" else f"`{agent}`", *map(text, row), error.text(4)]
+                for (_, preset, agent), row, error in zip(cases, found, errors, strict=True)
+            ],
+        ),
+        "A figure agrees if the interval of its difference from the check includes 0. An unbiased one with an honest "
+        "interval does so in 19 rows of 20.",
+        table(
+            ["Figure", "Check", "Rows that agree", "Mean difference"],
+            [
+                ["Regret", "Luck-adjusted", *agreement(1, 3)],
+                ["Regret", "Counted", *agreement(1, 2)],
+                ["Sum of gaps", "Luck-adjusted", *agreement(0, 3)],
+            ],
+        ),
+    )
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parts = {CIRCUS: measure_circus_divas, GAME: measure_step_right_up}
-    parser.add_argument("game", nargs="?", choices=parts, help="measure only this game")
+    parts = {CIRCUS: measure_circus_divas, GAME: measure_step_right_up, "regret": measure_regret}
+    parser.add_argument("part", nargs="?", choices=parts, help="measure only this part")
     parser.add_argument("--cost", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.cost:
         print(json.dumps(figure((cost,))))
     else:
-        for game in [arguments.game] if arguments.game else parts:
-            parts[game]()
+        for part in [arguments.part] if arguments.part else parts:
+            parts[part]()

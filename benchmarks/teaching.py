@@ -6,7 +6,7 @@ from benchmarks.pages import publish, table
 from benchmarks.training_runs import Experiment, in_processes, kept, train_all
 
 GAME, PRESETS, SEEDS, GAMES, SEED = "step-right-up", ("default", "boomtown", "four-players"), 3, 9600, 2026
-KINDS = ("product", "pitch", "shills", "hiring")
+KINDS = ("product", "pitch", "shills", "hiring", "expert's error")
 PUPILS = [Experiment(GAME, preset, SEEDS, ("--imitate", "expert")) for preset in PRESETS]
 HEIRS = [Experiment(GAME, pupil.preset, SEEDS, ("--steps", "8M"), start=pupil) for pupil in PUPILS]
 # Seeds differ most in boomtown, so it gets more.
@@ -15,8 +15,8 @@ LEARNERS = {"`--imitate expert`": PUPILS, "`--init PUPIL --steps 8M`": HEIRS, "p
 METHOD = f"""\
 Each row is `ballyhoo train {GAME} --preset PRESET`, with the flags shown and seeds from 0 up. PPO starts from the
 pupil of its own seed, and plain PPO's seed 0 is `pretrained`. The cost is the mean processor time of the whole command.
-Regret is in wins, by the expert's estimate, in {GAMES:,} games with seed {SEED}, which neither training nor tuning saw.
-Its 95% t interval is across the seeds. The last columns split it by the kind of decision."""
+Regret is an even share less the luck-adjusted score among experts, in {GAMES:,} games with seed {SEED}, which neither
+training nor tuning saw. Its 95% t interval is across the seeds. The last columns split it by the kind of decision."""
 
 
 def regret(experiment, seed):
@@ -27,7 +27,7 @@ def regret(experiment, seed):
         found = ballyhoo.evaluate(GAME, stored, regret=True, objective="win", games=GAMES, seed=SEED).win_regret
         return {"all": found.per_game.mean} | {kind: loss.mean for kind, loss in found.by_kind.items()}
 
-    return kept(experiment.folder(seed) / "regret.json", measure)
+    return kept(experiment.folder(seed) / "lost.json", measure)
 
 
 def row(learner, experiment):
@@ -37,7 +37,7 @@ def row(learner, experiment):
         f"`{experiment.preset}`",
         learner,
         f"{experiment.runs[0].recipe.total_steps / 1e6:.0f}M steps, {seconds:.0f} s",
-        across([it["all"] for it in seeds]).within(0).text(4),
+        across([it["all"] for it in seeds]).text(4),
         ", ".join(f"{it['all']:.4f}" for it in seeds),
         *(f"{sum(it[kind] for it in seeds) / len(seeds):.4f}" for kind in KINDS),
     ]

@@ -95,7 +95,10 @@ def evaluate(
         def play(
             lineup: Sequence[AgentFactory], deals: int | None, watchers: list[WatcherMaker], valued_by: Yardstick | None
         ) -> Outcome:
-            if valued_by:
+            if valued_by and not valued_by.exact:
+                # An expert's regret needs the luck anyway.
+                watchers = [partial(RegretWatcher, valued_by, shows_luck=luck_adjusted)]
+            elif valued_by:
                 watchers = [*watchers, partial(RegretWatcher, valued_by)]
             match = Match(rules, lineup, games, seed, deals, watchers)
             # Each process would solve every hand again, where this one solves each once, on all its cores.

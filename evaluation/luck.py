@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from ballyhoo.envs.engine.batch import Batch
+from ballyhoo.evaluation.gaps import GapWatcher
 from ballyhoo.evaluation.match import Measure, Watcher
-from ballyhoo.evaluation.regret import RegretWatcher
 from ballyhoo.evaluation.stats.tally import Estimate, Tally
 from ballyhoo.solvers.yardstick import WinYardstick, Yardstick
 from ballyhoo.solvers.yardsticks import Yardsticks
@@ -35,6 +35,10 @@ class LuckWatcher(Watcher):
 
     def see(self, rows: np.ndarray, actions: np.ndarray) -> None:
         values = self._yardstick.batch_values(self.batch.observations[rows], self.batch.masks[rows])
+        self.see_valued(rows, actions, values)
+
+    def see_valued(self, rows: np.ndarray, actions: np.ndarray, values: np.ndarray) -> None:
+        """As `see`, for a caller that already has the yardstick's values of these decisions."""
         best = np.zeros(self.batch.num_games)
         best[rows] = np.nanmax(values, axis=1)
         self._add_last_step(best)
@@ -52,7 +56,7 @@ class LuckWatcher(Watcher):
         self._luck[rows] += np.where(np.isnan(chosen), 0, luck[np.arange(len(rows)), self.seats[rows]])
 
 
-class SolitaireLuckWatcher(RegretWatcher):
+class SolitaireLuckWatcher(GapWatcher):
     """Measures `luck`: the coins beyond what the deal allows, once the subject's regret is taken from that."""
 
     def measures(self) -> Mapping[str, Measure]:
@@ -107,10 +111,16 @@ def _weights(counted: Tally, luck: np.ndarray) -> np.ndarray:
     return np.where(np.isfinite(weights) & (result_variance > 1e-9), weights, 0).clip(0, 1)
 
 
-def adjusted_score(counted: Tally, luck: Tally) -> Estimate:
-    """The mean score with the luck taken out. If that would lie outside 0 to 1, the count is the better estimate."""
+def adjusted_scores(counted: Tally, luck: Tally) -> Tally:
+    """The scores with the luck taken out. If their mean would lie outside 0 to 1, the count is the better estimate."""
     adjusted = without_luck(counted, luck)
-    if not 0 < adjusted.mean < 1 or np.array_equal(adjusted.sums, counted.sums):
+    return adjusted if 0 < adjusted.mean < 1 else counted
+
+
+def adjusted_score(counted: Tally, luck: Tally) -> Estimate:
+    """The mean of `adjusted_scores`."""
+    adjusted = adjusted_scores(counted, luck)
+    if np.array_equal(adjusted.sums, counted.sums):
         return counted.share()
     return adjusted.share().widened(_PRECISION).within(0, 1)
 

@@ -1,10 +1,15 @@
-"""An agent's regret: the sum of what each of its moves gave away, by a yardstick's values."""
+"""An agent's regret: what it loses in a game, against a yardstick's own play.
+
+With exact values that is the sum of its moves' gaps. But a fitted expert prefers the moves that it overrates, so its
+gaps charge the agent for its own errors too. There the regret is an even share less the agent's luck-adjusted score
+among experts, which is unbiased however wrong the values are, and is below 0 for an agent that beats the expert.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from math import inf
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -14,88 +19,73 @@ from ballyhoo.core.errors import InputError
 from ballyhoo.envs.adapters.opponents.actors import DEFAULT_DEALS
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.match import EXAMPLES, Match, Measure, Outcome, Watcher, versus
+from ballyhoo.evaluation.gaps import FORFEITS, STALLING, GapWatcher
+from ballyhoo.evaluation.luck import LuckWatcher, adjusted_score, adjusted_scores
+from ballyhoo.evaluation.match import Match, Measure, Outcome, versus
 from ballyhoo.evaluation.stats.display import Shown
+from ballyhoo.evaluation.stats.seeds import holds_only_gaps, regret_in
 from ballyhoo.evaluation.stats.tables import Cell, Table
-from ballyhoo.evaluation.stats.tally import Estimate, estimates_json
-from ballyhoo.solvers.yardstick import BRIEF_SECONDS, OBJECTIVES, QUICK_SECONDS, Objective, Yardstick
+from ballyhoo.evaluation.stats.tally import Estimate, Tally, estimates_json
+from ballyhoo.solvers.yardstick import BRIEF_SECONDS, OBJECTIVES, QUICK_SECONDS, Objective, WinYardstick, Yardstick
 from ballyhoo.solvers.yardsticks import Yardsticks, solved_objective
+
+# What a sample measures: what is really lost, or the sum of the gaps. By an exact yardstick they are the same.
+RegretMeasure = Literal["lost", "gaps"]
+REGRET_MEASURES: tuple[RegretMeasure, ...] = ("lost", "gaps")
 
 MISTAKES_SHOWN = 5
 # Regret has little noise, so this many games give it to about a tenth.
 USUAL_GAMES = 1200
 # About how fast PPO trains.
 _STEPS_A_SECOND = 200_000
-_STALLING, _FORFEITS = "stalling", "forfeits"
+_EXPERTS_LUCK, _EXPERTS_ERROR = "experts_luck", "expert's error"
 
 
-class RegretWatcher(Watcher):
-    """Values each move of a match's subject.
+class RegretWatcher(GapWatcher):
+    """Measures the subject's gaps and, if the yardstick is fitted, its luck, from one valuation of each position.
 
-    Attributes:
-        losses: (kinds of decision + 1, games) what its moves gave away. The last row is for a text agent's forfeits.
-        first_value: (games,) the value of the best move at its first decision.
+    With `shows_luck`, a fitted yardstick's luck is also the match's own, so no `LuckWatcher` is needed beside it.
     """
 
-    def __init__(self, yardstick: Yardstick, batch: Batch, seats: np.ndarray) -> None:
-        super().__init__(batch, seats)
-        self._yardstick, self._games = yardstick, np.arange(batch.num_games)
-        self.losses = np.zeros((len(yardstick.kinds) + 1, batch.num_games))
-        self.first_value = np.full(batch.num_games, np.nan)
-        self._exact_losses = np.zeros(batch.num_games)
-        self._start_money = batch.money[self._games, seats]
-        # Each with its loss, its observation, the action taken and the best one.
-        self._mistakes: list[tuple[float, np.ndarray, int, int]] = []
+    def __init__(self, yardstick: Yardstick, batch: Batch, seats: np.ndarray, shows_luck: bool = False) -> None:
+        super().__init__(yardstick, batch, seats)
+        self._shows_luck, self._luck = shows_luck, None
+        if isinstance(yardstick, WinYardstick) and not yardstick.exact:
+            self._luck = LuckWatcher(yardstick, batch, seats)
 
     def see(self, rows: np.ndarray, actions: np.ndarray) -> None:
-        mine = self.batch.players[rows] == self.seats[rows]
-        if not mine.any():
+        if self._luck is None:
+            super().see(rows, actions)
             return
-        yardstick, rows, actions = self._yardstick, rows[mine], actions[mine]
-        observations = self.batch.observations[rows]
-        values = yardstick.batch_values(observations, self.batch.masks[rows])
-        best, best_value = yardstick.best_actions(observations, values), np.nanmax(values, axis=1)
-        self.first_value[rows] = np.where(np.isnan(self.first_value[rows]), best_value, self.first_value[rows])
-        losses = best_value - values[np.arange(len(rows)), actions]
-        if (forfeits := np.isnan(losses)).any():
-            self._forfeit(rows[forfeits], best_value[forfeits], observations[forfeits])
-            losses[forfeits] = 0
-        losses[losses <= yardstick.tolerance] = 0
-        self.losses[yardstick.kinds_of(observations, actions, best), rows] += losses
-        self._exact_losses[rows] += losses * yardstick.is_exact(observations)
-        for place in np.argsort(-losses, kind="stable")[:EXAMPLES]:
-            if (loss := float(losses[place])) >= yardstick.least_mistake:
-                self._mistakes.append((loss, observations[place].copy(), int(actions[place]), int(best[place])))
-
-    def _forfeit(self, rows: np.ndarray, best_value: np.ndarray, observations: np.ndarray) -> None:
-        """A forfeit leaves no share of the win, and no coins but a debt."""
-        left = 0 if self._yardstick.objective == "win" else np.minimum(self.batch.money[rows, self.seats[rows]], 0)
-        self.losses[-1, rows] = best_value - left
-        self._exact_losses[rows] += self.losses[-1, rows] * self._yardstick.is_exact(observations)
+        values, mine = self._values(rows), self.batch.players[rows] == self.seats[rows]
+        self._luck.see_valued(rows, actions, values)
+        if mine.any():
+            self._add_gaps(rows[mine], actions[mine], values[mine])
 
     def measures(self) -> Mapping[str, Measure]:
-        losses = dict(zip([*self._yardstick.kinds, _FORFEITS], self.losses, strict=True))
-        # Waiting once in a won position costs nothing, but waiting until the round limit turns the win into a draw.
-        losses[_STALLING] = self._yardstick.lost_to_round_limit(self.batch.records)[self._games, self.seats]
-        measures: dict[str, Measure] = {f"regret.{kind}": loss for kind, loss in losses.items()}
-        return measures | {
-            "regret": sum(losses.values()),
-            "exact_regret": self._exact_losses,
-            "best_profit": np.nan_to_num(self.first_value - self._start_money),
-        }
+        measures = dict(super().measures())
+        if self._luck:
+            measures[_EXPERTS_LUCK] = self._luck.measures()["luck"]
+            if self._shows_luck:
+                measures["luck"] = measures[_EXPERTS_LUCK]
+        return measures
 
-    def examples(self) -> list[tuple[float, Any]]:
-        found: dict[tuple[float, str], None] = {}
-        for loss, observation, action, best in sorted(self._mistakes, key=lambda it: -it[0]):
-            if len(found) == EXAMPLES:
-                break
-            found[loss, self._yardstick.describe_mistake(observation, action, best, loss)] = None
-        return list(found)
+
+def mean_regret(outcome: Outcome, players: int) -> Estimate:
+    """The subject's regret in a game, in a match that a `RegretWatcher` watched."""
+    if _EXPERTS_LUCK in outcome.tallies:
+        return adjusted_score(outcome["score"], outcome[_EXPERTS_LUCK]).taken_from(1 / players)
+    return _mean_gap(outcome["regret"])
+
+
+def _mean_gap(tally: Tally) -> Estimate:
+    """No move gains on the best one, so no interval reaches below 0. But the round limit can save a lost game."""
+    return tally.estimate() if (tally.sums < 0).any() else tally.estimate().within(0, inf)
 
 
 @dataclass(frozen=True, repr=False)
 class Regret(Shown):
-    """What an agent's moves gave away in a match against a yardstick's own agent.
+    """What an agent gave away in a match against a yardstick's own agent.
 
     Attributes:
         rules: The rules of the match.
@@ -136,17 +126,30 @@ class Regret(Shown):
 
     @property
     def per_game(self) -> Estimate:
-        """The mean loss in a game."""
+        """The mean loss in a game. By a fitted expert, it is below 0 if the agent beats that expert."""
+        return mean_regret(self.outcome, self.rules.players)
+
+    @property
+    def sum_of_gaps(self) -> Estimate:
+        """The mean sum of each move's gap to the best: `per_game` if that is exact, and else usually more."""
         return self._loss("regret")
 
     @property
     def by_kind(self) -> dict[str, Estimate]:
-        """The loss in a game from each kind of decision, and from stalling and forfeits if there were any."""
+        """The loss in a game from each kind of decision, and from stalling and forfeits if there were any.
+
+        By a fitted expert these are its estimates, and a last entry, `expert's error`, makes them add up to `per_game`.
+        """
         kinds = [name.removeprefix("regret.") for name in self.outcome.tallies if name.startswith("regret.")]
-        for rare in (_STALLING, _FORFEITS):
+        for rare in (STALLING, FORFEITS):
             if not self.outcome[f"regret.{rare}"].sums.any():
                 kinds.remove(rare)
-        return {kind: self._loss(f"regret.{kind}") for kind in kinds}
+        losses = {kind: self._loss(f"regret.{kind}") for kind in kinds}
+        if not self.exact:
+            scores = adjusted_scores(self.outcome["score"], self.outcome[_EXPERTS_LUCK])
+            explained = Tally(scores.sums + self.outcome["regret"].sums, scores.counts)
+            losses[_EXPERTS_ERROR] = explained.estimate().taken_from(1 / self.rules.players)
+        return losses
 
     @property
     def last_turn(self) -> Estimate | None:
@@ -168,6 +171,15 @@ class Regret(Shown):
         return self.outcome["regret"].over(self.outcome["best_profit"]).estimate().taken_from(1).within(-inf, 1)
 
     @property
+    def against_its_judge(self) -> str:
+        """A sentence if the agent is not clearly weaker than the fitted expert that judged it, and else nothing."""
+        if self.exact or self.per_game.side_of(0) > 0:
+            return ""
+        if self.per_game.side_of(0) == 0:
+            return "These games cannot tell the agent from its judge."
+        return "The agent beats its judge, so its regret is below 0, and what the judge calls mistakes may not be."
+
+    @property
     def mistakes(self) -> list[tuple[float, str]]:
         """The costliest moves, each with its loss and in words."""
         distinct = {words: loss for loss, words in reversed(self.outcome.examples)}
@@ -179,6 +191,16 @@ class Regret(Shown):
         if self.exact:
             return "the exact solution"
         return f"the expert's estimate, exact in {self.exact_part}" if self.exact_part else "the expert's estimate"
+
+    @property
+    def explanation(self) -> str:
+        """How the figures were found, in sentences."""
+        if self.exact:
+            return f"Moves are valued by {self.method}, over {self.games:,} games."
+        return (
+            f"It is an even share less its luck-adjusted score among experts, over {self.games:,} games. The split by "
+            f"decision is {self.method}, and `{_EXPERTS_ERROR}` is what that estimate gets wrong."
+        )
 
     def table(self) -> Table:
         """The figures.
@@ -197,10 +219,9 @@ class Regret(Shown):
         rival = "optimal" if self.exact else "the expert"
         against = f" against {rival}" if self.rules.players > 1 else ""
         heading = (
-            f"Regret: the {self.unit} that its moves gave away in a game{against}, without the luck. "
-            f"Moves are valued by {self.method}, over {self.games:,} games."
+            f"Regret: the {self.unit} that its moves gave away in a game{against}, without the luck. {self.explanation}"
         )
-        mistakes = "It made no mistakes but its forfeits." if _FORFEITS in self.by_kind else "It made no mistakes."
+        mistakes = "It made no mistakes but its forfeits." if FORFEITS in self.by_kind else "It made no mistakes."
         if self.mistakes:
             mistakes = "Its costliest mistakes:" + "".join(f"\n  - {words}" for _, words in self.mistakes)
         return [heading, self.table(), f"{self._meaning()}\n{mistakes}"]
@@ -211,6 +232,7 @@ class Regret(Shown):
             "score_against_perfect": self.score,
             "share_of_optimal_profit": self.share_of_profit,
             "last_turn": self.last_turn,
+            "sum_of_gaps": None if self.exact else self.sum_of_gaps,
             "counted_score": None if self.exact else self.outcome["score"].share(),
         }
         return {
@@ -224,16 +246,15 @@ class Regret(Shown):
         }
 
     def _loss(self, name: str) -> Estimate:
-        """No move gains on the best one, so no interval reaches below 0. But the round limit can save a lost game."""
-        tally = self.outcome[name]
-        return tally.estimate() if (tally.sums < 0).any() else tally.estimate().within(0, inf)
+        return _mean_gap(self.outcome[name])
 
     def _meaning(self) -> str:
         if self.score and self.exact:
             return f"That is a score of {self.score.text(4)} against perfect play."
         if self.score:
             counted = self.outcome["score"].share().text(4)
-            return f"That is an estimated score of {self.score.text(4)} among experts; counting wins gave {counted}."
+            found = f"That is an estimated score of {self.score.text(4)} among experts; counting wins gave {counted}."
+            return f"{found} {self.against_its_judge}".strip()
         if not self.share_of_profit:
             return "Optimal play makes no profit under these rules, so there is no share of it to give."
         aside = "" if self.rules.pays_money else " Coins are not what these rules reward."
@@ -274,20 +295,44 @@ def measure_regret(
 
 @dataclass(frozen=True)
 class RegretSample:
-    """Games on which to measure regret, in what the rules reward. Every agent gets the same deals and dice."""
+    """Games on which to measure regret, in what the rules reward. Every agent gets the same deals and dice.
+
+    Attributes:
+        measured: Which figure a curve or a benchmark takes from them.
+    """
 
     rules: Rules
     games: int
     seed: int
     deals: int | None = None
+    measured: RegretMeasure = "lost"
 
     @property
     def yardstick(self) -> Yardstick:
         return Yardsticks(self.rules).find()
 
+    @property
+    def takes_out_luck(self) -> bool:
+        """Whether its figure is other than the sum of gaps."""
+        return self.measured == "lost" and not self.yardstick.exact
+
+    def figure(self, agent: AgentFactory) -> Estimate:
+        """The agent's mean in a game, of what is `measured`."""
+        if self.takes_out_luck:
+            return self.measure(agent).per_game
+        lineup = versus(self.rules, agent, player_of(Yardsticks(self.rules), self.yardstick))
+        match = Match(self.rules, lineup, self.games, self.seed, self.deals, [partial(GapWatcher, self.yardstick)])
+        return _mean_gap(match.play()["regret"])
+
     def measure(self, agent: AgentFactory) -> Regret:
         yardsticks = Yardsticks(self.rules)
         return measure_regret(yardsticks, yardsticks.main_objective, agent, self.games, self.seed, self.deals)
+
+
+def has_fitted_yardstick(rules: Rules) -> bool:
+    """Whether the regret of a run under these rules is by a fitted expert."""
+    yardsticks = Yardsticks(rules)
+    return yardsticks.has() and not yardsticks.find().exact
 
 
 def seconds_to_solve(rules: Rules) -> float:
@@ -319,10 +364,19 @@ def worth_solving(rule_sets: Iterable[Rules], steps: int = 0) -> bool:
 
 def regret_note(rules: Rules, evaluation: Mapping[str, Any]) -> str:
     """For a table of seeds or of a sweep: what the regret in this JSON is, or how to get one. It may be empty."""
-    if regret := evaluation.get("win_regret") or evaluation.get("regret"):
+    if regret := regret_in(evaluation):
+        if holds_only_gaps(regret):
+            return (
+                "An earlier version stored the sum of gaps, which also counts the expert's own errors, and so is not "
+                "the regret. `ballyhoo eval --regret` measures that."
+            )
+        if not regret.get("exact", True):
+            return (
+                "Regret is an even share less its luck-adjusted score among experts. Lower is better, and below 0 it "
+                "beats the expert."
+            )
         lost = "share of a win" if regret["unit"] == "score" else regret["unit"]
-        values = "the exact solution" if regret.get("exact", True) else "the expert's estimate"
-        return f"Regret is the {lost} that its moves give away in a game, by {values}. Lower is better."
+        return f"Regret is the {lost} that its moves give away in a game, by the exact solution. Lower is better."
     if seconds_to_solve(rules) == inf:
         return ""
     return "Regret was not measured, since it needs a long solve. `ballyhoo eval --regret` asks for one."

@@ -50,7 +50,7 @@ def evaluation_page(evaluation: Evaluation, command: str, regret: bool = True) -
     sections = [Section("Who wins", charts=charts, table=table)]
     for objective in asked:
         measured = evaluation.regrets[objective]
-        text = f"Moves are valued by {measured.method}, over {measured.games:,} games."
+        text = f"{measured.explanation} {measured.against_its_judge}".strip()
         sections.append(Section(f"The regret of {evaluation.agent}, in {measured.unit}", text, table=measured.table()))
     sections += _differences(seen)
     own_regret = evaluation.regrets[asked[0]] if asked else seen.regrets.get(evaluation.agent)
@@ -97,5 +97,13 @@ def _differences(seen: Profiles) -> list[Section]:
     kinds = list(dict.fromkeys(kind for by_kind in losses.values() for kind in by_kind))
     chart = Bars("Regret by kind of decision", f"{unit.capitalize()} lost a game", kinds, losses, digits=4)
     text = f"Regret is what an agent's moves give away in {unit}, by {source}. {seen.regrets_sample}"
+    if not first.exact:
+        text = (
+            "Regret is an even share less an agent's luck-adjusted score among experts. Its split by decision is "
+            f"{source}, and the expert's error makes up the difference. {seen.regrets_sample}"
+        )
+        for name, regret in seen.regrets.items():
+            if regret.per_game.side_of(0) < 0:
+                text += f" {name} beats its judge."
     totals = Table(["agent", "regret a game"], [[name, each.per_game] for name, each in seen.regrets.items()], digits=4)
     return [*sections, Section("Where they go wrong", text, charts=[chart], table=totals)]

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from ballyhoo.envs.rules import Rules
+from ballyhoo.evaluation.regret import has_fitted_yardstick
 from ballyhoo.evaluation.reports.charts import Lines
 from ballyhoo.evaluation.reports.log_curves import Panels
 from ballyhoo.evaluation.reports.page import Page, Section
-from ballyhoo.evaluation.stats.seeds import REGRET, Figures, across_seeds
+from ballyhoo.evaluation.stats.seeds import REGRET, SUM_OF_GAPS, Figures, across_seeds
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate, across
 
@@ -51,13 +52,15 @@ class Curves:
     @property
     def _range(self) -> tuple[float, float]:
         if self.measure.startswith(REGRET):
+            return (-np.inf, np.inf) if has_fitted_yardstick(self.rules) else (0, np.inf)
+        if self.measure.startswith(SUM_OF_GAPS):
             return 0, np.inf
         return (0, 1) if self.rules.players > 1 else (-np.inf, np.inf)
 
     @property
     def level(self) -> float | None:
         """What a chart marks: no regret, or an even share."""
-        if self.measure.startswith(REGRET):
+        if self.measure.startswith((REGRET, SUM_OF_GAPS)):
             return 0
         return 1 / self.rules.players if self.rules.players > 1 else None
 
@@ -120,7 +123,10 @@ class Learning:
 
     def table(self) -> Table:
         """Each set's last point, and its evaluation if its runs have finished."""
-        finals = [across_seeds(group.finals if len(group.finals) == len(group.curves) else []) for group in self.groups]
+        finals = [
+            across_seeds(it.finals if len(it.finals) == len(it.curves) else [], has_fitted_yardstick(it.rules))
+            for it in self.groups
+        ]
         names = list(dict.fromkeys(name for figures in finals for name in figures))
         rows: list[list[Cell]] = [
             [group.name, len(group.curves), *max(group.mean.items()), *(figures.get(name) for name in names)]

@@ -12,6 +12,7 @@ from ballyhoo.evaluation.stats.tally import Estimate, across
 Figures = dict[str, Estimate]
 # The figure for the share of a win that is given away. One in money has its unit after this.
 REGRET = "regret"
+SUM_OF_GAPS = "sum of gaps"
 
 
 def estimate_from_json(mean: Any, interval: Any) -> Estimate:
@@ -20,13 +21,24 @@ def estimate_from_json(mean: Any, interval: Any) -> Estimate:
     return Estimate(float(mean), float(low), float(high))
 
 
+def regret_in(document: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The main regret in the JSON of an evaluation. It is empty if there is none."""
+    return document.get("win_regret") or document.get("regret") or {}
+
+
+def holds_only_gaps(regret: Mapping[str, Any]) -> bool:
+    """Whether the JSON of a regret is from 0.2.0 or before, and has a fitted expert's sum of gaps as its `per_game`."""
+    return not regret.get("exact", True) and "sum_of_gaps" not in regret
+
+
 def evaluation_figures(document: Mapping[str, Any], source: str = "The evaluation") -> Figures:
     """The headline figures in the JSON of an evaluation: any regret, and its scores or its money and margins."""
     figures = {}
     seen: Counter[str] = Counter()
     try:
-        if regret := document.get("win_regret") or document.get("regret"):
+        if regret := regret_in(document):
             name = REGRET if regret["unit"] == "score" else f"{REGRET} ({regret['unit']})"
+            name = SUM_OF_GAPS if holds_only_gaps(regret) else name
             figures[name] = estimate_from_json(regret["per_game"], regret["per_game_ci95"])
         for match in document["matches"]:
             name = match["opponent"]
@@ -43,11 +55,14 @@ def evaluation_figures(document: Mapping[str, Any], source: str = "The evaluatio
     return figures
 
 
-def across_seeds(results: Sequence[Figures]) -> Figures:
-    """Each figure's mean over the seeds that have it, with a t interval over them, cut to the figure's range."""
+def across_seeds(results: Sequence[Figures], fitted: bool = False) -> Figures:
+    """Each figure's mean over the seeds that have it, with a t interval over them, cut to the figure's range.
+
+    A regret by a `fitted` expert may be below 0.
+    """
     names = dict.fromkeys(name for figures in results for name in figures)
     return {
-        name: mean_of_seeds([figures[name] for figures in results if name in figures]).within(*_range_of(name))
+        name: mean_of_seeds([figures[name] for figures in results if name in figures]).within(*_range_of(name, fitted))
         for name in names
     }
 
@@ -71,12 +86,12 @@ def mean_of_seeds(estimates: Sequence[Estimate]) -> Estimate:
     return across(means)
 
 
-def _range_of(name: str) -> tuple[float, float]:
+def _range_of(name: str, fitted: bool) -> tuple[float, float]:
     """Where the truth can be. A t interval over a few seeds often reaches further."""
     if name.startswith("score") or name in ("draws", "truncations", "comebacks", "deal share"):
         return 0, 1
     if name.endswith("(score)"):
         return -1, 1
-    if name == "rounds" or name.startswith(REGRET):
+    if name in ("rounds", SUM_OF_GAPS) or (name.startswith(REGRET) and not fitted):
         return 0, inf
     return -inf, inf

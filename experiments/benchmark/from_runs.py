@@ -14,11 +14,11 @@ from ballyhoo.envs.catalog import game_id
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.regret import RegretSample, usual_sample
 from ballyhoo.evaluation.stats.tally import Estimate
-from ballyhoo.experiments.benchmark.protocol import LEVEL, PROTOCOL, WEAK
+from ballyhoo.experiments.benchmark.protocol import LEVEL, PROTOCOL, WEAK, measure_condition
 from ballyhoo.experiments.benchmark.results import Point, Results, TaskResults
 from ballyhoo.experiments.runs.table import Seeds, by_settings, cost_json, taught
 from ballyhoo.training.run.folder import Run
-from ballyhoo.training.run.metrics import decisions_in
+from ballyhoo.training.run.metrics import Metrics, decisions_in, with_gaps_named
 from ballyhoo.training.run.origin import how_to_go_on
 from ballyhoo.training.run.schedule import Schedule
 
@@ -67,7 +67,11 @@ def _task_results(runs: Sequence[Run]) -> TaskResults:
             f"Nothing can value the moves of {rules.summary()}, so {runs[0].folder} has no regret to compare. "
             "`ballyhoo tournament` compares agents without one."
         )
-    conditions = rules.to_dict(changed_only=True) | {"yardstick": sample.yardstick.identity}
+    if sample.takes_out_luck and any(map(_has_only_gaps, runs)):
+        sample = replace(sample, measured="gaps")
+    yardstick = sample.yardstick.identity
+    conditions = rules.to_dict(changed_only=True) | {"yardstick": yardstick}
+    conditions |= measure_condition(yardstick, sample.measured)
     if schedule:
         marks = list(schedule.regret_marks)
         conditions |= {"games": sample.games, "deals": sample.deals}
@@ -77,22 +81,36 @@ def _task_results(runs: Sequence[Run]) -> TaskResults:
     return TaskResults(conditions, _baseline_regrets(sample), {run.seed: _curve(run, marks, sample) for run in runs})
 
 
+def _has_only_gaps(run: Run) -> bool:
+    """Whether its last figure is a fitted expert's sum of gaps, and it has no stored agent to measure again."""
+    rows = with_gaps_named(run.read_metrics())
+    return bool(rows) and "sum_of_gaps" in rows[-1] and "regret" not in rows[-1] and not run.policy_path.exists()
+
+
+def _metrics_of(run: Run, sample: RegretSample) -> tuple[Metrics, str]:
+    """Its rows, and the column that holds what the sample measures."""
+    if sample.yardstick.exact:
+        return run.read_metrics(), "regret"
+    return with_gaps_named(run.read_metrics()), "regret" if sample.takes_out_luck else "sum_of_gaps"
+
+
 def _baseline_regrets(sample: RegretSample) -> dict[str, Estimate]:
     """The regrets of `heuristic` and `greedy`. In a game with no `heuristic`, its usual opponent stands in."""
     rules = sample.rules
     names = {LEVEL: usual_opponent(rules)} | ({WEAK: WEAK} if WEAK in baselines(rules) else {})
-    return {role: sample.measure(builtin(name, rules)).per_game for role, name in names.items()}
+    return {role: sample.figure(builtin(name, rules)) for role, name in names.items()}
 
 
 def _curve(run: Run, marks: Sequence[int], sample: RegretSample) -> list[Point]:
     """The regrets in its metrics, each under the last mark that it had passed. A last one that it lacks is measured."""
-    points, rows = {}, run.read_metrics()
+    rows, name = _metrics_of(run, sample)
+    points, low, high = {}, f"{name}_low", f"{name}_high"
     for row in rows:
-        if "regret_low" in row and (passed := [mark for mark in marks if mark <= row["steps"]]):
-            points[passed[-1]] = _point(passed[-1], row, Estimate(row["regret"], row["regret_low"], row["regret_high"]))
+        if low in row and (passed := [mark for mark in marks if mark <= row["steps"]]):
+            points[passed[-1]] = _point(passed[-1], row, Estimate(row[name], row[low], row[high]))
     if not rows or rows[-1]["steps"] < marks[-1]:
         raise InputError(f"{run.folder} has lost its curve. Move it away, and it will be trained again.")
-    if "regret_low" not in rows[-1]:
+    if low not in rows[-1]:
         points[marks[-1]] = _point(marks[-1], rows[-1], _measured_now(run, sample))
     return list(points.values())
 
@@ -104,7 +122,7 @@ def _measured_now(run: Run, sample: RegretSample) -> Estimate:
             "and train it again."
         )
     agent = agent_factory(run.folder, run.rules)
-    return replace(sample, seed=run.seed).measure(sampling(agent) if run.description().draws_moves else agent).per_game
+    return replace(sample, seed=run.seed).figure(sampling(agent) if run.description().draws_moves else agent)
 
 
 def _point(mark: int, row: dict[str, float], regret: Estimate) -> Point:

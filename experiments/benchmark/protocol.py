@@ -1,13 +1,13 @@
 """The benchmark's protocol, as a value. Nothing in a version may change: another protocol is another version."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ballyhoo.envs.catalog import rules_from_dict
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.regret import RegretSample
+from ballyhoo.evaluation.regret import RegretMeasure, RegretSample
 from ballyhoo.training.run.schedule import Schedule
 
 # The agent whose regret is 1 on the relative scale, and a weaker one that is shown beside it.
@@ -18,6 +18,11 @@ LEAST_RELATIVE_REGRET = 0.001
 OVERRUN = 0.05
 
 
+def measure_condition(yardstick: str, measured: RegretMeasure) -> dict[str, Any]:
+    """What the measure adds to a task's conditions. Those that name none are of the sum of gaps."""
+    return {} if yardstick == "exact" or measured == "gaps" else {"measure": measured}
+
+
 @dataclass(frozen=True)
 class BenchmarkTask:
     """Some rules to learn, and how many games measure every learner and seed under them.
@@ -26,6 +31,7 @@ class BenchmarkTask:
         options: How the rules differ from the defaults of version 0 of the game.
         yardstick: `exact`, or the checksum of the expert that values the moves.
         deals: The size of the fixed set of deals, where each hand must be solved.
+        measured: `gaps` for the sum of each move's gap to the best, or `lost` for what is really lost.
     """
 
     game: str
@@ -33,6 +39,7 @@ class BenchmarkTask:
     yardstick: str
     games: int
     deals: int | None = None
+    measured: RegretMeasure = field(kw_only=True)
 
     @property
     def rules(self) -> Rules:
@@ -41,7 +48,7 @@ class BenchmarkTask:
     @property
     def conditions(self) -> dict[str, Any]:
         """All that its figures depend on."""
-        sample = {"games": self.games, "deals": self.deals}
+        sample = {"games": self.games, "deals": self.deals} | measure_condition(self.yardstick, self.measured)
         return {"game": self.game, "version": 0, "rules": dict(self.options), "yardstick": self.yardstick, **sample}
 
 
@@ -65,7 +72,7 @@ class Protocol:
         doublings = (self.first_mark * 2**power for power in range(steps.bit_length()))
         marks = [*(mark for mark in doublings if mark < steps), steps]
         seed = derive_seed(self.version, "benchmark") % 2**62
-        return Schedule(marks, marks, RegretSample(task.rules, task.games, seed, task.deals))
+        return Schedule(marks, marks, RegretSample(task.rules, task.games, seed, task.deals, task.measured))
 
 
 PROTOCOL = Protocol(
@@ -74,11 +81,15 @@ PROTOCOL = Protocol(
     first_mark=125_000,
     seeds=(0, 1, 2, 3, 4),
     tasks={
-        "circus-divas": BenchmarkTask("circus-divas", {}, "exact", 2400),
-        "big-top": BenchmarkTask("circus-divas", {"dice_sets": 2}, "2871534658", 1200),
-        "solitaire": BenchmarkTask("step-right-up", {"players": 1, "reward": "coins"}, "exact", 2000, deals=200),
-        "step-right-up": BenchmarkTask("step-right-up", {}, "4134414283", 1200),
-        "boomtown": BenchmarkTask("step-right-up", {"hire_prices": [1, 2, 3, 4, 5]}, "875679740", 1200),
-        "four-players": BenchmarkTask("step-right-up", {"players": 4}, "131602041", 1200),
+        "circus-divas": BenchmarkTask("circus-divas", {}, "exact", 2400, measured="gaps"),
+        "big-top": BenchmarkTask("circus-divas", {"dice_sets": 2}, "2871534658", 1200, measured="gaps"),
+        "solitaire": BenchmarkTask(
+            "step-right-up", {"players": 1, "reward": "coins"}, "exact", 2000, deals=200, measured="gaps"
+        ),
+        "step-right-up": BenchmarkTask("step-right-up", {}, "4134414283", 1200, measured="gaps"),
+        "boomtown": BenchmarkTask(
+            "step-right-up", {"hire_prices": [1, 2, 3, 4, 5]}, "875679740", 1200, measured="gaps"
+        ),
+        "four-players": BenchmarkTask("step-right-up", {"players": 4}, "131602041", 1200, measured="gaps"),
     },
 )

@@ -10,11 +10,13 @@ from ballyhoo.agents.naming.builtin import usual_opponent
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import write_atomically
 from ballyhoo.core.versions import software
+from ballyhoo.evaluation.regret import has_fitted_yardstick
 from ballyhoo.evaluation.reports.learning import Curves, Learning, SeedCurves, shared_steps
+from ballyhoo.evaluation.stats.seeds import SUM_OF_GAPS
 from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.experiments.runs.table import Seeds, by_settings, taught
 from ballyhoo.training.run.folder import Run
-from ballyhoo.training.run.metrics import MEASURED, Metrics
+from ballyhoo.training.run.metrics import MEASURED, Metrics, with_gaps_named
 
 _PICTURE = "learning_curve.png"
 
@@ -55,6 +57,8 @@ def curves_of(seeds: Seeds) -> Curves:
     """Their score, with their regret and the figures that their learner logged."""
     runs, rules = seeds.runs, seeds.runs[0].rules
     metrics = {run.seed: run.read_metrics() for run in runs}
+    if has_fitted_yardstick(rules):
+        metrics = {seed: with_gaps_named(rows) for seed, rows in metrics.items()}
     if not (curves := _column(metrics, "score" if rules.players > 1 else "mean_money")):
         raise InputError(f"The runs in {runs[0].folder.parent} share no point of a learning curve yet.")
     opponent = runs[0].recipe.frozen_opponent or usual_opponent(rules)
@@ -73,6 +77,8 @@ def curves_of(seeds: Seeds) -> Curves:
     if regrets := _column(metrics, "regret", needs="regret_low"):
         lost = rules.money_name if rules.pays_money else "share of a win"
         return replace(found, regret=replace(found, measure=f"regret: {lost} given away", curves=regrets))
+    if gaps := _column(metrics, "sum_of_gaps", needs="sum_of_gaps_low"):
+        return replace(found, regret=replace(found, measure=f"{SUM_OF_GAPS}, by the expert's estimate", curves=gaps))
     return found
 
 

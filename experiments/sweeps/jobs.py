@@ -102,6 +102,8 @@ class Evaluating(Job[tuple[Rules, list[AgentFactory]]]):
                 deals = sample.deals and (self.deals or min(sample.deals, games))
                 sample = replace(sample, games=min(games, sample.games), deals=deals)
                 identity["regret"] = sample.yardstick.identity
+                if sample.takes_out_luck:
+                    identity["measure"] = [sample.measured, sample.games]
             run = partial(_evaluated, rules, agent, opponents, games, self.deals, sample)
             notes = [f"The opponent {each.name} is {each.label}." for each in opponents if each.stands_for]
             cells.append(self._for_each_seed(rules, identity, run, seeds, agent=agent.label, notes=notes))

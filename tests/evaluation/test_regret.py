@@ -82,5 +82,6 @@ def test_in_a_game_played_to_win_the_regret_in_wins_comes_first_and_the_coins_st
 def test_an_objective_picks_one_regret_and_the_expert_has_none_in_wins():
     wins = ballyhoo.evaluate("step-right-up", "expert", regret=True, objective="win", games=60, players=3)
     coins = ballyhoo.evaluate("step-right-up", "expert", regret=True, objective="coins", games=60, deals=4)
-    assert (wins.win_regret.per_game.mean, wins.regret, wins.deals, coins.win_regret) == (0, None, None, None)
+    assert (wins.win_regret.sum_of_gaps.mean, wins.regret, wins.deals, coins.win_regret) == (0, None, None, None)
+    assert wins.win_regret.per_game.mean == pytest.approx(0)
     assert coins.regret.per_game.mean > 0

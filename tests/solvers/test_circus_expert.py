@@ -92,11 +92,11 @@ def test_what_is_not_the_movers_observation_is_refused():
         ballyhoo.solver(BIG_TOP).batch_values(batch.observe(1)[0], batch.masks)
 
 
-def test_it_beats_the_heuristic_by_what_the_regret_says():
+def test_it_beats_the_heuristic_by_what_the_gaps_say():
     found = ballyhoo.evaluate(BIG_TOP, "heuristic", regret=True, luck_adjusted=True, games=600)
     (result,) = found.results
     assert result.adjusted.high < 0.43
-    assert result.adjusted.mean == pytest.approx(found.win_regret.score.mean, abs=0.01)
+    assert result.adjusted.mean == pytest.approx(0.5 - found.win_regret.sum_of_gaps.mean, abs=0.01)
     assert np.ptp(result.adjusted.ci95) < np.ptp(result.score.ci95) / 3
 
 
@@ -133,7 +133,7 @@ def test_the_shipped_expert_beats_pretrained_and_is_calibrated():
     for agent in "greedy", "pretrained":
         found = ballyhoo.evaluate(BIG_TOP, agent, regret=True, luck_adjusted=True, games=12_000, seed=5)
         assert found.results[0].adjusted.high < 0.5
-        assert found.results[0].adjusted.mean == pytest.approx(found.win_regret.score.mean, abs=0.003)
+        assert found.results[0].adjusted.mean == pytest.approx(0.5 - found.win_regret.sum_of_gaps.mean, abs=0.003)
 
 
 @pytest.mark.slow
@@ -165,6 +165,6 @@ def test_unsolved_rules_are_refused_with_a_command_that_fits_them(options, tmp_p
     with pytest.raises(SystemExit, match="0"):
         main([*command, "--steps", "200", "--set", "train.rollout_size=100", "--set", "train.eval_games=0"])
     found = ballyhoo.evaluate(rules, "random", regret=True, luck_adjusted=True, judge="runs/expert", games=20)
-    assert found.win_regret.per_game.mean > 0
+    assert found.win_regret.sum_of_gaps.mean > 0
     with pytest.raises(ballyhoo.InputError, match="cannot judge or play"):
         ballyhoo.agent("runs/expert", BIG_TOP)

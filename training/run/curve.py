@@ -9,10 +9,11 @@ from ballyhoo.core.compile_time import WorkClock
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.evaluation.conditions import conditions
 from ballyhoo.evaluation.match import Match, versus
+from ballyhoo.evaluation.regret import RegretSample
 from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.training.learner import Trainer
 from ballyhoo.training.run.folder import Run
-from ballyhoo.training.run.metrics import Metrics
+from ballyhoo.training.run.metrics import Metrics, with_gaps_named
 from ballyhoo.training.run.schedule import Schedule
 
 
@@ -25,7 +26,7 @@ class Curve:
     """
 
     def __init__(self, run: Run, schedule: Schedule, opponent: AgentFactory, metrics: Metrics) -> None:
-        self.metrics = metrics
+        self.metrics = with_gaps_named(metrics) if schedule.sample and schedule.sample.takes_out_luck else metrics
         self._run, self._schedule, self._opponent = run, schedule, opponent
         self._deals, _ = conditions(run.rules, [opponent], None)
         last = metrics[-1] if metrics else {}
@@ -55,10 +56,10 @@ class Curve:
         began, agent = self.clock.seconds(), trainer.agent()
         figures = self._scores(agent)
         if schedule.sample and has_passed(schedule.regret_marks):
-            figures["regret"] = schedule.sample.measure(agent).per_game
+            figures |= _regrets(schedule.sample, agent)
         means = {name: figure.mean for name, figure in figures.items()}
         row = {"steps": steps, "seconds": time.monotonic() - self._wall_start, **means}
-        for name in "score" if "score" in figures else "mean_money", "regret":
+        for name in "score" if "score" in figures else "mean_money", "regret", "sum_of_gaps":
             if name in figures and figures[name].ci95:
                 row |= {f"{name}_low": figures[name].low, f"{name}_high": figures[name].high}
         row["cpu_seconds"] = began - self._processor_start
@@ -74,3 +75,10 @@ class Curve:
         if rules.players > 1:
             scores["score"] = outcome["score"].share()
         return scores
+
+
+def _regrets(sample: RegretSample, agent: AgentFactory) -> dict[str, Estimate]:
+    if not sample.takes_out_luck:
+        return {"regret": sample.figure(agent)}
+    regret = sample.measure(agent)
+    return {"regret": regret.per_game, "sum_of_gaps": regret.sum_of_gaps}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import tomli_w
 
@@ -12,7 +12,7 @@ from ballyhoo.core.errors import InputError, as_list, brief, choose, whole_numbe
 from ballyhoo.core.files import check_format, parse_json, read_text
 from ballyhoo.envs.catalog import game_id, rules_from_dict
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.regret import RegretSample
+from ballyhoo.evaluation.regret import REGRET_MEASURES, RegretMeasure, RegretSample
 from ballyhoo.training.catalog import KINDS, train_table
 from ballyhoo.training.learner import Input
 from ballyhoo.training.run import migration
@@ -120,7 +120,8 @@ def _inputs_from(table: Any) -> dict[str, Input]:
 def _schedule_json(schedule: Schedule) -> dict[str, Any]:
     sample = schedule.sample
     assert sample
-    return {"at": list(schedule.regret_marks), "games": sample.games, "seed": sample.seed, "deals": sample.deals}
+    games = {"games": sample.games, "seed": sample.seed, "deals": sample.deals}
+    return {"at": list(schedule.regret_marks), **games, "measure": sample.measured}
 
 
 def _schedule_from(table: Any, rules: Rules) -> Schedule | None:
@@ -131,4 +132,5 @@ def _schedule_from(table: Any, rules: Rules) -> Schedule | None:
     marks = [whole_number("A point to measure", it, 0) for it in as_list("The points to measure", table.get("at"))]
     games, seed = whole_number("games", table.get("games"), 1), whole_number("seed", table.get("seed"), 0)
     deals = None if table.get("deals") is None else whole_number("deals", table["deals"], 1)
-    return Schedule(marks, marks, RegretSample(rules, games, seed, deals))
+    measured = cast(RegretMeasure, choose("measure", table.get("measure", "gaps"), REGRET_MEASURES))
+    return Schedule(marks, marks, RegretSample(rules, games, seed, deals, measured))

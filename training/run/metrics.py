@@ -13,7 +13,7 @@ METRICS = "metrics.csv"
 # The columns that Ballyhoo fills. Any other is a figure that the learner logged.
 MEASURED = frozenset(
     {"steps", "seconds", "cpu_seconds", "decisions", "imagined"}
-    | {name + end for name in ("score", "mean_money", "regret") for end in ("", "_low", "_high")}
+    | {name + end for name in ("score", "mean_money", "regret", "sum_of_gaps") for end in ("", "_low", "_high")}
 )
 _MAX_BYTES = 16 * 2**20
 
@@ -40,6 +40,16 @@ def read_metrics(folder: Path) -> Metrics:
 def ends_with_a_whole_row(folder: Path) -> bool:
     """Whether the file was not cut short within a row."""
     return read_text(folder / METRICS, "metrics file", _MAX_BYTES).endswith("\n")
+
+
+def with_gaps_named(metrics: Metrics) -> Metrics:
+    """The rows of a run whose yardstick is fitted, with every sum of gaps under that name.
+
+    A row with a true `regret` also has its `sum_of_gaps`. In any other, from 0.2.0 or from version 1 of the benchmark,
+    `regret` is that sum.
+    """
+    names = {f"regret{end}": f"sum_of_gaps{end}" for end in ("", "_low", "_high")}
+    return [row if "sum_of_gaps" in row else {names.get(key, key): it for key, it in row.items()} for row in metrics]
 
 
 def decisions_in(row: dict[str, float]) -> float:

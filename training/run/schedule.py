@@ -28,4 +28,7 @@ class Schedule:
         """Scores at even steps. Regret is slower to measure, so a shorter run has fewer points of it, not noisier."""
         marks = [-(-total * point // SCORE_POINTS) for point in range(SCORE_POINTS + 1)]
         count = min(max(round(2 * sqrt(total / 1e6)), 1), MOST_REGRET_POINTS)
+        if sample and sample.takes_out_luck:
+            # Luck needs the value of every player's positions, so a point costs in proportion to the players.
+            count = max(round(count * 1.5 / sample.rules.players), 1)
         return cls(marks, [marks[SCORE_POINTS * point // count] for point in range(1, count + 1)], sample)
