@@ -44,6 +44,7 @@ def test_it_is_an_even_share_less_the_luck_adjusted_score_and_its_rows_add_up():
     assert found.results[0].adjusted is None
 
 
+@pytest.mark.slow
 def test_an_agent_that_beats_a_short_fit_has_a_regret_below_0(tmp_path):
     ballyhoo.train(GAME, tmp_path, expert=True, recipe={"steps": 60, "rollout_size": 60, "eval_games": 0})
     found = evaluated(RULES, "heuristic", judge=tmp_path, games=600)
@@ -81,7 +82,7 @@ def test_version_1_of_the_benchmark_measures_the_sum_of_gaps():
     assert any("sum of gaps" in note for note in ballyhoo.compare("ppo", "mmd").table().notes)
 
 
-@pytest.mark.parametrize(("players", "points"), [(2, 6), (4, 3), (6, 2)])
+@pytest.mark.parametrize(("players", "points"), [(2, 5), (4, 2), (6, 1)])
 def test_a_larger_table_has_fewer_points_of_regret(players, points):
     sample = RegretSample(ballyhoo.make_rules(GAME, players=players), 1200, 0)
     assert len(Schedule.even(32_000_000, sample).regret_marks) == points

@@ -30,5 +30,5 @@ class Schedule:
         count = min(max(round(2 * sqrt(total / 1e6)), 1), MOST_REGRET_POINTS)
         if sample and sample.takes_out_luck:
             # Luck needs the value of every player's positions, so a point costs in proportion to the players.
-            count = max(round(count * 1.5 / sample.rules.players), 1)
+            count = max(int(count * 1.25 / sample.rules.players), 1)
         return cls(marks, [marks[SCORE_POINTS * point // count] for point in range(1, count + 1)], sample)
