@@ -31,6 +31,7 @@ from ballyhoo.envs.rules import Rules
 from ballyhoo.envs.text.questions import Question, ask, open_groups
 from ballyhoo.evaluation.lineup import Chair, seated
 from ballyhoo.evaluation.match import DEFAULT_GAMES, Match, Outcome, ReplyCounts, added_counts
+from ballyhoo.evaluation.regret import mean_regret
 from ballyhoo.evaluation.reply_log import Asked, ReplyLog
 
 # The most deals in play at once, and so the most prompts in a call of `reply_batch`.
@@ -217,7 +218,7 @@ def _so_far(match: Match, outcome: Outcome) -> str:
     else:
         who, figures = f"{subject} against {rival}", f"score {outcome['score'].share().text()}"
     if "regret" in outcome.tallies:
-        figures += f", regret {outcome['regret'].estimate().within(0).text()}"
+        figures += f", regret {mean_regret(outcome, match.rules.players).text()}"
     forfeits = counted(sum(counts.forfeits for counts in outcome.replies.values()), "forfeit")
     return f"{who}: {outcome['score'].count:,} of {match.games:,} games finished, with {forfeits}; {figures}."
 

@@ -11,7 +11,7 @@ from ballyhoo.core.files import write_json
 from ballyhoo.core.interruption import resumable
 from ballyhoo.envs.catalog import game_id
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.regret import regret_note, worth_solving
+from ballyhoo.evaluation.regret import has_fitted_yardstick, regret_note, worth_solving
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.seeds import Figures, across_seeds, figures_json, figures_table
 from ballyhoo.evaluation.stats.tables import Table
@@ -46,14 +46,14 @@ class TrainedSeeds(Shown):
     @property
     def figures(self) -> Figures:
         """The regret and each result against the baselines: its mean across the seeds, with an interval across them."""
-        return across_seeds([run.final_figures() for run in self.runs])
+        return across_seeds([run.final_figures() for run in self.runs], has_fitted_yardstick(self.runs[0].rules))
 
     def table(self) -> Table:
         """A row for each of `figures`."""
         first = self.runs[0]
-        note = regret_note(first.rules, first.read_evaluation()) if self.figures else ""
-        shown = note and first.spec.kind.shows_regret
-        return replace(figures_table(self.figures, "mean across seeds [95%]"), notes=[note] if shown else [])
+        shown = self.runs if self.figures and first.spec.kind.shows_regret else []
+        notes = dict.fromkeys(regret_note(run.rules, run.read_evaluation()) for run in shown)
+        return replace(figures_table(self.figures, "mean across seeds [95%]"), notes=[it for it in notes if it])
 
     def blocks(self) -> list[str | Table]:
         """Paragraphs and tables for a reader, in order."""

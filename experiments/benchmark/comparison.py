@@ -15,7 +15,7 @@ from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.experiments.benchmark.charts import curve_sections
 from ballyhoo.experiments.benchmark.protocol import LEVEL, OVERRUN, PROTOCOL
 from ballyhoo.experiments.benchmark.results import Results
-from ballyhoo.experiments.benchmark.summary import RELATIVE_REGRET, mismatch
+from ballyhoo.experiments.benchmark.summary import RELATIVE_REGRET, measure_notes, mismatch
 
 # When it cannot tell, it says how many seeds would show the gap that it saw, or this one if that is smaller.
 _LEAST_GAP = log(1.05)
@@ -184,6 +184,7 @@ class Comparison(Shown):
             "Brackets are 95% intervals across seeds. Each task's stands alone, so go by the last row.",
             "P(A better) is the probability of improvement: that a run of A has less regret than a run of B.",
             f"A learner passes {LEVEL} at the first measure, in decisions, from which its mean regret stays lower.",
+            *measure_notes(self.first),
             *self.caveats,
         ]
         return Table(["task", "A", "B", "A - B", "P(A better)", *passing], rows, digits=4, notes=notes)

@@ -66,6 +66,16 @@ class TaskResults:
         return self.rules.money_name if self.rules.pays_money else "wins"
 
     @property
+    def sums_fitted_gaps(self) -> bool:
+        """Whether its figure is a fitted expert's sum of gaps, which is usually more than is really lost."""
+        return self.conditions.get("yardstick", "exact") != "exact" and "measure" not in self.conditions
+
+    @property
+    def _least(self) -> float:
+        """What is really lost to a fitted expert may be below 0."""
+        return -np.inf if "measure" in self.conditions else 0
+
+    @property
     def level(self) -> float:
         """The regret that counts as 1."""
         return self.baselines[LEVEL].mean
@@ -78,7 +88,7 @@ class TaskResults:
     @property
     def regret(self) -> Estimate:
         """The mean of the seeds' last regrets, with its interval across the seeds."""
-        return mean_of(self.finals).estimate().within(0)
+        return mean_of(self.finals).estimate().within(self._least)
 
     @property
     def marks(self) -> list[int]:
@@ -92,7 +102,7 @@ class TaskResults:
     def mean_curve(self) -> list[Point]:
         """Means across the seeds."""
         return [
-            _mean_point(points, mean_of([it.regret for it in points]).estimate().within(0))
+            _mean_point(points, mean_of([it.regret for it in points]).estimate().within(self._least))
             for points in map(self.at, self.marks)
         ]
 

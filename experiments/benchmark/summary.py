@@ -15,7 +15,7 @@ from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Cell, Table, Worded
 from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.experiments.benchmark.charts import curve_sections
-from ballyhoo.experiments.benchmark.protocol import LEVEL, PROTOCOL, WEAK
+from ballyhoo.experiments.benchmark.protocol import LEAST_RELATIVE_REGRET, LEVEL, PROTOCOL, WEAK
 from ballyhoo.experiments.benchmark.results import Point, Results, TaskResults, published
 from ballyhoo.experiments.runs.curves import curves_of
 from ballyhoo.experiments.runs.table import Seeds
@@ -174,6 +174,22 @@ def _kind_of(results: Results) -> str:
     return "a folder of seeds or of other runs" if results.version is None else f"benchmark version {results.version}"
 
 
+def measure_notes(results: Results) -> list[str]:
+    """What the figure is, on the tasks where it is not exact."""
+    notes = []
+    if summed := [name for name, task in results.tasks.items() if task.sums_fitted_gaps]:
+        notes.append(
+            f"In {listed(summed)} the figure is the sum of gaps by an expert's estimate. That also counts the expert's "
+            "own errors, so it is usually more than `ballyhoo eval --regret` finds to be really lost."
+        )
+    if lost := [name for name, task in results.tasks.items() if "measure" in task.conditions]:
+        notes.append(
+            f"In {listed(lost)} regret is an even share less the luck-adjusted score among experts. Below 0 a learner "
+            f"beats the expert, and its relative regret there counts as {LEAST_RELATIVE_REGRET}."
+        )
+    return notes
+
+
 def regret_table(learners: Sequence[Results]) -> Table:
     """Each learner's regret at the end, and that of the baselines on the same games."""
     tasks, names = learners[0].tasks, (LEVEL, WEAK)
@@ -187,8 +203,7 @@ def regret_table(learners: Sequence[Results]) -> Table:
         f"Regret is what an agent's moves give away in a game, so lower is better. {RELATIVE_REGRET}",
         "Brackets are 95% intervals: a learner's across its seeds, and a baseline's over the games.",
     ]
-    if estimated := [name for name, task in tasks.items() if task.conditions["yardstick"] != "exact"]:
-        notes.append(f"Moves are valued by an expert's estimate in {listed(estimated)}, and elsewhere exactly.")
+    notes += measure_notes(learners[0])
     notes.append(_PRESETS)
     for it in learners:
         if imagined := it.mean_curve()[-1].imagined:

@@ -12,7 +12,7 @@ from ballyhoo.evaluation.reports.charts import Chart, Dots, Lines
 from ballyhoo.evaluation.reports.page import Page, Section
 from ballyhoo.evaluation.stats.differences import mean_of
 from ballyhoo.evaluation.stats.display import Shown
-from ballyhoo.evaluation.stats.seeds import REGRET, Figures, across_seeds, figures_json
+from ballyhoo.evaluation.stats.seeds import REGRET, Figures, across_seeds, figures_json, regret_in
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate
 
@@ -87,7 +87,8 @@ class Sweep(Shown):
             cells = self.cells[start : start + count]
             done = [cell.figures for cell in cells if cell.error is None]
             notes = list(dict.fromkeys(note for cell in cells for note in cell.notes))
-            figures = done[0] if count == 1 and done else across_seeds(done)
+            fitted = any(regret_in(cell.result or {}).get("exact") is False for cell in cells)
+            figures = done[0] if count == 1 and done else across_seeds(done, fitted)
             points.append(Point(cells[0].settings, len(done), figures, done, cells[0].agent, notes))
         return points
 

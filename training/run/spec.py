@@ -100,6 +100,8 @@ class Spec:
         found = self.settings() | {"list of settings": sorted(self.recipe.model_dump())} | self.facts()
         if self.schedule:
             found["list of points to measure"] = list(self.schedule.regret_marks)
+        if self.schedule and self.schedule.sample:
+            found["measure of regret"] = self.schedule.sample.measured
         return found
 
 
