@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.core.errors import InputError
+from ballyhoo.core.wording import counted
 from ballyhoo.envs.adapters.opponents.actors import DEFAULT_DEALS, default_deals
 from ballyhoo.envs.rules import Rules
 from ballyhoo.envs.text.questions import speaks
@@ -44,7 +45,12 @@ def survey(
         deals = DEFAULT_DEALS if yardstick and yardstick.solves_deals else default_deals(*agents)
     notes = [note for entrant, agent in zip(entrants, agents, strict=True) for note in entrant.notes_on(agent)]
     if deals is not None:
-        notes.append(f"Hands come from a fixed, seeded set of {deals:,} deals, and intervals are by deal.")
+        notes.append(f"Hands come from {fixed_set(deals)}, and intervals are by deal.")
+    notes += [
+        f"{entrant.name} is one object, so it is never shown a game twice. A class would get narrower intervals."
+        for entrant in entrants
+        if entrant.instance is not None
+    ]
     return Survey(deals, list(dict.fromkeys(notes)), list(map(_marked, entrants, agents)))
 
 
@@ -54,6 +60,11 @@ def conditions(
     """The deals and the notes of a `survey`."""
     found = survey(rules, entrants, deals, yardstick)
     return found.deals, found.notes
+
+
+def fixed_set(deals: int) -> str:
+    """What every note calls a fixed set of deals."""
+    return f"a fixed, seeded set of {counted(deals, 'deal')}"
 
 
 def _marked(entrant: AgentFactory, agent: Agent) -> AgentFactory:

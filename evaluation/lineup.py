@@ -2,7 +2,8 @@
 
 A batch often holds one deal several times, once for each way of seating the players. An agent that played two of those
 games, or two seats of one, would be shown its rivals' cards and the dice to come. So each seat of each seating gets an
-agent of its own, unless the agent is known to be `memoryless`.
+agent of its own, unless the agent is known to be `memoryless`. A user's `instance` is one object in every seating, so
+it must be given a batch whose games all differ.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ballyhoo.agents.naming.factory import AgentFactory
+from ballyhoo.agents.naming.instances import not_built_anew
 from ballyhoo.envs.adapters.opponents.actors import Seated, remembers
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
@@ -74,7 +76,12 @@ def _build_agents(
     holder_of = np.empty((seatings, len(lineup)), np.int64)
 
     def add(seating: int, place: int, seed: int) -> int:
-        agents.append(seat(lineup[place], batch, seed, (seating, place)))
+        entrant = lineup[place]
+        agent = seat(entrant, batch, seed, (seating, place))
+        must_be_new = not entrant.memoryless and entrant.instance is None
+        if must_be_new and any(agent.actor is other.actor for other in agents):
+            raise not_built_anew(entrant.name, "it gave an object that already has a seat")
+        agents.append(agent)
         return len(agents) - 1
 
     for place, entrant in enumerate(lineup):

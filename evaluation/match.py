@@ -1,5 +1,6 @@
 """Play many games between agents, with seats rotated."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial, reduce
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ballyhoo.agents.naming.factory import AgentFactory
+from ballyhoo.agents.naming.instances import as_copies
 from ballyhoo.core.errors import InputError, whole_number
 from ballyhoo.core.threads import on_one_thread
 from ballyhoo.envs.engine.batch import Batch
@@ -23,6 +25,8 @@ MAX_DEALS = 100_000
 CHUNK = 6000
 BLOCKS = 2000
 EXAMPLES = 20
+# How many places there are at which the streams of an instance's match can start.
+_STARTS = 2**44
 
 # A value for each game, or a pair of values and weights.
 Measure = np.ndarray | tuple[np.ndarray, np.ndarray]
@@ -91,19 +95,21 @@ class Outcome:
 
     `tallies` has `score`, `money`, `rival_money`, `win`, `draw`, `loss` and `truncation`; each of those again as
     `seat0.score` and so on, by place in the turn order; and whatever the watchers measured. `replies` has the counts
-    of each text agent at the table, by name.
+    of each text agent at the table, by name. `deals` is the size of the fixed set of deals, if there was one.
     """
 
     tallies: dict[str, Tally]
     examples: list[tuple[float, Any]] = field(default_factory=list)
     replies: Mapping[str, ReplyCounts] = field(default_factory=dict)
+    deals: int | None = None
 
     def __getitem__(self, name: str) -> Tally:
         return self.tallies[name]
 
     def __add__(self, other: "Outcome") -> "Outcome":
         tallies = {name: tally + other[name] for name, tally in self.tallies.items()}
-        return Outcome(tallies, _heaviest(self.examples + other.examples), added_counts([self.replies, other.replies]))
+        replies = added_counts([self.replies, other.replies])
+        return Outcome(tallies, _heaviest(self.examples + other.examples), replies, self.deals)
 
 
 # Runs tasks, perhaps in other processes, and gives their results in the order of the tasks.
@@ -121,6 +127,9 @@ class Match:
 
     Each deal and dice stream is played once with the subject in every seat. Matches with one seed share their deals
     and dice, and none of them is a game that training sees. With `deals`, they come from a fixed set of that many.
+
+    But a user's instance could remember a game. So with one at the table, each game is played once, and no match with
+    other rules, agents, watchers or `occasion` has it.
     """
 
     rules: Rules
@@ -129,6 +138,7 @@ class Match:
     seed: int = 0
     deals: int | None = None
     watchers: Sequence[WatcherMaker] = ()
+    occasion: str = ""
 
     def __post_init__(self) -> None:
         whole_number("games", self.games, 1, MAX_GAMES)
@@ -158,22 +168,36 @@ class Match:
 
     def play_games(self, numbers: np.ndarray, part: int, seat: Seater = seated) -> Outcome:
         """Play the games with these numbers at once. The agents' own choices follow from `part`."""
-        streams, seats = np.divmod(numbers, self.rules.players)
-        batch = Batch(
-            self.rules,
-            len(numbers),
-            derive_seed(self.seed, "match"),
-            autoreset=False,
-            streams=streams,
-            deals=self.deals,
-        )
+        key, streams, seats = self._deal(numbers)
+        batch = Batch(self.rules, len(numbers), key, autoreset=False, streams=streams, deals=self.deals)
         watchers = [watcher(batch, seats) for watcher in self.watchers]
         self._play_out(batch, seats, part, watchers, seat)
         measures, examples = results(batch, seats), []
         for watcher in watchers:
             measures |= watcher.measures()
             examples += watcher.examples()
-        return Outcome(tallied(measures, streams, self.deals or BLOCKS), _heaviest(examples))
+        return Outcome(tallied(measures, streams, self.deals or BLOCKS), _heaviest(examples), deals=self.deals)
+
+    def _deal(self, numbers: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
+        """The seed of these games, the stream of each, and the subject's player in each."""
+        key, players = derive_seed(self.seed, "match"), self.rules.players
+        places = [place for place, entrant in enumerate(self.lineup) if entrant.instance is not None]
+        if not places:
+            return key, *np.divmod(numbers, players)
+        watching = [getattr(watcher, "func", watcher).__name__ for watcher in self.watchers]  # type: ignore[union-attr]
+        names = [entrant.name for entrant in self.lineup]
+        own = derive_seed(self.seed, repr([self.rules.to_dict(), names, watching, self.occasion]))
+        blocks = self.deals or BLOCKS
+        streams = (1 + own % _STARTS) * blocks + numbers
+        # A fixed set comes round again, so an instance always holds the same side of each deal. Only one can have that
+        # side, so a match with more gets a set of its own.
+        sides = streams % blocks if self.deals else numbers
+        return key if len(places) == 1 else own, streams, (sides - places[0]) % players
+
+    def _seated_lineup(self) -> list[AgentFactory]:
+        """The lineup, with copies in place of any object that would hold several hands of a deal."""
+        seats_held = Counter(id(entrant.instance) for entrant in self.lineup)
+        return [as_copies(it) if self.rules.has_deal and seats_held[id(it.instance)] > 1 else it for it in self.lineup]
 
     def _play_out(self, batch: Batch, seats: np.ndarray, part: int, watchers: list[Watcher], seat: Seater) -> None:
         def show_watchers(rows: np.ndarray, actions: np.ndarray) -> None:
@@ -183,7 +207,7 @@ class Match:
         # The subject, at place 0 of the lineup, is player `seats`; the others follow it round the table.
         places = (np.arange(self.rules.players) - seats[:, None]) % self.rules.players
         seed_of = partial(derive_seed, self.seed, "agent", part)
-        play_out(batch, self.lineup, places, seats, seed_of, show_watchers if watchers else None, seat)
+        play_out(batch, self._seated_lineup(), places, seats, seed_of, show_watchers if watchers else None, seat)
 
 
 def chunks_of(games: int) -> range:

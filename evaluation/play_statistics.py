@@ -16,6 +16,7 @@ from ballyhoo.core.errors import InputError
 from ballyhoo.core.wording import listed
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.engine.batch import Batch
+from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.game import Part
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.match import CHUNK, Match, Measure, Outcome, Watcher, versus
@@ -177,7 +178,11 @@ def _regrets(
     own_deals = min(REGRET_HANDS // rules.players, deals or REGRET_HANDS) if yardstick.solves_deals else None
     if not (solved_for or yardstick.is_ready or yardstick.is_quick(own_deals or 0)):
         return {}, "Regret was not measured, since these rules need a long solve. `ballyhoo eval --regret` asks for it."
-    regrets = {it.name: measure_regret(yardsticks, yardstick.objective, it, games, seed, own_deals) for it in entrants}
+    regrets = {}
+    for entrant in entrants:
+        # An instance may already have played this very match, for `--regret`.
+        own_seed = seed if entrant.instance is None else derive_seed(seed, "report")
+        regrets[entrant.name] = measure_regret(yardsticks, yardstick.objective, entrant, games, own_seed, own_deals)
     rival = player_of(yardsticks, yardstick).name
     aim = f" {rival} {yardstick.note}." if yardstick.note else ""
     return regrets, _sample(rules, games, rival, own_deals) + aim
@@ -186,4 +191,4 @@ def _regrets(
 def _sample(rules: Rules, games: int, opponent: str, deals: int | None) -> str:
     against = f" against {opponent}" if rules.players > 1 else ""
     dealt = f", from a fixed set of {deals:,} deals" if deals else ""
-    return f"Each agent played the same {games:,} games{against}{dealt}."
+    return f"Each agent played {games:,} games{against}{dealt}."

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import permutations
-from math import inf
+from math import comb, inf
 from typing import Any
 
 from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.core.errors import unknown
+from ballyhoo.core.wording import listed
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.luck import adjusted_json, adjusted_money, adjusted_score, without_luck
 from ballyhoo.evaluation.match import ReplyCounts, replies_json
@@ -110,19 +111,34 @@ class Tournament(Shown):
 
     @property
     def finding(self) -> str:
-        """Who won, in a sentence."""
-        first, second, *_ = self.standings
-        result = self.result(first, second)
-        margin = (
-            f"makes {result.text()} more {self.rules.money_name} than {second}"
-            if self.solitaire
-            else f"scores {result.text()} against {second}, where an equal share is {self.level:.3g}"
-        )
-        if (side := result.side_of(self.level)) > 0:
+        """Who won; or else who clearly lost, and then that the leaders are too close to call."""
+        first, second, *rest = self.standings
+        margin = self._margin(first, second)
+        if (side := self._side(first, second)) > 0:
             return f"{first} is the strongest of {len(self.entrants)} agents: it {margin}."
         if side < 0:
             return f"{first} has the best results overall, but it is weaker head to head: it {margin}."
-        return f"{first} and {second} lead, within noise of each other: {first} {margin}."
+        close = f"{first} and {second} lead, within noise of each other: {first} {margin}."
+        if beaten := [name for name in rest if self._side(first, name) > 0]:
+            return f"{first} is stronger than {listed(beaten)}: it {self._margin(first, beaten[0])}. {close}"
+        return close
+
+    @property
+    def too_close(self) -> list[str]:
+        """The leader and the agents whose results against it are within noise, if the runner-up is one of them."""
+        first, *rest = self.standings
+        close = [name for name in rest if self._side(first, name) == 0]
+        return [first, *close] if rest[0] in close else []
+
+    def _side(self, agent: str, opponent: str) -> int:
+        """1 if the agent is stronger beyond noise, or -1 if weaker, allowing for a pick among all the pairings."""
+        return self.result(agent, opponent).one_of(comb(len(self.entrants), 2)).side_of(self.level)
+
+    def _margin(self, agent: str, opponent: str) -> str:
+        result = self.result(agent, opponent).text()
+        if self.solitaire:
+            return f"makes {result} more {self.rules.money_name} than {opponent}"
+        return f"scores {result} against {opponent}, where an equal share is {self.level:.3g}"
 
     @property
     def sample(self) -> str:
@@ -135,9 +151,8 @@ class Tournament(Shown):
     def legend(self) -> str:
         """How to read the table."""
         if self.solitaire:
-            return (
-                f"Each cell is how many more {self.rules.money_name} the row makes than the column, on the same games."
-            )
+            same = ", on the same games" if all(entrant.instance is None for entrant in self.entrants) else ""
+            return f"Each cell is how many more {self.rules.money_name} the row makes than the column{same}."
         seats = "" if self.rules.players == 2 else ", which takes all the other seats"
         return (
             f"Each cell is the row's score against the column{seats}. "

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.learned.policy import Policy
@@ -27,6 +27,8 @@ class AgentFactory:
     note: str = ""
     #: Whether it is known to use only the decision in front of it. One such agent can safely play many seats of a deal.
     memoryless: bool = False
+    #: The user's object, if `make` gives the same one every time. Such an agent is never shown a game twice.
+    instance: Agent | None = field(default=None, compare=False, repr=False)
 
     @property
     def label(self) -> str:

@@ -12,8 +12,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeGuard
 
-import numpy as np
-
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.faults import check_methods
 from ballyhoo.agents.learned.agent import LearnedAgent
@@ -22,6 +20,7 @@ from ballyhoo.agents.learned.policy import POLICY_FILE, Policy
 from ballyhoo.agents.learned.stored import agent_in_file, stored_agent
 from ballyhoo.agents.naming.builtin import baseline_classes, builtin, builtin_names
 from ballyhoo.agents.naming.factory import SAMPLE, AgentFactory, AgentSpec, names_code, without_sample
+from ballyhoo.agents.naming.instances import only_instance, reseeded
 from ballyhoo.agents.optimal import YardstickAgent
 from ballyhoo.core.errors import InputError, brief, fold, require_extra, unknown
 from ballyhoo.core.files import File, user_path
@@ -103,7 +102,7 @@ def sampling(factory: AgentFactory) -> AgentFactory:
         raise InputError(f"Only a trained policy can draw its moves, and {factory.name} is not one.")
     if draws_moves(factory):
         return factory
-    return replace(factory, name=factory.name + SAMPLE, make=partial(LearnedAgent, policy, sample=True))
+    return replace(factory, name=factory.name + SAMPLE, make=partial(LearnedAgent, policy, sample=True), instance=None)
 
 
 def policy_of(factory: AgentFactory) -> Policy | None:
@@ -125,7 +124,7 @@ def draws_moves(factory: AgentFactory) -> bool:
 def _source_of(factory: AgentFactory) -> object:
     """The policy or the instance from which this module made the factory, if it did."""
     make = factory.make
-    return make.args[0] if isinstance(make, partial) and make.func in (LearnedAgent, _reseeded) else None
+    return make.args[0] if isinstance(make, partial) and make.func in (LearnedAgent, reseeded) else None
 
 
 def start_of(spec: AgentSpec, rules: Rules) -> Policy:
@@ -203,7 +202,9 @@ def _from_sb3(name: str, model: Any, rules: Rules) -> AgentFactory:
 def _from_maker(name: str, make: Any, rules: Rules) -> AgentFactory:
     if _is_agent_class(make):
         check_methods(make)
-    return AgentFactory(name, make, memoryless=make in baseline_classes(rules).values())
+    if make in baseline_classes(rules).values():
+        return AgentFactory(name, make, memoryless=True)
+    return AgentFactory(name, make, instance=only_instance(make, rules))
 
 
 def _from_instance(agent: Agent, rules: Rules) -> AgentFactory:
@@ -212,12 +213,8 @@ def _from_instance(agent: Agent, rules: Rules) -> AgentFactory:
     stock_network = type(agent) is LearnedAgent and agent.policy.own is None
     ours = stock_network or type(agent) in (YardstickAgent, *baseline_classes(rules).values())
     note = "" if agent.rules == rules else f"was built for {agent.rules.summary()}, not for these rules"
-    return AgentFactory(type(agent).__name__, partial(_reseeded, agent), note=note, memoryless=ours)
-
-
-def _reseeded(agent: Agent, rules: Rules, seed: int) -> Agent:
-    agent.rng = np.random.default_rng(seed)
-    return agent
+    name, make = type(agent).__name__, partial(reseeded, agent)
+    return AgentFactory(name, make, note=note, memoryless=ours, instance=None if ours else agent)
 
 
 def _is_agent_class(value: object) -> TypeGuard[type[Agent]]:

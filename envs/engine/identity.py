@@ -3,9 +3,9 @@
 import hashlib
 import inspect
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from enum import EnumMeta
+from enum import Enum, EnumMeta
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -14,7 +14,7 @@ import numba
 import numpy as np
 from numba.extending import is_jitted
 
-from ballyhoo.envs.engine.numba_internals import declared_signatures, reload_config
+from ballyhoo.envs.engine.numba_internals import declared_signatures, overloads, reload_config
 
 # Their versions stand for their code.
 _LIBRARIES = frozenset({"numba", "llvmlite", "numpy", *sys.stdlib_module_names})
@@ -50,7 +50,8 @@ def machine_code_identity(function: Any) -> str:
 
 def identity_of_users_code(functions: list[Any]) -> str:
     """A hash of only the code and constants outside Ballyhoo and its libraries, so that it outlasts an upgrade."""
-    return short_hash(repr(_Walk(functions, _LIBRARIES | {"ballyhoo"}).facts))
+    # Stored runs hold this hash, in which an overload beside its stub has always counted as the text of their file.
+    return short_hash(repr(_Walk(functions, _LIBRARIES | {"ballyhoo"}, overloads_beside=False).facts))
 
 
 def compiled_callees(function: Any) -> list[Any]:
@@ -66,10 +67,12 @@ def short_hash(data: str | bytes) -> str:
 class _Walk:
     """All that numba can freeze into code from a value, without going into the packages that are `opaque`."""
 
-    def __init__(self, value: Any, opaque: Collection[str]) -> None:
+    def __init__(self, value: Any, opaque: Collection[str], overloads_beside: bool = True) -> None:
         self.facts: list[str] = []
         self.dispatchers: list[Any] = []
         self._opaque = opaque
+        self._overloads_beside = overloads_beside
+        self._overloads = [(target, overload) for target, overload in overloads() if self._is_open(overload.__module__)]
         self._seen: set[Any] = set()
         self._visit(value, ())
 
@@ -81,6 +84,9 @@ class _Walk:
             self._note(value.dtype, value.shape, short_hash(value.tobytes()))
         elif isinstance(value, EnumMeta):
             self._note(list(value))
+            members: Mapping[str, Enum] = value.__members__
+            if aliases := {name: member.name for name, member in members.items() if name != member.name}:
+                self._note(aliases)
         elif isinstance(value, tuple | list):
             self._note(getattr(value, "_fields", len(value)))
             for item in value:
@@ -108,6 +114,9 @@ class _Walk:
             # It may be only a stub, whose `overload` is somewhere else in its module.
             with suppress(KeyError, OSError, TypeError):
                 self._note(inspect.getsource(sys.modules[function.__module__]))
+            for target, overload in self._overloads:
+                if target is function and (self._overloads_beside or overload.__module__ != function.__module__):
+                    self._visit(overload, ())
 
     def _visit_decorated_function(self, decorated: Any) -> None:
         """Visit a function that `njit`, `intrinsic`, `vectorize` or `cfunc` has wrapped."""
@@ -124,14 +133,21 @@ class _Walk:
         used_globals = [function.__globals__[name] for name in names if name in function.__globals__]
         closure = [cell.cell_contents for cell in function.__closure__ or ()]
         self._visit([function.__code__, function.__defaults__, used_globals, closure], names)
+        # The walk never meets a method, or a library's function, so an overload of either is found by its name.
+        for target, overload in self._overloads:
+            is_met = inspect.isfunction(target) and self._is_open(target.__module__)
+            if not is_met and getattr(target, "__name__", target) in names:
+                self._visit(overload, ())
 
     def _enters(self, module_name: str | None, key: Any) -> bool:
         """Whether to look inside something from that module: not if its package is opaque, and only once."""
-        package = str(module_name).partition(".")[0]
-        if package in self._opaque or key in self._seen:
+        if not self._is_open(module_name) or key in self._seen:
             return False
         self._seen.add(key)
         return True
+
+    def _is_open(self, module_name: str | None) -> bool:
+        return str(module_name).partition(".")[0] not in self._opaque
 
     def _note(self, *facts: Any) -> None:
         self.facts.append(_stable_repr(facts))

@@ -5,7 +5,7 @@ raises on a damaged file, and its folder can be chosen only for the whole proces
 """
 
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numba
@@ -14,6 +14,7 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.imputils import impl_ret_borrowed
 from numba.core.serialize import dumps
+from numba.core.typing.templates import builtin_registry
 
 __all__ = [
     "NOT_CALLED_FROM_C",
@@ -23,6 +24,7 @@ __all__ = [
     "borrowed_array",
     "cgutils",
     "declared_signatures",
+    "overloads",
     "reload_config",
     "typed_for",
     "use_cache",
@@ -76,6 +78,16 @@ def reload_config() -> None:
 def declared_signatures(dispatcher: Any) -> list[Any]:
     """The signatures that a function's decorator gave it. Most have none, and are compiled for each caller."""
     return [] if dispatcher._can_compile else dispatcher.nopython_signatures
+
+
+def overloads() -> Iterator[tuple[Any, Any]]:
+    """Each registered `overload` or its like, as its target, a function or an attribute's name, and its function."""
+    for template in builtin_registry.functions:
+        if hasattr(template, "_overload_func"):
+            yield template.key, template._overload_func
+    for template in builtin_registry.attributes:
+        if hasattr(template, "_overload_func"):
+            yield template._attr, template._overload_func
 
 
 def typed_for(kernel: Any, *arguments: Any) -> Callable[..., Any]:

@@ -28,6 +28,8 @@ class Choices(Part):
 
     #: Given the rules: each choice, with the actions that make it.
     actions: Callable[[Any], dict[str, list[str]]] = lambda rules: {}
+    #: Two choices of which a player must keep one, or it would be left with no move.
+    either_or: frozenset[str] = frozenset()
     #: A record's `round` during the first round.
     first_round: int = 0
     #: The choice, if any, that the finding speaks of.

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from ballyhoo.agents.naming.builtin import available, baselines, builtin
 from ballyhoo.agents.naming.factory import AgentFactory
+from ballyhoo.agents.naming.instances import as_copies
 from ballyhoo.agents.optimal import YardstickAgent
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.wording import listed
@@ -63,7 +64,8 @@ def design_studies(rule_sets: Sequence[Rules], asked: Sequence[AgentFactory] | N
     else:
         if is_text_agent(asked[0], rule_sets[0]):
             raise InputError("A balance study plays its games many times over, so it does not take a text agent.")
-        players = [Chosen(agent, "as asked", asked=True) for agent in asked]
+        # A study seats one agent all round the table, and plays its games again, which no one object can safely do.
+        players = [Chosen(as_copies(agent), "as asked", asked=True) for agent in asked]
     agents = [player.entrant for player in players]
     pairs = list(zip(agents, rule_sets, strict=True))
 

@@ -114,13 +114,16 @@ class Balance(Shown):
 
     @property
     def finding(self) -> str:
-        """Fairness and the choice that matters most, in a sentence or two."""
-        sentences = []
+        """Fairness and the choice that matters most, with what is beyond noise first. Failing both, the cards lead."""
+        beyond_noise: dict[str, bool] = {}
         if self.seats:
-            sentences.append(verdicts.fairness(self.seats, self.exact_first_seat))
+            beyond_noise[verdicts.fairness(self.seats, self.exact_first_seat)] = verdicts.has_edge(self.seats)
         if self.choices:
-            sentences.append(self._main_choice())
-        return " ".join(sentences) or verdicts.length(self.figures)
+            beyond_noise[self._main_choice()] = bool(self._choices_that_matter())
+        cards = [self.loss(card) for card in self.cards]
+        if not any(beyond_noise.values()) and any(verdicts.sides_of(cards)):
+            beyond_noise[verdicts.spread_of_cards(cards)] = True
+        return " ".join(sorted(beyond_noise, key=lambda it: not beyond_noise[it])) or verdicts.length(self.figures)
 
     @property
     def verdicts(self) -> list[str]:
@@ -165,14 +168,14 @@ class Balance(Shown):
         Returns:
             A row for each of `choices`.
         """
-        return _from_columns(
-            {
-                "choice": [worth.name for worth in self.choices],
-                "verdict": [self.size(worth) for worth in self.choices],
-                **self._loss_columns(self.choices),
-                "share of games used": [worth.used for worth in self.choices],
-            }
-        )
+        words = {
+            "choice": [worth.name for worth in self.choices],
+            "verdict": [self.size(worth) for worth in self.choices],
+        }
+        if any(worth.plan for worth in self.choices):
+            words["best plan"] = [worth.plan for worth in self.choices]
+        used: list[Cell] = [worth.used for worth in self.choices]
+        return _from_columns(words, self._loss_columns(self.choices) | {"share of games used": used})
 
     def cards_table(self) -> Table:
         """What each kind of card is worth.
@@ -180,13 +183,8 @@ class Balance(Shown):
         Returns:
             A row for each of `cards`.
         """
-        return _from_columns(
-            {
-                "card": [card.name for card in self.cards],
-                "words": [", ".join(card.words) for card in self.cards],
-                **self._loss_columns(self.cards),
-            }
-        )
+        words = {"card": [card.name for card in self.cards], "words": [", ".join(card.words) for card in self.cards]}
+        return _from_columns(words, self._loss_columns(self.cards))
 
     def blocks(self) -> list[str | Table]:
         """The study as paragraphs and tables."""
@@ -239,17 +237,24 @@ class Balance(Shown):
             objectives.append("win")
         return {f"{self._unit_of(each)} lost": [worth.losses[each] for worth in worths] for each in objectives}
 
+    def _choices_that_matter(self) -> list[Worth]:
+        """The choices whose loss is beyond noise, allowing for how many there are."""
+        return [worth for worth in self.choices if self.loss(worth).one_of(len(self.choices)).side_of(0)]
+
     def _main_choice(self) -> str:
-        """A sentence on the choice that the game puts first, or else on the one that is worth most."""
-        by_name = {worth.name: worth for worth in self.choices}
-        if worth := by_name.get(choices_of(self.rules).headline):
+        """A sentence on the choice that the game puts first, unless only others matter; or on the one worth most."""
+        matter = self._choices_that_matter()
+        headline = choices_of(self.rules).headline
+        if worth := next((it for it in matter or self.choices if it.name == headline), None):
             start = f"{worth.name.capitalize()} {self.size(worth)}"
-        else:
-            worth = max(self.choices, key=lambda worth: self.loss(worth).mean)
+        elif matter:
+            worth = max(matter, key=lambda worth: self.loss(worth).mean)
             start = f"The choice worth most is {worth.name}"
+        else:
+            return "No choice has a worth beyond noise."
         return f"{start}: a player who is forbidden it loses {self.loss(worth).text()} in {self.unit_name}."
 
 
-def _from_columns(columns: Mapping[str, Sequence[Cell]]) -> Table:
-    """A table whose first two columns are words."""
-    return Table(list(columns), list(zip(*columns.values(), strict=True)), left=2)
+def _from_columns(words: Mapping[str, Sequence[Cell]], figures: Mapping[str, Sequence[Cell]]) -> Table:
+    columns = {**words, **figures}
+    return Table(list(columns), list(zip(*columns.values(), strict=True)), left=len(words))

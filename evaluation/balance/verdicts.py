@@ -25,6 +25,17 @@ def size_of(loss: Estimate, scale: float) -> str:
     return "pays" if loss.mean > SMALL * scale else NEGLIGIBLE
 
 
+def has_edge(seats: Sequence[Estimate]) -> bool:
+    """Whether some place in the turn order scores more than an equal share, beyond noise."""
+    # Any seat might have come out best. Each is tested on one side only, which is half a comparison.
+    return any(seat.one_of(len(seats) / 2).low > 1 / len(seats) for seat in seats)
+
+
+def sides_of(losses: Sequence[Estimate]) -> list[int]:
+    """For each loss, 1 or -1 if it is above or below 0 beyond noise, allowing for how many there are; or else 0."""
+    return [loss.one_of(len(losses)).side_of(0) for loss in losses]
+
+
 def fairness(seats: Sequence[Estimate], exact_first_seat: float | None) -> str:
     """Whether any place in the turn order has an edge."""
     equal = 1 / len(seats)
@@ -37,8 +48,7 @@ def fairness(seats: Sequence[Estimate], exact_first_seat: float | None) -> str:
 
     if all(max(equal - seat.low, seat.high - equal) < SMALL for seat in seats):
         return f"The seats are fair: the best of them scores {scores}."
-    # Any seat might have come out best. Each is tested on one side only, which is half a comparison.
-    if best.one_of(len(seats) / 2).low <= equal:
+    if not has_edge(seats):
         return f"No seat has an edge beyond noise: the best of them scores {scores}."
     who = {0: "The opener", len(seats) - 1: "The last to move"}.get(place, f"Seat {place + 1}")
     if best.mean - equal > LARGE:
@@ -76,7 +86,7 @@ def shape(rules: Rules, figures: Mapping[str, Estimate]) -> list[str]:
 
 def spread_of_cards(losses: Sequence[Estimate]) -> str:
     """How many kinds of card stand out. The lowest and the highest estimates would overstate how far they differ."""
-    sides = [loss.one_of(len(losses)).side_of(0) for loss in losses]
+    sides = sides_of(losses)
     kinds = counted(len(losses), "kind")
     if not any(sides):
         return f"None of the {kinds} of card differs beyond noise from a card drawn from the deck."

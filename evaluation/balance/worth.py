@@ -22,12 +22,14 @@ class Worth:
         losses: The loss in a game, for each objective that was measured: `win` and `coins`.
         used: For a choice, the share of games in which the player makes it when free to.
         words: For a kind of card, the words on its cards.
+        plan: For a choice whose loss was found by play, how the player adapted to the ban.
     """
 
     name: str
     losses: Mapping[Objective, Estimate]
     used: Estimate | None = None
     words: Sequence[str] = ()
+    plan: str = ""
 
     @property
     def score(self) -> Estimate | None:
@@ -43,11 +45,13 @@ class Worth:
         """This figure's entry in the JSON of a balance study.
 
         Returns:
-            The `name`, any `words`, and whichever it has of `score`, `money` and `used`, each with its `_ci95`.
+            The `name`, any `words` or `plan`, and whichever it has of `score`, `money` and `used`, with `_ci95`.
         """
         document: dict[str, Any] = {"name": self.name}
         if self.words:
             document["words"] = list(self.words)
+        if self.plan:
+            document["plan"] = self.plan
         return document | estimates_json({"score": self.score, "money": self.money, "used": self.used})
 
 

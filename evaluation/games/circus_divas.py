@@ -43,4 +43,4 @@ def choices(rules: CircusDivasRules) -> dict[str, list[str]]:
     return performers | {"consoling": ["console"], "releasing": ["release"]}
 
 
-CHOICES = Choices(choices, first_round=1)
+CHOICES = Choices(choices, either_or=frozenset({"consoling", "releasing"}), first_round=1)

@@ -4,9 +4,9 @@ A percentile bootstrap of five seeds is far too narrow, so the bootstrap here gi
 Student's, with Welch and Satterthwaite's degrees of freedom.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import ceil, exp, inf, isfinite, log, sqrt
+from math import ceil, comb, exp, inf, isfinite, log, sqrt
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -37,12 +37,13 @@ class Uncertain:
     def variance(self) -> float:
         return sum(variance for variance, _ in self.errors)
 
-    def estimate(self) -> Estimate:
-        """The value with its 95% interval."""
+    def estimate(self, comparisons: float = 1) -> Estimate:
+        """The value with its 95% interval, which with Bonferroni's correction holds for that many at once."""
         if not isfinite(self.variance):
             return Estimate(self.value, -inf, inf)
         spread = sum(variance**2 / free for variance, free in self.errors)
-        quantile = float(stdtrit(self.variance**2 / spread, 0.975)) if spread else _Z
+        level = 1 - 0.025 / comparisons
+        quantile = float(stdtrit(self.variance**2 / spread, level) if spread else ndtri(level))
         reach = quantile * sqrt(self.variance)
         return Estimate(self.value, self.value - reach, self.value + reach)
 
@@ -63,6 +64,23 @@ def mean_of(seeds: Sequence[Estimate]) -> Uncertain:
         # Seeds that agree exactly are one agent on the same games, and then those games are all the doubt there is.
         return Uncertain(float(values[0]), ((((seeds[0].high - seeds[0].low) / (2 * _Z)) ** 2, inf),))
     return Uncertain(float(values.mean()), ((float(values.var(ddof=1)) / len(values), len(values) - 1),))
+
+
+def gap_between(low: Estimate, high: Estimate, comparisons: float) -> Estimate:
+    """How far one figure is above another, as one of that many comparisons. The two may share their games."""
+    low, high = low.one_of(comparisons), high.one_of(comparisons)
+    return Estimate(high.mean - low.mean, high.low - low.high, high.high - low.low)
+
+
+def regret_finding(regrets: Mapping[str, Estimate]) -> str:
+    """A sentence on the agents with the least regret and the most, if they differ beyond noise; or else nothing."""
+    if len(regrets) < 2:
+        return ""
+    best, *_, worst = sorted(regrets, key=lambda name: regrets[name].mean)
+    least, most = regrets[best], regrets[worst]
+    if not gap_between(least, most, comb(len(regrets), 2)).low > 0:
+        return ""
+    return f"{best} has less regret than {worst}: {least.text(4)} a game, against {most.text(4)}."
 
 
 def log_mean_of(seeds: Sequence[Estimate], floor: float) -> Uncertain:

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import comb
 from pathlib import Path
 from typing import Any
 
 from ballyhoo.core.options import settings_text, value_text
+from ballyhoo.core.wording import listed
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.reports.charts import Chart, Dots, Lines
 from ballyhoo.evaluation.reports.page import Page, Section
-from ballyhoo.evaluation.stats.differences import mean_of
+from ballyhoo.evaluation.stats.differences import gap_between, mean_of
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.seeds import REGRET, Figures, across_seeds, figures_json
 from ballyhoo.evaluation.stats.tables import Cell, Table
@@ -105,33 +107,55 @@ class Sweep(Shown):
 
     @property
     def finding(self) -> str:
-        """How far the main figure moves over the grid."""
+        """How far the main figure moves over the grid. If that is within noise, a figure that does move comes first."""
         failed = f" {len(self.failures):,} of {len(self.cells):,} cells failed." if self.failures else ""
-        if not (names := self.figure_names):
+        if not self.figure_names:
             return f"There are no figures to compare.{failed}"
-        name = "score vs heuristic" if "score vs heuristic" in names else names[0]
-        if names[0].startswith(REGRET) and all(names[0] in point.figures for point in self.points if point.seeds):
-            name = names[0]
-        ranked = sorted((point for point in self.points if name in point.figures), key=lambda p: p.figures[name].mean)
-        digits = 4 if name.startswith(REGRET) else 3
-        low, high = (point.figures[name].text(digits) for point in (ranked[0], ranked[-1]))
-        if len(ranked) == 1:
-            return f"The {name} is {low}.{failed}"
-        lowest, highest = (settings_text(point.settings) for point in (ranked[0], ranked[-1]))
-        span = f"The {name} runs from {low} with {lowest} to {high} with {highest}."
-        return f"{span} {self._verdict(name, ranked)}{failed}"
+        return self._comparison() + failed
 
-    def _verdict(self, name: str, ranked: Sequence[Point]) -> str:
-        """Whether the lowest and the highest differ, allowing for their having been picked from all the points."""
-        pairs = len(ranked) * (len(ranked) - 1) / 2
-        if len(self.seeds) > 1:
-            low, high = (mean_of([seed[name] for seed in it.by_seed if name in seed]) for it in (ranked[0], ranked[-1]))
-            differ = (high - low).estimate().one_of(pairs).low > 0
-        elif self.task == "train":
-            return "One seed cannot tell a setting from the luck of a run, so add --seeds 0-4."
-        else:
-            differ = ranked[0].figures[name].one_of(pairs).high < ranked[-1].figures[name].one_of(pairs).low
-        return "That difference is beyond noise." if differ else "That difference is within noise."
+    @property
+    def _main_figure(self) -> str:
+        names = self.figure_names
+        if names[0].startswith(REGRET) and all(names[0] in point.figures for point in self.points if point.seeds):
+            return names[0]
+        return "score vs heuristic" if "score vs heuristic" in names else names[0]
+
+    def _comparison(self) -> str:
+        main = self._main_figure
+        if len(ranked := self._ranked(main)) == 1:
+            return f"The {main} is {_text(main, ranked[0])}."
+        if self.task == "train" and len(self.seeds) == 1:
+            return f"{self._span(main)} One seed cannot tell a setting from the luck of a run, so add --seeds 0-4."
+        others = [name for name in self.figure_names if name != main and len(self._ranked(name)) > 1]
+        # The main figure has half of the allowance for a false alarm, and the others share the rest.
+        if self._gap(main, 2 if others else 1).low > 0:
+            return f"{self._span(main)} That difference is beyond noise."
+        gaps = {name: gap for name in others if (gap := self._gap(name, 2 * len(others))).low > 0}
+        if not gaps:
+            return f"{self._span(main)} That difference is within noise."
+        clearest = max(gaps, key=lambda name: gaps[name].low / gaps[name].mean)
+        rest = [name for name in gaps if name != clearest]
+        also = f", as is that in {listed(rest)}" if rest else ""
+        return f"{self._span(clearest)} That difference is beyond noise{also}. That in the {main} is within noise."
+
+    def _ranked(self, name: str) -> list[Point]:
+        """The points that have the figure, lowest first."""
+        return sorted((point for point in self.points if name in point.figures), key=lambda it: it.figures[name].mean)
+
+    def _span(self, name: str) -> str:
+        lowest, *_, highest = self._ranked(name)
+        low, high = (f"{_text(name, point)} with {settings_text(point.settings)}" for point in (lowest, highest))
+        subject = f"The {name}" if name.startswith(("score", REGRET)) else f"The figure for {name}"
+        return f"{subject} runs from {low} to {high}."
+
+    def _gap(self, name: str, figures: int) -> Estimate:
+        """The highest less the lowest, allowing for their having been picked from all the points of so many figures."""
+        ranked = self._ranked(name)
+        comparisons = figures * comb(len(ranked), 2)
+        if len(self.seeds) == 1:
+            return gap_between(ranked[0].figures[name], ranked[-1].figures[name], comparisons)
+        low, high = (mean_of([seed[name] for seed in it.by_seed if name in seed]) for it in (ranked[0], ranked[-1]))
+        return (high - low).estimate(comparisons)
 
     def table(self) -> Table:
         """A row for each point. In a sweep of eval or balance, its `agent` says who really played."""
@@ -184,6 +208,10 @@ class Sweep(Shown):
                 for cell in self.cells
             ],
         }
+
+
+def _text(name: str, point: Point) -> str:
+    return point.figures[name].text(4 if name.startswith(REGRET) else 3)
 
 
 _MOST_CHARTS, _MOST_LINES, _MOST_ROWS = 16, 14, 60

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import ballyhoo
+from ballyhoo.agents.baselines.circus_divas import Heuristic
 from ballyhoo.agents.naming.builtin import builtin
 from ballyhoo.envs.step_right_up.cards import face_bits
 from ballyhoo.evaluation.balance.self_play import self_play
@@ -29,6 +30,25 @@ def test_hiring_pays_when_cheap_and_hardly_ever_at_the_designers_prices():
     assert "Hiring hardly ever pays" in dear.finding
     worth = {choice.name: choice.money.mean for choice in cheap.choices}
     assert worth["hiring"] > worth["shills"] > worth["lawyers"]
+
+
+def test_a_player_who_may_not_hire_shills_stops_planning_for_them():
+    study = ballyhoo.balance("step-right-up", preset="boomtown", games=3000, deals=2)
+    worth = {choice.name: choice for choice in study.choices}
+    assert 0 < worth["shills"].score.low <= worth["hiring"].score.high < 0.15
+    assert worth["shills"].plan != "expert without shills"
+    assert "with the luck of the rolls taken out" in study.choices_method
+
+
+def test_a_choice_is_not_credited_with_the_gain_from_giving_up_another():
+    class Releases(Heuristic):
+        def act_batch(self, observations, masks):
+            release = self.rules.action_names.index("release")
+            return np.where(masks[:, release], release, super().act_batch(observations, masks))
+
+    study = ballyhoo.balance("circus-divas", Releases, target=40, games=2000)
+    assert "does harm" not in [study.size(choice) for choice in study.choices]
+    assert {choice.name: choice.score.mean for choice in study.choices}["releasing"] == 0
 
 
 def test_a_ban_on_all_staff_costs_what_rules_without_hiring_do():

@@ -58,19 +58,6 @@ def test_no_agent_is_shown_two_seats_or_two_seatings_of_a_deal(players, against_
     assert {len(seats) for seats in hands_shown.values()} == {60 // players}
 
 
-def test_one_instance_is_never_given_two_seatings_of_a_deal_in_one_call():
-    sizes = []
-
-    class Counts(ballyhoo.Agent):
-        def act_batch(self, observations, masks):
-            sizes.append(len(masks))
-            return masks.argmax(axis=1)
-
-    rules = ballyhoo.make_rules("step-right-up")
-    ballyhoo.evaluate(rules, Counts(rules), "greedy", games=2)
-    assert set(sizes) == {1}
-
-
 def test_an_instance_of_a_baseline_scores_as_its_name_does():
     rules = ballyhoo.make_rules("step-right-up")
     by_name, by_instance = (

@@ -43,7 +43,7 @@ IMPORTS = {"price": "from toy_callee import price", "callee.price": "import toy_
 
 def forget():
     """Drop what a new process would not have."""
-    for name in ("toy_caller", "toy_callee"):
+    for name in ("toy_caller", "toy_callee", "toy_stub"):
         sys.modules.pop(name, None)
     importlib.invalidate_caches()
 
@@ -75,6 +75,38 @@ def test_the_cache_is_used_until_anything_that_a_callee_reaches_changes(load, pl
     assert unchanged(10) == 20
     assert unchanged.stats.cache_hits.total() == 1
     assert load(3, place, call)(10) == 30
+
+
+ALIASED = """
+import enum
+Kind = enum.IntEnum("Kind", {{"TWO": 2, "THREE": 3, "USUAL": {0}}})
+"""
+OVERLOADED = """
+from numba.extending import overload
+from toy_stub import price
+
+@overload(price)
+def compiled_price():
+    return lambda: {0}
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "price"), [(ALIASED, "Kind.USUAL.value"), (OVERLOADED, "price()")], ids=["alias", "overload"]
+)
+def test_the_cache_follows_an_alias_and_an_overload_in_another_file(load, tmp_path, source, price):
+    (tmp_path / "toy_stub.py").write_text("def price(): ...")
+    caller = CALLER.replace("{price}()", price).format(importing="from toy_callee import *")
+    (tmp_path / "toy_caller.py").write_text(caller)
+    found, identities = [], []
+    for value in (2, 2, 3):
+        (tmp_path / "toy_callee.py").write_text(source.format(value))
+        forget()
+        total = importlib.import_module("toy_caller").total
+        found.append((total(10), total.stats.cache_hits.total()))
+        identities.append(identity_of_users_code([total]))
+    assert found == [(20, 0), (20, 1), (30, 0)]
+    assert identities[0] == identities[1] != identities[2]
 
 
 def test_a_kernel_runs_uncached_if_the_folder_cannot_be_made(load, tmp_path):

@@ -22,6 +22,8 @@ NAMES = [
     "numba.core.cpu:CPUContext.refresh",
     "numba.core.imputils:impl_ret_borrowed",
     "numba.core.serialize:dumps",
+    "numba.core.typing.templates:builtin_registry.attributes",
+    "numba.core.typing.templates:builtin_registry.functions",
     "numba.core.cgutils:_StructProxy._getvalue",
     *(f"numba.core.cgutils:{name}" for name in HELPERS.split()),
 ]
