@@ -1,18 +1,17 @@
 """A move's gap: the value of the best move less its own, by a yardstick."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
 from ballyhoo.envs.engine.batch import Batch
-from ballyhoo.evaluation.match import EXAMPLES, Measure, Watcher
+from ballyhoo.evaluation.match import DecisionWatcher, Measure
 from ballyhoo.solvers.yardstick import Yardstick
 
 STALLING, FORFEITS = "stalling", "forfeits"
 
 
-class GapWatcher(Watcher):
+class GapWatcher(DecisionWatcher):
     """Values each move of a match's subject. Its measure `regret` is the sum of the gaps.
 
     Attributes:
@@ -27,8 +26,6 @@ class GapWatcher(Watcher):
         self.first_value = np.full(batch.num_games, np.nan)
         self._exact_losses = np.zeros(batch.num_games)
         self._start_money = batch.money[self._games, seats]
-        # Each with its loss, its observation, the action taken and the best one.
-        self._mistakes: list[tuple[float, np.ndarray, int, int]] = []
 
     def see(self, rows: np.ndarray, actions: np.ndarray) -> None:
         mine = self.batch.players[rows] == self.seats[rows]
@@ -49,9 +46,7 @@ class GapWatcher(Watcher):
         losses[losses <= yardstick.tolerance] = 0
         self.losses[yardstick.kinds_of(observations, actions, best), rows] += losses
         self._exact_losses[rows] += losses * yardstick.is_exact(observations)
-        for place in np.argsort(-losses, kind="stable")[:EXAMPLES]:
-            if (loss := float(losses[place])) >= yardstick.least_mistake:
-                self._mistakes.append((loss, observations[place].copy(), int(actions[place]), int(best[place])))
+        self._log.add(rows, actions, values, best)
 
     def _forfeit(self, rows: np.ndarray, best_value: np.ndarray, observations: np.ndarray) -> None:
         """A forfeit leaves no share of the win, and no coins but a debt."""
@@ -69,11 +64,3 @@ class GapWatcher(Watcher):
             "exact_regret": self._exact_losses,
             "best_profit": np.nan_to_num(self.first_value - self._start_money),
         }
-
-    def examples(self) -> list[tuple[float, Any]]:
-        found: dict[tuple[float, str], None] = {}
-        for loss, observation, action, best in sorted(self._mistakes, key=lambda it: -it[0]):
-            if len(found) == EXAMPLES:
-                break
-            found[loss, self._yardstick.describe_mistake(observation, action, best, loss)] = None
-        return list(found)

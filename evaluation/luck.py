@@ -63,9 +63,6 @@ class SolitaireLuckWatcher(GapWatcher):
         deserved = self.first_value - self.losses.sum(axis=0)
         return {"luck": self.batch.money[:, 0] - deserved}
 
-    def examples(self) -> list[tuple[float, Any]]:
-        return []
-
 
 def luck_yardstick(yardsticks: Yardsticks) -> Yardstick:
     """The yardstick for what a match compares: scores, or in solitaire coins."""

@@ -16,6 +16,7 @@ from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.lineup import Seater, play_out, seated
+from ballyhoo.evaluation.situations.decisions import MOST_GAMES, DecisionLog, Decisions
 from ballyhoo.evaluation.stats.tally import Tally
 
 DEFAULT_GAMES = 20_000
@@ -24,7 +25,6 @@ MAX_DEALS = 100_000
 # Games played at once. It is a multiple of every player count, and results depend on it, so it is fixed.
 CHUNK = 6000
 BLOCKS = 2000
-EXAMPLES = 20
 # How many places there are at which the streams of an instance's match can start.
 _STARTS = 2**44
 
@@ -49,9 +49,24 @@ class Watcher:
         """What to tally, once the games are over."""
         return {}
 
-    def examples(self) -> list[tuple[float, Any]]:
-        """Moments worth showing, each with its weight. A match keeps the heaviest."""
-        return []
+    def decisions(self) -> Decisions | None:
+        """The subject's decisions, if it kept them."""
+        return None
+
+
+class DecisionWatcher(Watcher):
+    """Keeps the subject's decisions."""
+
+    def __init__(self, batch: Batch, seats: np.ndarray) -> None:
+        super().__init__(batch, seats)
+        self._log = DecisionLog(batch, batch.records["stream"] % (batch.raw.setup["deals"][0] or BLOCKS))
+
+    def see(self, rows: np.ndarray, actions: np.ndarray) -> None:
+        mine = self.batch.players[rows] == self.seats[rows]
+        self._log.add(rows[mine], actions[mine])
+
+    def decisions(self) -> Decisions | None:
+        return self._log.decisions()
 
 
 WatcherMaker = Callable[[Batch, np.ndarray], Watcher]
@@ -96,10 +111,11 @@ class Outcome:
     `tallies` has `score`, `money`, `rival_money`, `win`, `draw`, `loss` and `truncation`; each of those again as
     `seat0.score` and so on, by place in the turn order; and whatever the watchers measured. `replies` has the counts
     of each text agent at the table, by name. `deals` is the size of the fixed set of deals, if there was one.
+    `decisions` has the subject's in each part of the match's first games, if a watcher kept them.
     """
 
     tallies: dict[str, Tally]
-    examples: list[tuple[float, Any]] = field(default_factory=list)
+    decisions: tuple[Decisions, ...] = ()
     replies: Mapping[str, ReplyCounts] = field(default_factory=dict)
     deals: int | None = None
 
@@ -109,7 +125,7 @@ class Outcome:
     def __add__(self, other: "Outcome") -> "Outcome":
         tallies = {name: tally + other[name] for name, tally in self.tallies.items()}
         replies = added_counts([self.replies, other.replies])
-        return Outcome(tallies, _heaviest(self.examples + other.examples), replies, self.deals)
+        return Outcome(tallies, self.decisions + other.decisions, replies, self.deals)
 
 
 # Runs tasks, perhaps in other processes, and gives their results in the order of the tasks.
@@ -172,11 +188,12 @@ class Match:
         batch = Batch(self.rules, len(numbers), key, autoreset=False, streams=streams, deals=self.deals)
         watchers = [watcher(batch, seats) for watcher in self.watchers]
         self._play_out(batch, seats, part, watchers, seat)
-        measures, examples = results(batch, seats), []
+        measures, kept = results(batch, seats), tuple[Decisions, ...]()
         for watcher in watchers:
             measures |= watcher.measures()
-            examples += watcher.examples()
-        return Outcome(tallied(measures, streams, self.deals or BLOCKS), _heaviest(examples), deals=self.deals)
+            if numbers[0] < MOST_GAMES and (decisions := watcher.decisions()) is not None:
+                kept = (decisions,)
+        return Outcome(tallied(measures, streams, self.deals or BLOCKS), kept, deals=self.deals)
 
     def _deal(self, numbers: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
         """The seed of these games, the stream of each, and the subject's player in each."""
@@ -251,8 +268,3 @@ def results(batch: Batch, seats: np.ndarray) -> dict[str, Measure]:
         here = (seats - batch.records["first"]) % players == place
         found |= {f"seat{place}.{name}": (values * here, here) for name, values in overall.items()}
     return found
-
-
-def _heaviest(examples: list[tuple[float, Any]]) -> list[tuple[float, Any]]:
-    """Equal examples count once."""
-    return sorted(dict.fromkeys(examples), key=lambda example: -example[0])[:EXAMPLES]

@@ -7,7 +7,7 @@ among experts, which is unbiased however wrong the values are, and is below 0 fo
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from math import inf
 from typing import Any, Literal
 
@@ -22,6 +22,7 @@ from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.gaps import FORFEITS, STALLING, GapWatcher
 from ballyhoo.evaluation.luck import LuckWatcher, adjusted_score, adjusted_scores
 from ballyhoo.evaluation.match import Match, Measure, Outcome, versus
+from ballyhoo.evaluation.situations.situation import Situation, mistakes_in
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.seeds import holds_only_gaps, regret_in
 from ballyhoo.evaluation.stats.tables import Cell, Table
@@ -33,7 +34,6 @@ from ballyhoo.solvers.yardsticks import Yardsticks, solved_objective
 RegretMeasure = Literal["lost", "gaps"]
 REGRET_MEASURES: tuple[RegretMeasure, ...] = ("lost", "gaps")
 
-MISTAKES_SHOWN = 5
 # Regret has little noise, so this many games give it to about a tenth.
 USUAL_GAMES = 1200
 # About how fast PPO trains.
@@ -146,9 +146,7 @@ class Regret(Shown):
                 kinds.remove(rare)
         losses = {kind: self._loss(f"regret.{kind}") for kind in kinds}
         if not self.exact:
-            scores = adjusted_scores(self.outcome["score"], self.outcome[_EXPERTS_LUCK])
-            explained = Tally(scores.sums + self.outcome["regret"].sums, scores.counts)
-            losses[_EXPERTS_ERROR] = explained.estimate().taken_from(1 / self.rules.players)
+            losses[_EXPERTS_ERROR] = self.losses.minus(self.outcome["regret"]).estimate()
         return losses
 
     @property
@@ -179,11 +177,15 @@ class Regret(Shown):
             return "These games cannot tell the agent from its judge."
         return "The agent beats its judge, so its regret is below 0, and what the judge calls mistakes may not be."
 
+    @cached_property
+    def situations(self) -> list[Situation]:
+        """The few situations in which it loses most to the yardstick's best moves, the costliest first."""
+        return mistakes_in(self.outcome.decisions, "it", self.tolerance)
+
     @property
     def mistakes(self) -> list[tuple[float, str]]:
-        """The costliest moves, each with its loss and in words."""
-        distinct = {words: loss for loss, words in reversed(self.outcome.examples)}
-        return sorted(((loss, words) for words, loss in distinct.items()), reverse=True)[:MISTAKES_SHOWN]
+        """For each of those situations, the mean loss each time, and its words."""
+        return [(situation.loss, situation.text) for situation in self.situations]
 
     @property
     def method(self) -> str:
@@ -221,9 +223,12 @@ class Regret(Shown):
         heading = (
             f"Regret: the {self.unit} that its moves gave away in a game{against}, without the luck. {self.explanation}"
         )
-        mistakes = "It made no mistakes but its forfeits." if FORFEITS in self.by_kind else "It made no mistakes."
-        if self.mistakes:
-            mistakes = "Its costliest mistakes:" + "".join(f"\n  - {words}" for _, words in self.mistakes)
+        if self.situations:
+            mistakes = "Where it loses most:" + "".join(f"\n  - {it.sentences()}" for it in self.situations)
+        elif any(self.outcome[f"regret.{kind}"].sums.any() for kind in self._kinds_of_move):
+            mistakes = "These games are too few to say where it loses most."
+        else:
+            mistakes = "It made no mistakes but its forfeits." if FORFEITS in self.by_kind else "It made no mistakes."
         return [heading, self.table(), f"{self._meaning()}\n{mistakes}"]
 
     def to_json(self) -> dict[str, Any]:
@@ -242,8 +247,20 @@ class Regret(Shown):
             **self.per_game.to_json("per_game"),
             "by_kind": {kind: loss.to_json("per_game") for kind, loss in self.by_kind.items()},
             **estimates_json(figures),
-            "mistakes": [{"loss": loss, "text": words} for loss, words in self.mistakes],
+            "mistakes": [{"loss": it.loss, **it.to_json()} for it in self.situations],
         }
+
+    @property
+    def _kinds_of_move(self) -> set[str]:
+        return self.by_kind.keys() - {STALLING, FORFEITS, _EXPERTS_ERROR}
+
+    @property
+    def losses(self) -> Tally:
+        """The tally whose mean is `per_game`."""
+        if self.exact:
+            return self.outcome["regret"]
+        scores = adjusted_scores(self.outcome["score"], self.outcome[_EXPERTS_LUCK])
+        return Tally(scores.counts / self.rules.players - scores.sums, scores.counts)
 
     def _loss(self, name: str) -> Estimate:
         return _mean_gap(self.outcome[name])

@@ -14,17 +14,20 @@ from ballyhoo.agents.naming.factory import AgentFactory, without_sample
 from ballyhoo.agents.naming.identity import identity_of
 from ballyhoo.agents.naming.names import policy_of
 from ballyhoo.agents.optimal import YardstickAgent, player_of
+from ballyhoo.core import progress
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.adapters.opponents.actors import remembers
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.evaluate import evaluate
-from ballyhoo.evaluation.match import CHUNK
+from ballyhoo.evaluation.gaps import GapWatcher
+from ballyhoo.evaluation.match import CHUNK, Match, versus
 from ballyhoo.evaluation.race import Entry, race
 from ballyhoo.evaluation.results import Evaluation
-from ballyhoo.evaluation.weak_points import weak_points
-from ballyhoo.experiments.exploitability import Exploit
+from ballyhoo.evaluation.situations.decisions import MOST_GAMES
+from ballyhoo.evaluation.situations.situation import mistakes_in
+from ballyhoo.experiments.exploitability import Exploit, WeakPoint
 from ballyhoo.experiments.runs.plan import RunPlan
 from ballyhoo.solvers.responses import Responses
 from ballyhoo.solvers.yardstick import Yardstick
@@ -33,7 +36,7 @@ from ballyhoo.solvers.yardsticks import Yardsticks, exact_solver
 GAMES = 200_000
 # On top of the game's recipe. The opponent's replies are worked out a few games at a time, so a wide batch is quicker.
 RECIPE = {"steps": 12_000_000, "num_games": 4096, "rollout_steps": 16}
-# Valuing moves is slow. So this many games show where an agent loses, or go with an exact score; and a measured score
+# Valuing moves is slow. So this many games go with an exact score; and a measured score
 # gets more only until its interval reaches about this far on each side.
 _FEW_GAMES, _NARROW_ENOUGH = 24_000, 7e-5
 
@@ -63,7 +66,11 @@ def solve_for(rules: Rules, agent: AgentFactory, games: int, seed: int) -> Explo
             tried = _race(rules, [response, *_known_agents(rules, agent)], agent, games, seed)
             note = f"The solver's tables leave out {part.leaves_out}, which {agent.name} may use, so it was measured."
             found = Exploit(_measure(rules, tried[0], agent, games, seed), tried=tried, notes=[note])
-    return replace(found, weak_points=weak_points(solver, agent, found.response, few, derive_seed(seed, "weak")))
+    lineup, watched = versus(rules, agent, found.response), min(games, MOST_GAMES)
+    with progress.bar("Looking for mistakes", watched) as update:
+        match = Match(rules, lineup, watched, derive_seed(seed, "weak"), watchers=[partial(GapWatcher, solver)])
+        situations = mistakes_in(match.play(update).decisions, agent.name, solver.tolerance)
+    return replace(found, weak_points=[WeakPoint.of(situation) for situation in situations])
 
 
 def search_for(

@@ -1,1 +1,1 @@
-"""What evaluation counts, and takes away, in each game."""
+"""What evaluation needs of each game: what a balance study takes away, and the words for its situations."""

@@ -1,47 +1,12 @@
-"""Step Right Up for reports and balance studies: how a seller works, and what it can be forbidden or lose."""
+"""Step Right Up for balance studies: what a seller can be forbidden, or lose."""
 
-from typing import ClassVar
 
 import numpy as np
 
 from ballyhoo.envs.step_right_up.cards import face_bits, faces_text
-from ballyhoo.envs.step_right_up.kernel import GOON, SIX
-from ballyhoo.envs.step_right_up.rules import EMPLOYEES, POLICE_FOR_JAIL, Deck, Move, StepRightUpRules
+from ballyhoo.envs.step_right_up.rules import EMPLOYEES, Deck, StepRightUpRules
 from ballyhoo.evaluation.balance.choices import CardKind, Choices, Decks
-from ballyhoo.evaluation.play_statistics import PlayStatistics, Topic
 from ballyhoo.solvers.step_right_up.solver import StepRightUpSolver
-
-_POLICE = tuple(str(police) for police in range(POLICE_FOR_JAIL))
-
-
-class SellerStatistics(PlayStatistics):
-    rules: StepRightUpRules
-    topics: ClassVar = {
-        "rolls": Topic("Rolls per pitch", "Rolls a pitch", ("rolls",)),
-        "rolling": Topic("When they stop", "Share of choices to roll again", _POLICE, True, "Police so far"),
-        "jail": Topic("Jail rate", "Share of turns that end in jail", ("jailed",), True),
-        "hires": Topic("Whom they hire", "Hires a game", EMPLOYEES),
-    }
-
-    def decided(self, rows: np.ndarray, games: np.ndarray, masks: np.ndarray, actions: np.ndarray) -> None:
-        # The actions that play cards come first, and then each `Move`.
-        cards = 2 * self.rules.rounds
-        moves = actions - cards
-        goons = games["staff"][np.arange(len(games)), games["player"], GOON]
-        police = np.maximum(games["dice"][:, SIX] - goons, 0)
-        rolled = moves == Move.ROLL
-        chose_to_stop = (moves == Move.STOP) & (masks[:, cards + Move.ROLL] != 0)
-        self.count("rolls", rows, 0, 1, rolled)
-        self.count("rolling", rows, police, rolled, rolled | chose_to_stop)
-        self.count("hires", rows, moves - Move.HIRE, 1, (moves >= Move.HIRE) & (moves < Move.DONE))
-
-    def finished(self, games: np.ndarray, seats: np.ndarray) -> None:
-        turns = self.rules.rounds
-        # The first roll of a pitch is compulsory, so it was never seen as a decision.
-        self.counts["rolls"][0] += turns
-        self.counts["jail"][0] = games["jailed"][np.arange(len(games)), seats]
-        self.counts["rolls"][1] = self.counts["jail"][1] = turns
-        self.once_a_game("hires")
 
 
 def choices(rules: StepRightUpRules) -> dict[str, list[str]]:

@@ -3,9 +3,10 @@
 from itertools import permutations
 
 from ballyhoo.evaluation.balance.results import Balance
-from ballyhoo.evaluation.play_statistics import Profiles, profiles
-from ballyhoo.evaluation.reports.charts import Bars, Chart, Dots, Grid
+from ballyhoo.evaluation.reports.charts import Dots, Grid
 from ballyhoo.evaluation.reports.page import Page, Section
+from ballyhoo.evaluation.reports.regrets import differences
+from ballyhoo.evaluation.reports.situations import situation_section
 from ballyhoo.evaluation.results import Evaluation
 from ballyhoo.evaluation.standings import Tournament
 from ballyhoo.evaluation.stats.tables import Cell, Table
@@ -19,20 +20,20 @@ def standings_chart(played: Tournament, title: str = "Standings") -> Dots:
 
 
 def tournament_page(played: Tournament, command: str, regret: bool = True) -> Page:
-    """A tournament's page. Each agent plays a few more games, for its statistics and its regret."""
+    """A tournament's page. Each agent plays a few more games, to show how they differ."""
     rules, names = played.rules, list(played.standings)
     cells = {pair: played.result(*pair) for pair in permutations(names, 2)}
     axis = f"Row's extra {rules.money_name}" if played.solitaire else "Row's score against column"
     charts = [standings_chart(played), Grid("Head to head", axis, names, cells, played.level)]
     ranked = sorted(played.entrants, key=lambda entrant: names.index(entrant.name))
-    seen = profiles(played.yardsticks, ranked, played.games, played.seed, played.deals, regret)
-    sections = [Section("Who wins", played.legend, charts=charts, table=played.table()), *_differences(seen)]
+    seen, _ = differences(played.yardsticks, ranked, played.games, played.seed, played.deals, regret)
+    sections = [Section("Who wins", played.legend, charts=charts, table=played.table()), *seen]
     title = f"Tournament: {rules.summary()}"
     return Page(title, played.finding, sections, [rules], played.sample, [command], played.notes)
 
 
 def evaluation_page(evaluation: Evaluation, command: str, regret: bool = True) -> Page:
-    """An evaluation's page. Each agent plays a few more games, for its statistics and its regret."""
+    """An evaluation's page. Each agent plays a few more games, to show how they differ."""
     rules, results = evaluation.rules, evaluation.results
     figures = {result.opponent: result.headline for result in results}
     axis, level = ("Score", 1 / rules.players) if rules.players > 1 else (f"Extra {rules.money_name}", 0)
@@ -44,19 +45,23 @@ def evaluation_page(evaluation: Evaluation, command: str, regret: bool = True) -
         for result in results
     ]
     table = Table(["against", "it is", axis.lower(), f"its {rules.money_name}", "theirs"], rows, left=2)
-    entrants = list({entrant.name: entrant for entrant in evaluation.entrants}.values())
+    # The agent is contrasted with its strongest opponent.
+    agent, *opponents = evaluation.entrants
+    ranked = sorted(opponents, key=lambda it: figures[it.name].mean)
+    entrants = list({entrant.name: entrant for entrant in [agent, *ranked]}.values())
     asked = [objective for objective in OBJECTIVES if objective in evaluation.regrets]
-    seen = profiles(evaluation.yardsticks, entrants, evaluation.games, evaluation.seed, evaluation.deals, regret, asked)
+    seen, regrets = differences(
+        evaluation.yardsticks, entrants, evaluation.games, evaluation.seed, evaluation.deals, regret, asked
+    )
     sections = [Section("Who wins", charts=charts, table=table)]
     for objective in asked:
         measured = evaluation.regrets[objective]
         text = f"{measured.explanation} {measured.against_its_judge}".strip()
         sections.append(Section(f"The regret of {evaluation.agent}, in {measured.unit}", text, table=measured.table()))
-    sections += _differences(seen)
-    own_regret = evaluation.regrets[asked[0]] if asked else seen.regrets.get(evaluation.agent)
-    if own_regret and own_regret.mistakes:
-        mistakes = [f"{words[0].upper()}{words[1:]}." for _, words in own_regret.mistakes]
-        sections.append(Section(f"The costliest mistakes of {evaluation.agent}", points=mistakes))
+    sections += seen
+    own_regret = evaluation.regrets[asked[0]] if asked else regrets.get(evaluation.agent)
+    if own_regret and own_regret.situations:
+        sections.append(situation_section(f"Where {evaluation.agent} loses most", own_regret.situations))
     title = f"{evaluation.entrants[0].label} in {rules.summary()}"
     sample = f"{evaluation.games:,} games a match, seed {evaluation.seed}"
     return Page(title, evaluation.finding, sections, [rules], sample, [command], evaluation.notes)
@@ -79,31 +84,3 @@ def balance_page(study: Balance, command: str) -> Page:
             sections.append(Section(f"{kind.capitalize()}s", method, charts=[chart], table=table))
     title = f"Balance: {study.rules.summary()}"
     return Page(title, study.finding, sections, [study.rules], study.sample, [command], study.notes)
-
-
-def _differences(seen: Profiles) -> list[Section]:
-    statistics: list[Chart] = [
-        Bars(topic.title, topic.unit, topic.labels, seen.statistics[key], topic.scale)
-        if len(topic.labels) > 1
-        else Dots(topic.title, topic.unit, {name: one[topic.labels[0]] for name, one in seen.statistics[key].items()})
-        for key, topic in seen.topics.items()
-    ]
-    sections = [Section("How they play", seen.statistics_sample, charts=statistics)] if statistics else []
-    if not seen.regrets:
-        return [*sections, Section("Where they go wrong", seen.regrets_sample)]
-    first = next(iter(seen.regrets.values()))
-    unit, source = first.unit, first.method
-    losses = {name: regret.by_kind for name, regret in seen.regrets.items()}
-    kinds = list(dict.fromkeys(kind for by_kind in losses.values() for kind in by_kind))
-    chart = Bars("Regret by kind of decision", f"{unit.capitalize()} lost a game", kinds, losses, digits=4)
-    text = f"Regret is what an agent's moves give away in {unit}, by {source}. {seen.regrets_sample}"
-    if not first.exact:
-        text = (
-            "Regret is an even share less an agent's luck-adjusted score among experts. Its split by decision is "
-            f"{source}, and the expert's error makes up the difference. {seen.regrets_sample}"
-        )
-        for name, regret in seen.regrets.items():
-            if regret.per_game.side_of(0) < 0:
-                text += f" {name} beats its judge."
-    totals = Table(["agent", "regret a game"], [[name, each.per_game] for name, each in seen.regrets.items()], digits=4)
-    return [*sections, Section("Where they go wrong", text, charts=[chart], table=totals)]

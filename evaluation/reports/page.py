@@ -31,6 +31,8 @@ class Section:
     table: Table | None = None
     #: Captions, each with text that keeps its layout.
     exhibits: Sequence[tuple[str, str]] = ()
+    #: The same, hidden until the caption is clicked.
+    folded: Sequence[tuple[str, str]] = ()
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from .agents.learned.policy import Policy as Policy
 from .agents.text import TextAgent as TextAgent
 from .api.benchmarking import benchmark as benchmark
 from .api.benchmarking import compare as compare
+from .api.contrasts import contrast as contrast
 from .api.evaluation import action_values as action_values
 from .api.evaluation import balance as balance
 from .api.evaluation import evaluate as evaluate

@@ -10,6 +10,7 @@ from ballyhoo.envs.game import Game, Kernel
 from ballyhoo.envs.layout import Feature
 from ballyhoo.envs.rendering.scene import Scene, View
 from ballyhoo.envs.rules import Rules
+from ballyhoo.evaluation.situations.vocabulary import Vocabulary
 
 __all__ = [
     "Agent",
@@ -24,6 +25,7 @@ __all__ = [
     "Status",
     "Tape",
     "View",
+    "Vocabulary",
     "draw",
     "game_record",
     "jit_inline",

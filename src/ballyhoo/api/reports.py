@@ -8,11 +8,14 @@ from ballyhoo.core.errors import InputError, as_list, brief
 from ballyhoo.core.files import File, user_path
 from ballyhoo.core.wording import command_line
 from ballyhoo.envs.catalog import game_id
+from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.balance.results import Balance
+from ballyhoo.evaluation.contrast import Contrast
 from ballyhoo.evaluation.regret import regret_yardsticks
 from ballyhoo.evaluation.reports.contests import balance_page, evaluation_page, tournament_page
 from ballyhoo.evaluation.reports.learning import Learning
 from ballyhoo.evaluation.reports.page import Page, check_destination
+from ballyhoo.evaluation.reports.situations import contrast_page
 from ballyhoo.evaluation.results import Evaluation
 from ballyhoo.evaluation.standings import Tournament
 from ballyhoo.experiments.benchmark.comparison import Comparison
@@ -26,7 +29,7 @@ from ballyhoo.experiments.sweeps.results import Sweep, sweep_page
 from ballyhoo.solvers.yardsticks import Yardsticks
 from ballyhoo.training.run.folder import Run
 
-Result = Evaluation | Tournament | Balance | Sweep | Learning | Benchmark | Comparison
+Result = Evaluation | Tournament | Balance | Sweep | Learning | Benchmark | Comparison | Contrast
 
 
 def report(
@@ -39,8 +42,9 @@ def report(
     """Write a result as one offline page, or its charts as files. Needs the `plots` extra.
 
     Args:
-        subject: The result of `evaluate`, `tournament`, `balance`, `sweep`, `benchmark`, `compare`, `train` or
-            `train_seeds`; or a benchmark's folder; or any folders of runs, for their learning curves.
+        subject: The result of `evaluate`, `contrast`, `tournament`, `balance`, `sweep`, `benchmark`, `compare`,
+            `train` or `train_seeds`;
+            or a benchmark's folder; or any folders of runs, for their learning curves.
         out: The page, whose name ends in `.html`.
         charts: A folder for each chart as SVG and PNG.
         regret: In the report of an evaluation or a tournament, also show where each agent goes wrong. That takes a
@@ -89,11 +93,14 @@ def command_of(result: Evaluation | Tournament | Balance) -> str:
         words = [result.agent, "--vs", ",".join(opponent.name for opponent in result.entrants[1:])]
         words += _valuing_words(result.yardsticks, list(result.regrets), result.results[0].adjusted is not None)
     words += option_words(games=result.games, seed=result.seed, deals=deals)
-    # A stored policy brings its own rules, so the command also sets those that it would change.
-    brought = [agent.stored.rules for agent in agents if agent.stored]
-    changed = {name for rules in [result.rules, *brought] for name in rules.changed()}
-    options = {name: value for name, value in result.rules.to_dict()["rules"].items() if name in changed}
-    return command_line(["ballyhoo", verb, game_id(result.rules), *words, *flag_words([Source("", options)])])
+    settings = _rule_words(result.rules, [agent.stored.rules for agent in agents if agent.stored])
+    return command_line(["ballyhoo", verb, game_id(result.rules), *words, *settings])
+
+
+def _rule_words(rules: Rules, brought: Sequence[Rules]) -> list[str]:
+    """The flags that give these rules. A stored policy brings its own, so they also set any that it would change."""
+    changed = {name for each in [rules, *brought] for name in each.changed()}
+    return flag_words([Source("", {name: it for name, it in rules.to_dict()["rules"].items() if name in changed})])
 
 
 def _valuing_words(yardsticks: Yardsticks, objectives: Sequence[str], luck_adjusted: bool) -> list[str]:
@@ -109,6 +116,10 @@ def _valuing_words(yardsticks: Yardsticks, objectives: Sequence[str], luck_adjus
 def _page(result: Result, regret: bool) -> Page:
     if isinstance(result, Learning | Benchmark | Comparison):
         return result.page()
+    if isinstance(result, Contrast):
+        settings = _rule_words(result.rules, [policy.rules for policy in result.policies.values()])
+        words = ["ballyhoo", "contrast", game_id(result.rules), *result.words, *settings, "--report", "report.html"]
+        return contrast_page(result, command_line(words))
     if isinstance(result, Sweep):
         return sweep_page(result)
     command = f"{command_of(result)} --report report.html"

@@ -15,6 +15,7 @@ from ballyhoo.cli import (
     benchmark,
     compare,
     config,
+    contrast,
     evaluate,
     exploit,
     play,
@@ -46,6 +47,7 @@ app = typer.Typer(
 COMMANDS: dict[str, Callable[..., None]] = {
     "train": train.command,
     "eval": evaluate.command,
+    "contrast": contrast.command,
     "benchmark": benchmark.command,
     "compare": compare.command,
     "solve": solve.command,

@@ -23,8 +23,8 @@ from ballyhoo.envs.rendering.canvas import Pictures
 from ballyhoo.envs.rendering.narrator import Narration
 from ballyhoo.envs.rendering.render import Rulebook
 from ballyhoo.envs.text.prompts import Prompts
-from ballyhoo.evaluation.games.circus_divas import CHOICES, CircusStatistics
-from ballyhoo.evaluation.play_statistics import Statistics
+from ballyhoo.evaluation.games.circus_divas import CHOICES
+from ballyhoo.evaluation.games.circus_divas_words import VOCABULARY
 from ballyhoo.solvers.circus_divas.expert.solver import RECIPE, SHIPPED, CircusExpert
 from ballyhoo.solvers.circus_divas.response import solve_response
 from ballyhoo.solvers.circus_divas.solver import CircusDivasSolver
@@ -53,7 +53,7 @@ GAME = Game(
         Pictures(picture.height, picture.draw),
         Prompts(prompt.position),
         Rulebook(rulebook.sections, rulebook.CREDIT),
-        Statistics(CircusStatistics),
+        VOCABULARY,
         CHOICES,
     ),
 )

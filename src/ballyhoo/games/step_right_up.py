@@ -23,8 +23,8 @@ from ballyhoo.envs.step_right_up import (
     view,
 )
 from ballyhoo.envs.text.prompts import Prompts
-from ballyhoo.evaluation.games.step_right_up import CHOICES, SellerStatistics
-from ballyhoo.evaluation.play_statistics import Statistics
+from ballyhoo.evaluation.games.step_right_up import CHOICES
+from ballyhoo.evaluation.games.step_right_up_words import VOCABULARY
 from ballyhoo.solvers.expert import Experts
 from ballyhoo.solvers.step_right_up.expert.solver import SHIPPED, SellingExpert
 from ballyhoo.solvers.step_right_up.solver import StepRightUpSolver
@@ -48,7 +48,7 @@ GAME = Game(
         Pictures(picture.height, picture.draw),
         Prompts(prompt.position),
         Rulebook(rulebook.sections, rulebook.CREDIT),
-        Statistics(SellerStatistics),
+        VOCABULARY,
         CHOICES,
     ),
 )
