@@ -1,9 +1,9 @@
 """The conditions of some matches: where their deals come from, and what a reader should know of the agents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.naming.factory import AgentFactory
@@ -14,6 +14,12 @@ from ballyhoo.envs.rules import Rules
 from ballyhoo.envs.text.questions import speaks
 from ballyhoo.evaluation.text_matches import TextEntrant
 from ballyhoo.solvers.yardstick import Yardstick
+
+_USES = {
+    "training_deals": "Training drew its hands from",
+    "deals": "The matches were played on",
+    "regret_deals": "The regret was measured on",
+}
 
 
 class Survey(NamedTuple):
@@ -65,6 +71,12 @@ def conditions(
 def fixed_set(deals: int) -> str:
     """What every note calls a fixed set of deals."""
     return f"a fixed, seeded set of {counted(deals, 'deal')}"
+
+
+def deal_notes(documents: Iterable[Mapping[str, Any]], uses: Sequence[str] = tuple(_USES)) -> list[str]:
+    """Sentences on each fixed set of deals that the JSON of some runs' evaluations records, under the keys `uses`."""
+    found = (f"{_USES[use]} {fixed_set(it[use])}." for it in documents for use in uses if it.get(use))
+    return list(dict.fromkeys(found))
 
 
 def _marked(entrant: AgentFactory, agent: Agent) -> AgentFactory:

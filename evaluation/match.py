@@ -184,7 +184,7 @@ class Match:
         places = [place for place, entrant in enumerate(self.lineup) if entrant.instance is not None]
         if not places:
             return key, *np.divmod(numbers, players)
-        watching = [getattr(watcher, "func", watcher).__name__ for watcher in self.watchers]  # type: ignore[union-attr]
+        watching = [getattr(watcher, "func", watcher).__name__ for watcher in self.watchers]
         names = [entrant.name for entrant in self.lineup]
         own = derive_seed(self.seed, repr([self.rules.to_dict(), names, watching, self.occasion]))
         blocks = self.deals or BLOCKS

@@ -7,7 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 from ballyhoo.agents.naming.builtin import available, usual_opponent
-from ballyhoo.envs.adapters.opponents.actors import DEFAULT_DEALS
+from ballyhoo.envs.adapters.opponents.actors import DEFAULT_DEALS, default_deals
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
@@ -96,17 +96,19 @@ def _played_under_bans(
         match = replace(
             match, watchers=[partial(RegretWatcher, yardstick) if yardstick.exact else luck_watcher(yardstick)]
         )
-    trial = replace(match, games=_trial_games(match), seed=derive_seed(match.seed, "plans"))
+    # A few fixed deals could not tell the plans apart, so only a player that must solve each hand is tried on them.
+    trial_deals = match.deals if default_deals(player.make(rules, 0)) else None
+    trial = replace(match, games=_trial_games(match), seed=derive_seed(match.seed, "plans"), deals=trial_deals)
 
     def play(games: Match, plan: Plan) -> Outcome:
         return replace(games, lineup=versus(rules, plan.entrant, player)).play()
 
     results = {plan: _achieved(play(trial, plan), objective) for plan in plans_of(rules, player, stand_ins)}
     measured = cache(partial(play, match))
-    free = measured(best_plan(results, frozenset()))
-    found = {}
+    usual = best_plan(results, frozenset())
+    free, found = measured(usual), {}
     for name, actions in choices_of(rules).actions(rules).items():
-        plan = best_plan(results, frozenset(actions))
+        plan = usual if usual.actions.issuperset(actions) else best_plan(results, frozenset(actions))
         losses = counted_losses(rules, free, measured(plan))
         if yardstick:
             lost = _achieved(free, objective).minus(_achieved(measured(plan), objective)).estimate()

@@ -34,7 +34,8 @@ def shown(monkeypatch):
         if isinstance(self.actor, First):
             for row, game in zip(rows, self.batch.records[rows], strict=True):
                 stream = int(self.batch.key), int(game["stream"])
-                deal = stream[1] % self.batch.deals if self.batch.deals else stream[1]
+                deals = int(self.batch.raw.setup["deals"][0])
+                deal = stream[1] % deals if deals else stream[1]
                 sides[self.actor, int(self.batch.key), deal].add(int(game["player"]))
                 games[self.actor, stream].add((self.batch, row))
         return moves(self, rows)

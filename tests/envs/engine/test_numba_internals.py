@@ -47,5 +47,7 @@ def test_njit_takes(option):
 def test_no_other_module_imports_numbas_core():
     folders = ["agents", "configs", "core", "envs", "evaluation", "experiments", "solvers", "src", "training"]
     files = [file for folder in folders for file in (ROOT / folder).rglob("*.py")]
-    users = [file.name for file in files if re.search(r"(from|import) numba\.core", file.read_text())]
+    # Its `event` module is in numba's reference.
+    private = r"(from|import) numba\.core(?! import event\n)"
+    users = [file.name for file in files if re.search(private, file.read_text())]
     assert users == [Path(numba_internals.__file__).name]
