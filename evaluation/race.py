@@ -49,7 +49,9 @@ def race(
     """
     deals, _ = conditions(rules, [opponent, *agents], None, luck_by)
     watchers = [luck_watcher(luck_by)] if luck_by else []
-    matches = [Match(rules, versus(rules, agent, opponent), games, seed, deals, watchers) for agent in agents]
+    # The winner of one race may go on to another.
+    field = repr([agent.name for agent in agents])
+    matches = [Match(rules, versus(rules, agent, opponent), games, seed, deals, watchers, field) for agent in agents]
     outcomes: dict[int, Outcome] = {}
     running, chunks = list(range(len(agents))), chunks_of(games)
     with progress.bar("Comparing responses", len(chunks)) as update:

@@ -6,6 +6,7 @@ from typing import Any
 
 from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.envs.rules import Rules
+from ballyhoo.evaluation.conditions import fixed_set
 from ballyhoo.evaluation.luck import adjusted_json, adjusted_money, adjusted_score
 from ballyhoo.evaluation.match import Outcome, ReplyCounts, added_counts, replies_json
 from ballyhoo.evaluation.regret import Regret
@@ -15,7 +16,7 @@ from ballyhoo.evaluation.stats.tally import Estimate, Tally
 from ballyhoo.solvers.yardstick import OBJECTIVES, Objective
 from ballyhoo.solvers.yardsticks import Yardsticks
 
-_VERDICTS = {"stronger": "stronger than", "within noise": "within noise of", "weaker": "weaker than"}
+_VERDICTS = {"stronger": "stronger than", "weaker": "weaker than", "within noise": "within noise of"}
 # By the JSON's key, the tally that counts each way in which a game can end.
 _ENDINGS = {"wins": "win", "draws": "draw", "losses": "loss", "truncations": "truncation"}
 
@@ -193,7 +194,12 @@ class Evaluation(Shown):
         Args:
             regret: The same agent's regret, or None to add nothing.
         """
-        return replace(self, regrets={**self.regrets, regret.objective: regret}) if regret else self
+        if regret is None:
+            return self
+        notes = list(self.notes)
+        if deals := regret.outcome.deals:
+            notes.append(f"The regret was measured on {fixed_set(deals)}.")
+        return replace(self, regrets={**self.regrets, regret.objective: regret}, notes=notes)
 
     def table(self, by_seat: bool = False) -> Table:
         """The figures, with their notes.
@@ -230,6 +236,7 @@ class Evaluation(Shown):
             "agent": self.agent,
             "seed": self.seed,
             "deals": self.deals,
+            "regret_deals": self.regret.outcome.deals if self.regret else None,
             "notes": self.notes,
             **replies_json(self.replies),
             "matches": [result.to_json() for result in self.results],

@@ -11,6 +11,7 @@ from ballyhoo.core.files import write_json
 from ballyhoo.core.interruption import resumable
 from ballyhoo.envs.catalog import game_id
 from ballyhoo.envs.rules import Rules
+from ballyhoo.evaluation.conditions import deal_notes
 from ballyhoo.evaluation.regret import regret_note, worth_solving
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.seeds import Figures, across_seeds, figures_json, figures_table
@@ -61,6 +62,7 @@ class TrainedSeeds(Shown):
         of_whom = f" of {first.origin.name}" if first.origin.name else ""
         head = f"Trained seeds {seeds}{of_whom} for {cost_json(self.runs)['decisions']:,} steps each."
         head = " ".join([head, f"The runs are in {taught(self.folder, first)}.", *play_notes(self.runs)])
+        head = " ".join([head, *deal_notes(run.read_evaluation() for run in self.runs)])
         if not self.figures:
             return [head]
         table = self.table()

@@ -145,6 +145,11 @@ class Learner(ABC):
         return ()
 
     @property
+    def partners(self) -> Sequence[AgentFactory]:
+        """Every other agent that is asked for moves in training."""
+        return self.opponents
+
+    @property
     def opponents(self) -> Sequence[AgentFactory]:
         """The frozen agents that it trains against."""
         return ()

@@ -8,6 +8,7 @@ from ballyhoo.evaluation.reports.charts import Bars, Chart, Dots, Grid
 from ballyhoo.evaluation.reports.page import Page, Section
 from ballyhoo.evaluation.results import Evaluation
 from ballyhoo.evaluation.standings import Tournament
+from ballyhoo.evaluation.stats.differences import regret_finding
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.solvers.yardstick import OBJECTIVES
 
@@ -28,7 +29,8 @@ def tournament_page(played: Tournament, command: str, regret: bool = True) -> Pa
     seen = profiles(played.yardsticks, ranked, played.games, played.seed, played.deals, regret)
     sections = [Section("Who wins", played.legend, charts=charts, table=played.table()), *_differences(seen)]
     title = f"Tournament: {rules.summary()}"
-    return Page(title, played.finding, sections, [rules], played.sample, [command], played.notes)
+    finding = _led_by_regret(played.finding, played.too_close, seen)
+    return Page(title, finding, sections, [rules], played.sample, [command], played.notes)
 
 
 def evaluation_page(evaluation: Evaluation, command: str, regret: bool = True) -> Page:
@@ -59,7 +61,9 @@ def evaluation_page(evaluation: Evaluation, command: str, regret: bool = True) -
         sections.append(Section(f"The costliest mistakes of {evaluation.agent}", points=mistakes))
     title = f"{evaluation.entrants[0].label} in {rules.summary()}"
     sample = f"{evaluation.games:,} games a match, seed {evaluation.seed}"
-    return Page(title, evaluation.finding, sections, [rules], sample, [command], evaluation.notes)
+    is_close = all(result.verdict == "within noise" for result in results)
+    finding = _led_by_regret(evaluation.finding, list(seen.regrets) if is_close else [], seen)
+    return Page(title, finding, sections, [rules], sample, [command], evaluation.notes)
 
 
 def balance_page(study: Balance, command: str) -> Page:
@@ -79,6 +83,12 @@ def balance_page(study: Balance, command: str) -> Page:
             sections.append(Section(f"{kind.capitalize()}s", method, charts=[chart], table=table))
     title = f"Balance: {study.rules.summary()}"
     return Page(title, study.finding, sections, [study.rules], study.sample, [command], study.notes)
+
+
+def _led_by_regret(finding: str, too_close: list[str], seen: Profiles) -> str:
+    """The finding, after any gap in regret among agents that their scores could not tell apart."""
+    regrets = {name: seen.regrets[name].per_game for name in too_close if name in seen.regrets}
+    return f"{regret_finding(regrets)} {finding}".strip()
 
 
 def _differences(seen: Profiles) -> list[Section]:

@@ -42,6 +42,8 @@ class Curves:
     regret: "Curves | None" = None
     #: The figures that their learner logged, such as its losses, by name.
     logged: dict[str, SeedCurves] = field(default_factory=dict)
+    #: Any fixed sets of deals that they used, in sentences.
+    notes: Sequence[str] = ()
 
     @property
     def mean(self) -> dict[int, Estimate]:
@@ -126,7 +128,8 @@ class Learning:
             [group.name, len(group.curves), *max(group.mean.items()), *(figures.get(name) for name in names)]
             for group, figures in zip(self.groups, finals, strict=True)
         ]
-        return Table(["runs", "seeds", "steps", "last point", *names], rows, digits=4)
+        notes = [group.notes for group in self.groups]
+        return Table(["runs", "seeds", "steps", "last point", *names], rows, digits=4, row_notes=notes)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -157,6 +160,7 @@ class Learning:
             list(dict.fromkeys(group.rules for group in self.groups)),
             "; ".join(f"{group.name}: seeds {', '.join(map(str, group.curves))}" for group in self.groups),
             [command for group in self.groups for command in group.commands],
+            notes=self.table().all_notes,
             made_with=list(dict.fromkeys(line for group in self.groups for line in group.software)),
         )
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ballyhoo.core.wording import counted, listed
+from ballyhoo.evaluation.conditions import fixed_set
 from ballyhoo.evaluation.reports.learning import Learning
 from ballyhoo.evaluation.reports.page import Page, Section
 from ballyhoo.evaluation.stats.display import Shown
@@ -91,6 +92,9 @@ class Benchmark(Shown):
     def table(self) -> Table:
         """A row for each task and one for the relative regret, with a column for each learner and baseline."""
         table, notes = regret_table(self.learners), []
+        for name, task in self.results.tasks.items():
+            if deals := task.conditions.get("deals"):
+                notes.append(f"The regret in {name} is measured on {fixed_set(deals)}.")
         if len(self.learners) == 1 and self.results.steps != PROTOCOL.steps:
             notes.append("The reference learners are left out, since they had another budget.")
         return replace(table, notes=[*table.notes, *notes, *self.results.caveats])

@@ -15,6 +15,7 @@ from ballyhoo.agents.naming.names import draws_moves, sampling
 from ballyhoo.core.errors import InputError, brief
 from ballyhoo.core.files import write_atomically, write_json
 from ballyhoo.core.user_code import Files, check_worker_has
+from ballyhoo.evaluation.conditions import conditions
 from ballyhoo.evaluation.evaluate import evaluate
 from ballyhoo.evaluation.regret import usual_sample
 from ballyhoo.experiments.execution.processes import Call
@@ -95,6 +96,8 @@ class RunPlan:
             evaluation = evaluate(run.rules, agent, opponents, run.recipe.eval_games, run.seed)
             evaluation = evaluation.with_regret(schedule.sample.measure(agent) if schedule.sample else None)
         document = (evaluation.to_json() if evaluation else {"matches": []}) | cost_json([run])
+        if deals := conditions(run.rules, self.learner.partners, None)[0]:
+            document["training_deals"] = deals
         write_json(run.folder / EVALUATION, document if agent.stored else document | {NOT_STORED: True})
         return Trained(run, agent, evaluation, steps, kept)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from ballyhoo.agents.learned.policy import Policy
 from ballyhoo.agents.naming.factory import AgentFactory
+from ballyhoo.evaluation.conditions import deal_notes
 from ballyhoo.evaluation.results import Evaluation
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.seeds import figures_table
@@ -49,7 +50,10 @@ class Trained(Shown):
         if self.policy is None:
             sentences.append("Its agent is not a `ballyhoo.Policy`, so it is not stored.")
         if self.evaluation:
+            # Its notes state the other uses of a fixed set.
+            sentences += deal_notes([run.read_evaluation()], ["training_deals"])
             return [" ".join(sentences), *self.evaluation.blocks(by_seat=False)]
+        sentences += deal_notes([run.read_evaluation()])
         return [" ".join(sentences), self.table()] if self.table().rows else [" ".join(sentences)]
 
     def to_json(self) -> dict[str, Any]:

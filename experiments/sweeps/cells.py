@@ -74,7 +74,9 @@ def identity_in_a_match(entrant: AgentFactory | None, rules: Rules) -> list[str]
     # An agent that cannot be built fails in its own cell.
     with suppress(Exception):
         known = identity_of(entrant, rules)
-    return named_identity(entrant, known or f"{UNKNOWN} {uuid.uuid4().hex}")
+    identity = named_identity(entrant, known or f"{UNKNOWN} {uuid.uuid4().hex}")
+    # An instance plays other games than its class does.
+    return identity if entrant.instance is None else [*identity, "instance"]
 
 
 def save_cell(path: Path, identity: dict[str, Any], found: Found) -> None:

@@ -15,6 +15,7 @@ from ballyhoo.core.options import toml_value
 from ballyhoo.core.wording import command_line
 from ballyhoo.envs.catalog import rules_from_dict
 from ballyhoo.envs.rules import Rules
+from ballyhoo.evaluation.conditions import deal_notes
 from ballyhoo.evaluation.regret import regret_note
 from ballyhoo.evaluation.stats.seeds import evaluation_figures
 from ballyhoo.experiments.execution.workers import Workers
@@ -147,7 +148,7 @@ def _result(settings: dict[str, Any], seed: int, work: Work, outcome: Found | Ex
         reason = str(outcome) if isinstance(outcome, InputError) else f"{type(outcome).__name__}: {outcome}"
         return CellResult(settings, seed, error=reason, agent=work.agent, notes=work.notes)
     figures, result = outcome
-    notes = [*work.notes, *result.get("notes", ())]
+    notes = [*work.notes, *result.get("notes", ()), *deal_notes([result], ["training_deals"])]
     if result.get("matches"):
         # From the result, since a cell from an earlier version has its regret only there.
         figures = evaluation_figures(result)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import ballyhoo
+from ballyhoo.evaluation.reports.contests import tournament_page
 from ballyhoo.evaluation.stats.differences import regret_finding
 from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.experiments.sweeps.results import CellResult, Sweep
@@ -46,6 +47,13 @@ def test_a_tournament_whose_leaders_are_level_leads_with_whom_they_beat():
     assert played.finding.startswith("a is stronger than c")
     assert "a and b lead, within noise" in played.finding
     assert played.too_close == ["a", "b"]
+
+
+def test_a_report_leads_with_a_gap_in_regret_that_the_scores_cannot_show():
+    rules = ballyhoo.make_rules("circus-divas", target=30)
+    played = ballyhoo.tournament(rules, ["optimal", "heuristic"], games=20)
+    assert "within noise" in played.finding
+    assert tournament_page(played, "").finding.startswith("optimal has less regret than heuristic")
 
 
 def test_regrets_are_said_to_differ_only_beyond_noise():

@@ -91,5 +91,9 @@ class Imitation(Learner):
     def users_code(self) -> Sequence[NetworkClass]:
         return [self.network] if self.network else []
 
+    @property
+    def partners(self) -> Sequence[AgentFactory]:
+        return [self.teacher]
+
     def agent_of(self, weights: Policy) -> Policy:
         return weights.with_network(self.network) if self.network else weights

@@ -3,6 +3,7 @@
 import time
 from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.core.compile_time import WorkClock
@@ -53,6 +54,9 @@ class Curve:
         if not has_passed(schedule.score_marks):
             return False
         began, agent = self.clock.seconds(), trainer.agent()
+        if agent.instance is not None:
+            # An instance's games follow from its name, and it may remember those of the last point.
+            agent = replace(agent, name=f"{agent.name} at step {steps:,}")
         figures = self._scores(agent)
         if schedule.sample and has_passed(schedule.regret_marks):
             figures["regret"] = schedule.sample.measure(agent).per_game
