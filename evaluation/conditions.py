@@ -1,18 +1,25 @@
 """The conditions of some matches: where their deals come from, and what a reader should know of the agents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.core.errors import InputError
+from ballyhoo.core.wording import counted
 from ballyhoo.envs.adapters.opponents.actors import DEFAULT_DEALS, default_deals
 from ballyhoo.envs.rules import Rules
 from ballyhoo.envs.text.questions import speaks
 from ballyhoo.evaluation.text_matches import TextEntrant
 from ballyhoo.solvers.yardstick import Yardstick
+
+_USES = {
+    "training_deals": "Training drew its hands from",
+    "deals": "The matches were played on",
+    "regret_deals": "The regret was measured on",
+}
 
 
 class Survey(NamedTuple):
@@ -44,7 +51,12 @@ def survey(
         deals = DEFAULT_DEALS if yardstick and yardstick.solves_deals else default_deals(*agents)
     notes = [note for entrant, agent in zip(entrants, agents, strict=True) for note in entrant.notes_on(agent)]
     if deals is not None:
-        notes.append(f"Hands come from a fixed, seeded set of {deals:,} deals, and intervals are by deal.")
+        notes.append(f"Hands come from {fixed_set(deals)}, and intervals are by deal.")
+    notes += [
+        f"{entrant.name} is one object, so it is never shown a game twice. A class would get narrower intervals."
+        for entrant in entrants
+        if entrant.instance is not None
+    ]
     return Survey(deals, list(dict.fromkeys(notes)), list(map(_marked, entrants, agents)))
 
 
@@ -54,6 +66,17 @@ def conditions(
     """The deals and the notes of a `survey`."""
     found = survey(rules, entrants, deals, yardstick)
     return found.deals, found.notes
+
+
+def fixed_set(deals: int) -> str:
+    """What every note calls a fixed set of deals."""
+    return f"a fixed, seeded set of {counted(deals, 'deal')}"
+
+
+def deal_notes(documents: Iterable[Mapping[str, Any]], uses: Sequence[str] = tuple(_USES)) -> list[str]:
+    """Sentences on each fixed set of deals that the JSON of some runs' evaluations records, under the keys `uses`."""
+    found = (f"{_USES[use]} {fixed_set(it[use])}." for it in documents for use in uses if it.get(use))
+    return list(dict.fromkeys(found))
 
 
 def _marked(entrant: AgentFactory, agent: Agent) -> AgentFactory:
