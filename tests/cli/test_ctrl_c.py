@@ -1,4 +1,4 @@
-"""Ctrl-C ends a command with status 130 and no traceback, whenever it comes."""
+"""A command dies of Ctrl-C, so that a shell's loop ends too, with no traceback and whenever it comes."""
 
 import os
 import signal
@@ -38,7 +38,7 @@ def run(*command, folder, handler=signal.SIG_DFL):
     return subprocess.run(
         command,
         cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(folder)},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join([str(folder), *sys.path])},
         preexec_fn=lambda: signal.signal(signal.SIGINT, handler),
         capture_output=True,
         text=True,
@@ -49,15 +49,36 @@ def run(*command, folder, handler=signal.SIG_DFL):
 def test_while_the_package_is_imported(program, tmp_path):
     (tmp_path / "gymnasium.py").write_text(f"{PRESS}press()")
     ran = run(*PROGRAMS[program], "--version", folder=tmp_path)
-    assert (ran.returncode, ran.stdout, ran.stderr) == (130, "", "")
+    assert (ran.returncode, ran.stdout, ran.stderr) == (-signal.SIGINT, "", "")
 
 
 @pytest.mark.parametrize("moment", MOMENTS)
 def test_during_a_command(moment, tmp_path):
     (tmp_path / "mine.py").write_text(PRESS + MOMENTS[moment])
     ran = run(*PROGRAMS["module"], "eval", "circus-divas", "mine:Mine", folder=tmp_path)
-    assert (ran.returncode, ran.stdout) == (130, "")
+    assert (ran.returncode, ran.stdout) == (-signal.SIGINT, "")
     assert "Traceback" not in ran.stderr
+
+
+LEARNER = """
+import atexit, signal, ballyhoo
+atexit.register(print, "tidied up")
+def learn(task):
+    games = task.batch(8)
+    while True:
+        games.step(games.masks.argmax(axis=1))
+        signal.raise_signal({})
+        yield ballyhoo.agent("pretrained", task.rules).policy
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_run_tidies_up_before_it_dies_of_the_signal(number, tmp_path):
+    (tmp_path / "mine.py").write_text(LEARNER.format(int(number)))
+    ran = run(*PROGRAMS["module"], "train", "circus-divas", "--learner", "mine:learn", "--out", "run", folder=tmp_path)
+    assert ran.returncode == -number, ran.stderr
+    assert "Stopped." in ran.stderr
+    assert ran.stdout.endswith("tidied up\n")
 
 
 def test_a_background_job_still_ignores_it(tmp_path):

@@ -6,6 +6,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated, NoReturn
 
 import typer
@@ -30,7 +31,7 @@ from ballyhoo.cli import (
 )
 from ballyhoo.cli.arguments import with_settings
 from ballyhoo.cli.output import progress_bar, remark
-from ballyhoo.core.ctrl_c import stoppable
+from ballyhoo.core.ctrl_c import exit_by, stoppable
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.interruption import Interrupted
 from ballyhoo.core.progress import shown_by
@@ -86,8 +87,8 @@ def _fail(message: str, status: int) -> NoReturn:
 def main(arguments: list[str] | None = None) -> None:
     """Run a command, and exit.
 
-    The status is 2 for a mistake in the input, 1 if the system refused something, and 128 plus the number of a signal
-    that stopped it.
+    The status is 2 for a mistake in the input, and 1 if the system refused something. After a signal it is 128 plus
+    the signal's number, and the `ballyhoo` program goes on to die of that signal.
     """
     # Imports make millions of objects and no garbage. Searching them, as they come and at exit, would take seconds.
     gc.set_threshold(100_000)
@@ -104,7 +105,10 @@ def main(arguments: list[str] | None = None) -> None:
     except InputError as error:
         _fail(f"Error: {error}", 2)
     except Interrupted as stop:
-        _fail(str(stop), 128 + stop.signal_number)
+        # Ctrl-C also ends the reader of a pipe, such as `tee`.
+        with suppress(BrokenPipeError):
+            remark(str(stop))
+        exit_by(stop.signal_number)
     except BrokenPipeError:
         # The reader has gone, as after `| head`. Python would fail again when it flushes stdout at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
