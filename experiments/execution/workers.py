@@ -1,4 +1,4 @@
-"""Run independent calls here, in local processes or on a Dask cluster. The results are the same on all three."""
+"""Run independent calls here, in local processes or on a Dask cluster. On CPUs, all three give one result."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol, Self
 
 from ballyhoo.core.errors import InputError, require_extra, whole_number
 from ballyhoo.core.threads import cores
+from ballyhoo.experiments.execution.open_files import make_room_for
 from ballyhoo.experiments.execution.processes import Call, LocalProcesses, Value, run_call
 
 MAX_JOBS = 256
@@ -49,7 +50,8 @@ class _Attempt(NamedTuple):
 class Workers:
     """A context in which calls run: in this process if `jobs` is 1, in `jobs` local ones, or at a Dask `scheduler`.
 
-    With neither, there is a process for each core. Entering it fails within seconds if the scheduler does not answer.
+    With neither, there is a process for each core, as far as the limit on open files allows. Entering it fails within
+    seconds if the scheduler does not answer.
     """
 
     def __init__(self, jobs: int | None = 1, scheduler: str | None = None) -> None:
@@ -57,7 +59,7 @@ class Workers:
             if jobs not in (None, 1):
                 raise InputError("Give --jobs for local processes or --scheduler for a cluster, not both.")
             require_extra("cluster", "A scheduler", "distributed")
-        self.jobs = min(cores(), MAX_JOBS) if jobs is None else whole_number("jobs", jobs, 1, MAX_JOBS)
+        self.jobs = _local_jobs(jobs) if scheduler is None else 1
         self.scheduler = scheduler
         self._executor: Executor | None = None
 
@@ -127,6 +129,19 @@ class Workers:
             while due in early:
                 yield early.pop(due)
                 due += 1
+
+
+def _local_jobs(jobs: int | None) -> int:
+    """How many processes to use. The default shrinks to fit the limit on open files, and a user's number must fit."""
+    if jobs is None:
+        return make_room_for(min(cores(), MAX_JOBS))
+    wanted = whole_number("jobs", jobs, 1, MAX_JOBS)
+    if (most := make_room_for(wanted)) < wanted:
+        raise InputError(
+            f"{wanted} jobs need more open files than this system allows (`ulimit -n`). "
+            f"Use --jobs {most}, or have the limit raised."
+        )
+    return wanted
 
 
 def _result_or_error(call: Call[Value]) -> Value | Exception:

@@ -182,3 +182,32 @@ def test_an_evaluation_is_the_same_on_any_number_of_processes():
         return ballyhoo.evaluate("step-right-up", "pretrained", "random", **asked).to_json()
 
     assert played(2) == played(1)
+
+
+MANY_WORKERS = """
+import os, resource, ballyhoo
+from ballyhoo.experiments.execution import workers
+resource.setrlimit(resource.RLIMIT_NOFILE, ({}, {}))
+workers.cores = lambda: 4
+try:
+    with workers.Workers({}) as pool:
+        print(len(set(pool.in_order([os.getpid] * 4))))
+except ballyhoo.InputError as error:
+    print(error)
+"""
+
+
+@pytest.mark.parametrize(
+    ("limit", "ceiling", "jobs", "printed"),
+    [
+        (24, 256, 4, "4"),
+        (24, 24, None, "1"),
+        (24, 50, None, "2"),
+        (24, 50, 4, "Use --jobs 2, or have the limit raised."),
+    ],
+)
+def test_the_workers_fit_the_limit_on_open_files(limit, ceiling, jobs, printed):
+    ran = subprocess.run(
+        [sys.executable, "-c", MANY_WORKERS.format(limit, ceiling, jobs)], capture_output=True, text=True
+    )
+    assert ran.stdout.endswith(f"{printed}\n"), ran.stderr
