@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypeGuard
 
@@ -38,6 +39,10 @@ _FAMILIES = {
     "ballyhoo.training.network.stock": _Family("stack", "ReLU", spare=1),
 }
 _ACTIVATIONS = {"ReLU": "relu", "Tanh": "tanh", "LeakyReLU": "leaky_relu", "ELU": "elu"}
+# `torch.compile` wraps a module, and keeps it under this name.
+_COMPILED = "_orig_mod"
+# The weights that have no say in the choice of an action: a critic's, and a target network's.
+_NOT_FOR_ACTING = re.compile(r"(mlp_extractor\.)?value_net\.|vf_features_extractor\.|\w+_target\.")
 _OTHER_WAY = "Any model can play as a subclass of ballyhoo.Agent that calls its predict()."
 
 
@@ -74,12 +79,21 @@ class StockNetwork:
             raise self._refusal(f"has the activation {brief(activation)}, not {', '.join(_ACTIVATIONS)}. {_OTHER_WAY}")
         return Policy(rules, self._layers(family, rules), activation=_ACTIVATIONS[activation])
 
+    @cached_property
+    def _acting_weights(self) -> dict[str, Any]:
+        """The weights that choose an action, by the names that they have with nothing compiled."""
+        renamed = {str(key).replace(f"{_COMPILED}.", ""): tensor for key, tensor in self.weights.items()}
+        return {key: tensor for key, tensor in renamed.items() if not _NOT_FOR_ACTING.match(key)}
+
     def _layers(self, family: _Family, rules: Rules) -> list[tuple[np.ndarray, np.ndarray]]:
         names: list[str] = []
         # Activations take the odd places in the stack.
-        while f"{(name := f'{family.stack}.{2 * len(names)}')}.weight" in self.weights:
+        while f"{(name := f'{family.stack}.{2 * len(names)}')}.weight" in self._acting_weights:
             names.append(name)
         names += [family.head] if family.head else []
+        plain = {f"{name}.{part}" for name in names for part in ("weight", "bias")}
+        if others := sorted(self._acting_weights.keys() - plain):
+            raise self._refusal(f"has {brief(others[0])}, which is no part of a plain MlpPolicy. {_OTHER_WAY}")
         if not 1 <= len(names) <= MAX_HIDDEN_LAYERS + 1:
             raise self._refusal(f"has {len(names):,} layers; the limit is 1 to {MAX_HIDDEN_LAYERS + 1}.")
         actions = len(rules.action_names)
@@ -102,7 +116,7 @@ class StockNetwork:
         return layers
 
     def _layer(self, name: str, widest: int) -> tuple[np.ndarray, np.ndarray]:
-        weight, bias = self.weights.get(f"{name}.weight"), self.weights.get(f"{name}.bias")
+        weight, bias = self._acting_weights.get(f"{name}.weight"), self._acting_weights.get(f"{name}.bias")
         if not (_is_dense(weight) and _is_dense(bias) and weight.ndim == 2 and bias.shape == weight.shape[:1]):
             raise self._refusal(f"is damaged: {name} is not a linear layer.")
         # Before copying, since a tensor can declare a shape far larger than its file.
@@ -123,7 +137,7 @@ def live_network(model: Any) -> StockNetwork:
         raise InputError(f"Expected a Stable-Baselines3 model or the path of its zip, not {brief(model)}.")
     return StockNetwork(
         f"The {type(model).__name__} model",
-        type(model.policy).__module__,
+        type(getattr(model.policy, _COMPILED, model.policy)).__module__,
         model.policy_kwargs,
         model.policy.state_dict(),
         getattr(model.get_vec_normalize_env(), "norm_obs", False),

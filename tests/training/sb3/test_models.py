@@ -12,6 +12,7 @@ from sb3_contrib import QRDQN, TRPO, MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import VecNormalize
+from torch.nn.utils.parametrizations import weight_norm
 
 import ballyhoo
 from ballyhoo.agents.learned import sb3_zip as sb3_zip
@@ -83,6 +84,21 @@ def test_live_zipped_and_exported_it_makes_the_models_own_moves(tmp_path, positi
     assert len(np.unique(expected)) > 1
     for spec in (model, ballyhoo.from_sb3(model), tmp_path / "model.zip", tmp_path / "model.safetensors"):
         assert np.array_equal(ballyhoo.agent(spec, RULES).act_batch(observations, masks), expected)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize(
+    ("algorithm", "part"),
+    [(MaskablePPO, "policy"), (PPO, "policy.mlp_extractor"), (A2C, "policy.action_net"), (DQN, "policy.q_net")],
+)
+def test_a_compiled_model_makes_the_moves_that_it_made_before(tmp_path, positions, algorithm, part):
+    model = untrained(algorithm)
+    expected = ballyhoo.agent(model, RULES).act_batch(*positions)
+    owner, name = (model, part) if part == "policy" else (model.policy, part.removeprefix("policy."))
+    setattr(owner, name, torch.compile(getattr(owner, name)))
+    model.save(tmp_path / "model.zip")
+    for spec in (model, tmp_path / "model.zip"):
+        assert np.array_equal(ballyhoo.agent(spec, RULES).act_batch(*positions), expected)
 
 
 def test_a_model_that_knows_no_masks_plays_legally(positions):
@@ -174,6 +190,11 @@ class Doubled(FlattenExtractor):
         return 2 * observations
 
 
+def altered(change):
+    change((model := untrained()).policy.mlp_extractor.policy_net)
+    return model
+
+
 def normalised():
     envs = VecNormalize(ballyhoo.sb3_env(RULES, 2, opponent="random"))
     return MaskablePPO("MlpPolicy", envs, n_steps=2, batch_size=4, n_epochs=1, device="cpu").learn(4)
@@ -186,6 +207,9 @@ def normalised():
         (lambda: RecurrentPPO("MlpLstmPolicy", ballyhoo.sb3_env(RULES, 1), device="cpu"), "not the MlpPolicy"),
         (lambda: untrained(activation_fn=torch.nn.Softsign), "'Softsign'"),
         (lambda: untrained(net_arch=[4] * 9), "10 layers"),
+        (lambda: altered(lambda stack: stack.insert(2, torch.nn.Dropout())), "policy_net.3.bias"),
+        (lambda: altered(lambda stack: stack.append(torch.nn.LayerNorm(64))), "not a linear layer"),
+        (lambda: altered(lambda stack: weight_norm(stack[2])), "no part of a plain MlpPolicy"),
         (normalised, "VecNormalize"),
     ],
 )
