@@ -39,7 +39,7 @@ class GameArena(MultiSeatVecEnv):
     def __init__(self, batch: Batch, seed: int) -> None:
         super().__init__(batch.num_games, observation_box(batch.rules), action_choice(batch.rules))
         self.batch, self.rules, self.reward_unit = batch, batch.rules, batch.rules.reward_unit
-        self._seed = seed
+        self._seed, self._is_fresh = seed, True
         self._infos: list[dict[str, object]] = [{} for _ in range(batch.num_games)]
         self.begin_rollout(0, 0.0)
 
@@ -49,16 +49,23 @@ class GameArena(MultiSeatVecEnv):
         self._head_start, self._late_start = head_start, late_start and self.rules.has_late_start
 
     def reset(self) -> np.ndarray:
-        """The games are dealt already, and are dealt again only after `seed`."""
+        """Deal new games. Without a new seed, those that were just dealt or restored are kept."""
         if any(self.next_options):
             raise InputError("Training games cannot be scripted, so they take no options.")
         if self.next_seed is not None:
             self._seed = self.next_seed
             self._deal(derive_seed(self._seed, "train"))
             self.forget_seed_and_options()
+        elif not self._is_fresh:
+            self._deal(None)
+        self._is_fresh = True
         return self.observations()
 
-    def _deal(self, seed: int) -> None:
+    def step_async(self, actions: np.ndarray) -> None:
+        super().step_async(actions)
+        self._is_fresh = False
+
+    def _deal(self, seed: int | None) -> None:
         self.batch.reset(seed)
 
     def state(self) -> dict[str, np.ndarray]:
@@ -68,6 +75,7 @@ class GameArena(MultiSeatVecEnv):
     def restore(self, state: dict[str, np.ndarray]) -> None:
         """Go on from the games that `state` gave."""
         self.batch.put(np.arange(self.num_envs), state["games"].view(self.batch.records.dtype))
+        self._is_fresh = True
 
     def _boost(self, done: np.ndarray) -> None:
         if self._head_start:
@@ -115,7 +123,7 @@ class Versus(GameArena):
         super().begin_rollout(number, head_start, late_start)
         self.seat.seed_opponent(derive_seed(self._seed, "rollout", number))
 
-    def _deal(self, seed: int) -> None:
+    def _deal(self, seed: int | None) -> None:
         self.seat.reset(seed)
         self._seen = self.seat.observe()
 

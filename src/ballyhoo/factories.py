@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
-from gymnasium.vector import AutoresetMode
+from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.agents.learned.own_network import NetworkClass
@@ -16,9 +16,9 @@ from ballyhoo.agents.naming.factory import AgentSpec
 from ballyhoo.agents.naming.names import agent_factory, sampling, sb3_policy, with_network
 from ballyhoo.agents.naming.pools import AgentPool, PoolSpec
 from ballyhoo.api.specs import make_rules
-from ballyhoo.core.errors import InputError, UnknownOptionError, brief, choose, require_extra
+from ballyhoo.core.errors import InputError, UnknownOptionError, brief, choose, require_extra, whole_number
 from ballyhoo.envs.adapters.gymnasium.single import SeatEnv
-from ballyhoo.envs.adapters.gymnasium.vector import SeatVectorEnv
+from ballyhoo.envs.adapters.gymnasium.vector import SeatVectorEnv, read_autoreset_mode, step_limit
 from ballyhoo.envs.adapters.opponents.rivals import Pool
 from ballyhoo.envs.adapters.pettingzoo.aec import GameEnv, VectorGameEnv
 from ballyhoo.envs.adapters.pettingzoo.parallel import ParallelGameEnv
@@ -111,7 +111,6 @@ def gym_env(
     is_text = choose("observation", observation, ("vector", "text")) == "text"
     made = (TextSeatEnv if is_text else SeatEnv)(rules, _pool(rules, opponent), render_mode, on_illegal)
     made.seat.load, made.seat.opponent = partial(_pool, rules), opponent
-    # `make_vec` takes this spec too, and the native vector environment has no `observation`.
     form = "text" if is_text else None
     made.spec = _spec(rules, opponent=opponent, render_mode=render_mode, on_illegal=on_illegal, observation=form)
     return made
@@ -131,8 +130,9 @@ def vector_env(
     autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     deals: int | None = None,
     max_episode_steps: int | None = None,
+    observation: Literal["vector", "text"] = "vector",
     **options: Any,
-) -> SeatVectorEnv:
+) -> SeatVectorEnv | SyncVectorEnv:
     """A native Gymnasium vector environment for `player_0`.
 
     Args:
@@ -144,6 +144,7 @@ def vector_env(
         autoreset_mode: One of Gymnasium's three, or its value.
         deals: Deal from a fixed set of this many. By default it is 300 if the opponent must solve each hand.
         max_episode_steps: Truncate a game after this many of `player_0`'s moves.
+        observation: With `text` it is Gymnasium's `SyncVectorEnv` over text environments, and takes no `deals`.
         **options: The game's options, and `preset` or `config`.
 
     Returns:
@@ -153,14 +154,25 @@ def vector_env(
         InputError: If the game, an option or an argument is not valid, or the opponent cannot play these rules.
     """
     rules = _gym_rules(game, options)
+    if choose("observation", observation, ("vector", "text")) == "text":
+        if deals is not None:
+            raise InputError('Text environments deal every game afresh. Leave out deals, or observation="text".')
+        single = gym_env(rules, opponent=opponent, render_mode=render_mode, on_illegal=on_illegal, observation="text")
+        return _text_vector(single, num_envs, autoreset_mode, max_episode_steps)
     settings: dict[str, Any] = {"render_mode": render_mode, "on_illegal": on_illegal, "autoreset_mode": autoreset_mode}
     settings |= {"deals": deals, "max_episode_steps": max_episode_steps}
     made = SeatVectorEnv(rules, num_envs, _pool(rules, opponent), **settings)
     made.seat.load, made.seat.opponent = partial(_pool, rules), opponent
     # A spec goes to JSON, so it holds the mode's name.
-    settings["autoreset_mode"] = made.metadata["autoreset_mode"].value
+    settings["autoreset_mode"] = made.autoreset_mode.value
     made.spec = _spec(rules, num_envs=num_envs, opponent=opponent, **settings)
     return made
+
+
+def _text_vector(single: SeatEnv, num_envs: int, mode: AutoresetMode | str, limit: int | None) -> SyncVectorEnv:
+    """Gymnasium's own vector over environments like this one, since prompts are written one at a time anyway."""
+    make = partial(gymnasium.make, single.spec, max_episode_steps=step_limit(limit))
+    return SyncVectorEnv([make] * whole_number("num_envs", num_envs, 1), autoreset_mode=read_autoreset_mode(mode))
 
 
 def _gym_rules(game: str | Rules, options: dict[str, Any]) -> Rules:
@@ -216,6 +228,7 @@ def sb3_env(
 
     rules = make_rules(game, **options)
     made = SeatVecEnv(rules, num_envs, _pool(rules, opponent), seed, render_mode, on_illegal, deals)
+    made.spec = _spec(rules, opponent=opponent, render_mode=render_mode, on_illegal=on_illegal)
     made.seat.load, made.seat.opponent = partial(_pool, rules), opponent
     return made
 

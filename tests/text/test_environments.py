@@ -116,3 +116,22 @@ def test_a_plug_in_gets_a_prompt_from_its_features_and_can_be_forfeited():
     assert "score (Points banked): me 7, rival 7\nturn_total (Points at stake in this turn): 0\n" in env.last()[0]
     played = ballyhoo.evaluate("pig", Mute, "random", games=4)
     assert (played.results[0].score.mean, played.replies["Mute"].forfeits) == (0, 4)
+
+
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded:DeprecationWarning")
+@pytest.mark.parametrize(
+    ("mode", "settings"),
+    [(None, {}), ("async", {}), ("async", {"copy": False}), ("async", {"context": "spawn"})],
+    ids=["default", "shared memory", "uncopied", "spawned"],
+)
+def test_every_vector_gives_the_prompts_of_the_synchronous_one(mode, settings):
+    def prompts(*how):
+        envs = gymnasium.make_vec("ballyhoo:ballyhoo/CircusDivas-v0", 2, *how, observation="text", max_episode_steps=3)
+        seen = [envs.reset(seed=0)[0][:]]
+        seen += [envs.step((reply, "[done]"))[0][:] for reply in ("[hire d4]", "[\u96c7 \U0001f3b2]", "[done]", "", "")]
+        envs.close()
+        return seen
+
+    expected = prompts("sync")
+    assert prompts(mode, settings) == expected
+    assert len(set(expected)) > 3

@@ -1,12 +1,14 @@
 """Stable-Baselines3 `VecEnv`s that hold all their games themselves."""
 
 import time
+from functools import partial
 from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 from stable_baselines3.common.vec_env import VecEnv
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn, tile_images
 
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.adapters.opponents.seat import SEAT, HasOpponent, Opponent, Seat, check_settable
@@ -16,11 +18,15 @@ from ballyhoo.envs.rendering.render import check_render_mode, render, render_met
 from ballyhoo.envs.rules import Rules
 from ballyhoo.training.sb3.internals import VecEnvBase
 
+# The methods whose result differs from game to game.
+_OF_ONE_GAME = ("action_masks", "render")
+
 
 class NativeVecEnv(VecEnvBase):
     """A `VecEnv` with no inner environments, which answers for each of its games itself."""
 
     render_mode: str | None = None
+    spec: EnvSpec | None = None
     actions: np.ndarray
 
     def action_masks(self) -> np.ndarray:
@@ -34,11 +40,15 @@ class NativeVecEnv(VecEnvBase):
         """There is nothing to release."""
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        if attr_name in _OF_ONE_GAME:
+            return [partial(self._call_one, attr_name, row) for row in self._chosen(indices)]
         return [getattr(self, attr_name)] * len(self._chosen(indices))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         if not self._chooses_all(indices):
             raise InputError(f"These environments share their attributes, so set {attr_name} on all of them.")
+        if attr_name == "np_random":
+            raise InputError("These games have no generators of their own. Call seed() on the VecEnv, and reset it.")
         if attr_name == "opponent" and not isinstance(self, HasOpponent):
             raise InputError("The learner's own games have no opponent to change. `ballyhoo.sb3_env` has one.")
         if rules := getattr(self, "rules", None):
@@ -50,7 +60,16 @@ class NativeVecEnv(VecEnvBase):
         if method_name == "action_masks":
             masks = self.action_masks()
             return list(masks if indices is None else masks[self._chosen(indices)])
-        if hasattr(VecEnv, method_name) and method_name not in ("render", "close"):
+        if method_name == "render":
+            return [self._render_game(row) for row in self._chosen(indices)]
+        if method_name == "get_wrapper_attr":
+            return self.get_attr(args[0], indices)
+        if method_name == "has_wrapper_attr":
+            return [self.has_attr(*args)] * len(self._chosen(indices))
+        if method_name == "set_wrapper_attr":
+            self.set_attr(args[0], args[1], indices)
+            return [True] * self.num_envs
+        if hasattr(VecEnv, method_name) and method_name != "close":
             raise InputError(f"The games have no `{method_name}` of their own. Call it on the VecEnv.")
         if method_name == "set_opponent" and not self._chooses_all(indices):
             raise InputError("These environments share their opponent, so set it on all of them. It can be a pool.")
@@ -59,13 +78,20 @@ class NativeVecEnv(VecEnvBase):
     def env_is_wrapped(self, wrapper_class: type[gymnasium.Wrapper], indices: VecEnvIndices = None) -> list[bool]:
         return [False] * len(self._chosen(indices))
 
+    def _call_one(self, method_name: str, row: int) -> Any:
+        return self.env_method(method_name, indices=row)[0]
+
+    def _render_game(self, row: int) -> Any:
+        """One game's table in the `render_mode`. The learner's own games have none."""
+
     def _chooses_all(self, indices: VecEnvIndices) -> bool:
         return len(set(self._chosen(indices))) == self.num_envs
 
     def _chosen(self, indices: VecEnvIndices) -> list[int]:
+        rows = range(self.num_envs)
         if indices is None:
-            return list(range(self.num_envs))
-        return [indices] if isinstance(indices, int) else list(indices)
+            return list(rows)
+        return [rows[indices]] if isinstance(indices, int) else [rows[index] for index in indices]
 
 
 class SeatVecEnv(HasOpponent, NativeVecEnv):
@@ -100,25 +126,28 @@ class SeatVecEnv(HasOpponent, NativeVecEnv):
         self.seat.reset(self.next_seed, self.next_options[0])
         self.forget_seed_and_options()
         self._returns[:] = self._lengths[:] = 0
+        observations = self._observe()
         self.reset_infos = self._infos()
-        return self._observe()
+        self._show()
+        return observations
 
     def step_wait(self) -> VecEnvStepReturn:
         rewards, terminated, truncated = self.seat.step(self.actions)
-        infos, done = self._infos(), terminated | truncated
+        observations, done = self._observe(), terminated | truncated
+        infos = self._infos()
+        for info, is_cut in zip(infos, truncated.tolist(), strict=True):
+            info["TimeLimit.truncated"] = is_cut
         self._returns += rewards
         self._lengths += 1
+        self._show()
         if len(rows := np.flatnonzero(done)):
-            last, seconds = self.seat.batch.observe(SEAT, rows)[0], round(time.time() - self._made_at, 6)
-            facts = (column[rows].tolist() for column in (truncated, self._returns, self._lengths))
-            for row, observation, cut, total, length in zip(rows.tolist(), last, *facts, strict=True):
-                info = infos[row]
-                info["terminal_observation"], info["TimeLimit.truncated"] = observation, cut
-                # What SB3's Monitor adds, and its loggers read.
-                info["episode"] = {"r": total, "l": length, "t": seconds}
-            self._returns[rows] = self._lengths[rows] = 0
+            self._report_ends(rows, observations, infos)
             self.seat.reset(rows=rows)
-        return self._observe(), rewards, done, infos
+            observations = self._observe()
+            for row, info in zip(rows.tolist(), self._infos(rows), strict=True):
+                self.reset_infos[row] = info
+            self._show(rows.tolist())
+        return observations, rewards, done, infos
 
     def action_masks(self) -> np.ndarray:
         return self._masks.astype(bool)
@@ -127,10 +156,16 @@ class SeatVecEnv(HasOpponent, NativeVecEnv):
         self.seat.close()
 
     def render(self, mode: str | None = None) -> Any:
-        """The first game's table, as `player_0` sees it."""
-        return render(
-            self.seat.batch.records[0], self.rules, SEAT, check_render_mode(self.rules, mode) or self.render_mode
-        )
+        """The tables as `player_0` sees them, tiled in one picture or printed. As text, it is the first game's."""
+        mode = check_render_mode(self.rules, mode) or self.render_mode
+        games = self.seat.batch.records
+        if mode == "rgb_array":
+            return tile_images([render(game, self.rules, SEAT, mode) for game in games])
+        if mode == "human":
+            for game in games:
+                render(game, self.rules, SEAT, mode)
+            return None
+        return render(games[0], self.rules, SEAT, mode)
 
     def get_images(self) -> list[np.ndarray | None]:
         """A picture of each game's table, as `player_0` sees it."""
@@ -141,8 +176,25 @@ class SeatVecEnv(HasOpponent, NativeVecEnv):
         observations, self._masks = self.seat.observe()
         return observations
 
-    def _infos(self) -> list[dict[str, Any]]:
-        infos = [{"money": money, "illegal_move": 0} for money in self.seat.money.tolist()]
-        for row in np.flatnonzero(self.seat.forfeited):
-            infos[row]["illegal_move"] = 1
-        return infos
+    def _render_game(self, row: int) -> Any:
+        return render(self.seat.batch.records[row], self.rules, SEAT, self.render_mode)
+
+    def _show(self, indices: VecEnvIndices = None) -> None:
+        if self.render_mode == "human":
+            self.env_method("render", indices=indices)
+
+    def _infos(self, rows: np.ndarray | slice = slice(None)) -> list[dict[str, Any]]:
+        """The info of a single environment, for each of these games as it was last observed."""
+        columns = self._masks[rows].copy(), self.seat.money[rows].tolist(), self.seat.forfeited[rows].tolist()
+        return [
+            {"action_mask": mask, "money": money, "illegal_move": forfeited}
+            for mask, money, forfeited in zip(*columns, strict=True)
+        ]
+
+    def _report_ends(self, rows: np.ndarray, observations: np.ndarray, infos: list[dict[str, Any]]) -> None:
+        """Add the last observation to the infos of these games, and the statistics that SB3's `Monitor` would."""
+        seconds = round(time.time() - self._made_at, 6)
+        columns = rows.tolist(), observations[rows], self._returns[rows].tolist(), self._lengths[rows].tolist()
+        for row, last, total, length in zip(*columns, strict=True):
+            infos[row] |= {"terminal_observation": last, "episode": {"r": total, "l": length, "t": seconds}}
+        self._returns[rows] = self._lengths[rows] = 0

@@ -5,7 +5,8 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from ballyhoo.envs.adapters.opponents.seat import SEAT, HasOpponent, LoneSeat, Opponent
+from ballyhoo.envs.adapters.gymnasium.seeding import unasked_seed
+from ballyhoo.envs.adapters.opponents.seat import SEAT, HasOpponent, LoneSeat, Opponent, check_settable
 from ballyhoo.envs.adapters.order import ResetFirstError
 from ballyhoo.envs.adapters.spaces import action_choice, action_index, observation_box
 from ballyhoo.envs.engine.batch import OnIllegal
@@ -61,7 +62,8 @@ class SeatEnv(HasOpponent, gymnasium.Env[Any, Any]):
         """Deal a new game, and play on to this seat's first decision.
 
         Args:
-            seed: Fixes the deal, the dice and the opponent's choices. Without one, it goes on to its next game.
+            seed: Fixes the deal, the dice and the opponent's choices. Without one, it goes on to its next game, or
+                draws a seed from an `np_random` that you have assigned.
             options: `first`, `rolls` and `hands` script the game. Any other key is ignored.
 
         Returns:
@@ -70,7 +72,7 @@ class SeatEnv(HasOpponent, gymnasium.Env[Any, Any]):
         Raises:
             InputError: If the seed or the script is not valid.
         """
-        self.seat.reset(seed, options)
+        self.seat.reset(unasked_seed(self, not self._dealt) if seed is None else seed, options)
         self._dealt = True
         super().reset(seed=None if seed is None else int(seed))
         return self._observe()
@@ -102,6 +104,23 @@ class SeatEnv(HasOpponent, gymnasium.Env[Any, Any]):
             (actions,) bool. In a finished game one is still set, so that no mask is empty.
         """
         return self.seat.observe()[1][0].astype(bool)
+
+    def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
+        """Set an attribute, as Gymnasium's wrappers and vector environments do.
+
+        Args:
+            name: The attribute, such as `opponent`.
+            value: Its new value.
+            force: Whether to set one that does not exist yet.
+
+        Returns:
+            Whether it was set.
+
+        Raises:
+            InputError: If it is a rule or a setting that is fixed when the environment is made.
+        """
+        check_settable(name, self.rules)
+        return super().set_wrapper_attr(name, value, force=force)
 
     def close(self) -> None:
         """Tell an opponent with a memory that the game in progress is abandoned."""

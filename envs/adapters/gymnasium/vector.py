@@ -1,6 +1,5 @@
 """The native Gymnasium vector environment."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -8,13 +7,26 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from ballyhoo.core.errors import InputError, choose, whole_number
+from ballyhoo.envs.adapters.gymnasium.seeding import unasked_seed
 from ballyhoo.envs.adapters.opponents.seat import SEAT, HasOpponent, Opponent, Seat, check_settable
 from ballyhoo.envs.adapters.order import ResetFirstError
 from ballyhoo.envs.adapters.spaces import action_choice, observation_box
 from ballyhoo.envs.engine.batch import OnIllegal
-from ballyhoo.envs.engine.chance import Seeds
+from ballyhoo.envs.engine.chance import Seeds, seeds_by_game
 from ballyhoo.envs.rendering.render import check_render_mode, render, render_metadata
 from ballyhoo.envs.rules import Rules
+
+
+def read_autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    """One of Gymnasium's modes, which may be given by its value."""
+    if isinstance(mode, AutoresetMode):
+        return mode
+    return AutoresetMode(choose("autoreset_mode", mode, (it.value for it in AutoresetMode)))
+
+
+def step_limit(max_episode_steps: int | None) -> int | None:
+    """The limit once checked, or None. For Gymnasium, -1 is no limit too."""
+    return None if max_episode_steps in (None, -1) else whole_number("max_episode_steps", max_episode_steps, 1)
 
 
 class SeatVectorEnv(HasOpponent, VectorEnv):
@@ -35,8 +47,7 @@ class SeatVectorEnv(HasOpponent, VectorEnv):
         deals: int | None = None,
         max_episode_steps: int | None = None,
     ) -> None:
-        if not isinstance(autoreset_mode, AutoresetMode):
-            autoreset_mode = AutoresetMode(choose("autoreset_mode", autoreset_mode, (m.value for m in AutoresetMode)))
+        autoreset_mode = read_autoreset_mode(autoreset_mode)
         self.seat = Seat(rules, num_envs, opponent, on_illegal=on_illegal, deals=deals, apart=True)
         self.rules = rules
         self.num_envs = num_envs
@@ -48,11 +59,13 @@ class SeatVectorEnv(HasOpponent, VectorEnv):
         self.single_action_space = action_choice(rules)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self.max_episode_steps = (
-            None if max_episode_steps in (None, -1) else whole_number("max_episode_steps", max_episode_steps, 1)
-        )
+        self.max_episode_steps = step_limit(max_episode_steps)
         self._dealt = False
         self._reported, self._steps = np.zeros(num_envs, bool), np.zeros(num_envs, np.int64)
+
+    @property
+    def autoreset_mode(self) -> AutoresetMode:
+        return self.metadata["autoreset_mode"]
 
     def reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> tuple[np.ndarray, dict[str, Any]]:
         """Deal all games again, or those that `options["reset_mask"]` marks."""
@@ -61,8 +74,9 @@ class SeatVectorEnv(HasOpponent, VectorEnv):
             if np.shape(options["reset_mask"]) != (self.num_envs,):
                 raise InputError(f"reset_mask must have one entry for each of the {self.num_envs} environments.")
             rows = np.flatnonzero(options["reset_mask"])
-        self.seat.reset(seed, options, rows)
-        super().reset(seed=int(seed) if isinstance(seed, Integral) else None)
+        self.seat.reset(unasked_seed(self, not self._dealt) if seed is None else seed, options, rows)
+        given = [it for it in seeds_by_game(seed, self.num_envs) or [seed] if it is not None]
+        super().reset(seed=int(given[0]) if given else None)  # type: ignore[arg-type]
         dealt = slice(None) if rows is None else rows
         self._reported[dealt], self._steps[dealt], self._dealt = False, 0, True
         if self.render_mode == "human":
@@ -79,7 +93,7 @@ class SeatVectorEnv(HasOpponent, VectorEnv):
         if self.max_episode_steps:
             self._steps += 1
             truncated |= self._steps >= self.max_episode_steps
-        mode, final = self.metadata["autoreset_mode"], {}
+        mode, final = self.autoreset_mode, {}
         if mode == AutoresetMode.NEXT_STEP and self._reported.any():
             terminated[self._reported] = truncated[self._reported] = False
             self._steps[self._reported] = 0
@@ -104,6 +118,13 @@ class SeatVectorEnv(HasOpponent, VectorEnv):
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """As `SyncVectorEnv.call`, for `action_masks`, `render`, `set_opponent` and the games' shared attributes."""
+        if name == "get_wrapper_attr":
+            return self.get_attr(*args)
+        if name == "has_wrapper_attr":
+            return (hasattr(self, *args),) * self.num_envs
+        if name == "set_wrapper_attr":
+            self.set_attr(args[0], [args[1]] * self.num_envs)
+            return (True,) * self.num_envs
         name = {"observation_space": "single_observation_space", "action_space": "single_action_space"}.get(name, name)
         if name in ("action_masks", "render", "set_opponent"):
             results = getattr(self, name)(*args, **kwargs)
@@ -131,7 +152,7 @@ class SeatVectorEnv(HasOpponent, VectorEnv):
     def render(self) -> Any:
         """Each table as `player_0` sees it."""
         if self.render_mode is None:
-            return None
+            return (None,) * self.num_envs
         return tuple(render(game, self.rules, SEAT, self.render_mode) for game in self.seat.batch.records)
 
     def _observe(self, present: np.ndarray | None = None) -> tuple[np.ndarray, dict[str, Any]]:

@@ -11,7 +11,7 @@ import pyspiel
 
 from ballyhoo.core.errors import InputError, brief, fold
 from ballyhoo.envs.adapters.open_spiel.state import SpielState, table_for
-from ballyhoo.envs.adapters.opponents.actors import fresh_ids, remembers
+from ballyhoo.envs.adapters.opponents.actors import fresh_ids, remembers, reserve_ids
 from ballyhoo.envs.catalog import game_id, load_game
 from ballyhoo.envs.engine.chance import MOST_SIDES
 from ballyhoo.envs.game import MAX_PLAYERS, Kernel
@@ -91,10 +91,13 @@ class Observer:
 class Bot(pyspiel.Bot):
     """One of our agents as an OpenSpiel bot. For an agent with a memory, `restart` ends a game."""
 
-    def __init__(self, agent: Any) -> None:
+    def __init__(self, agent: Any, ids: dict[int, np.ndarray] | None = None) -> None:
         super().__init__()
-        self.agent = agent
-        self._ids: dict[int, np.ndarray] = {}
+        self.agent, self._ids = agent, dict(ids or {})
+        reserve_ids(np.array(list(self._ids.values())))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Bot, (self.agent, self._ids)
 
     def step(self, state: SpielState) -> int:
         if (player := state.current_player()) < 0:

@@ -60,6 +60,10 @@ def _table_of(rules: Rules, kernel: Kernel) -> Table:
     return Table(rules)
 
 
+def _deserialised(game: Any, text: str) -> "SpielState":
+    return game.deserialize_state(text)
+
+
 class SpielState(pyspiel.State):
     """OpenSpiel deep-copies and pickles the attributes, so they are few and plain."""
 
@@ -72,6 +76,10 @@ class SpielState(pyspiel.State):
         self._pending: tuple[int, ...] = ()
         self._sides, self._player = 0, CHANCE
         self._start_money = self._returns = (0.0,) * game.num_players()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """OpenSpiel's own pickle has only the game's name, which a new process does not know."""
+        return _deserialised, (self.get_game(), self.serialize())
 
     @property
     def _table(self) -> Table:

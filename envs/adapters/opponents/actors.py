@@ -82,6 +82,12 @@ def fresh_ids(count: int) -> np.ndarray:
     return next(_BLOCKS) * MAX_GAMES + np.arange(count)
 
 
+def reserve_ids(ids: np.ndarray) -> None:
+    """Keep `fresh_ids` from giving these or any before them, which came from another process in a pickle."""
+    global _BLOCKS
+    _BLOCKS = itertools.count(max(next(_BLOCKS), int(ids.max(initial=0)) // MAX_GAMES + 1))
+
+
 class Seated:
     """An actor at the games of a batch.
 
@@ -116,6 +122,11 @@ class Seated:
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in _BOUND_TO_THE_ACTOR}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self._ids is not None:
+            reserve_ids(self._ids)
 
     @cached_property
     def _choose(self) -> Callable[..., None]:

@@ -1,77 +1,25 @@
 """The PettingZoo and Gymnasium environments whose observations are prompts, and whose actions are replies."""
 
-import string
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 
 from ballyhoo.core.errors import ActionError, IllegalMoveError, brief
 from ballyhoo.envs.adapters.gymnasium.single import SeatEnv
 from ballyhoo.envs.adapters.opponents.seat import SEAT
 from ballyhoo.envs.adapters.order import ResetFirstError
 from ballyhoo.envs.adapters.pettingzoo.aec import GameEnv
+from ballyhoo.envs.adapters.text.spaces import Prompts, Replies
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.rules import Rules
 from ballyhoo.envs.text.prompts import Prompter
 from ballyhoo.envs.text.questions import Question, forfeiting_action
-from ballyhoo.envs.text.replies import MAX_REPLY
-
-# Room for the position and the legal moves, after the rules.
-_MAX_SITUATION = 50_000
 
 
 class Prompt(str):
     """A string with the `dtype` of a `Text` space, which PettingZoo's `api_test` asks of every observation."""
 
     dtype = np.dtype(str)
-
-
-class Replies(spaces.Text):
-    """The space of replies: any string within the limit, in any script. A sample is a move in brackets.
-
-    Args:
-        rules: The rules whose moves it samples.
-    """
-
-    def __init__(self, rules: Rules) -> None:
-        super().__init__(MAX_REPLY, min_length=0, charset=_characters(*rules.action_names))
-        self._moves = rules.action_names
-
-    def contains(self, x: Any) -> bool:
-        """Whether something is a reply.
-
-        Args:
-            x: Anything.
-
-        Returns:
-            True for a string within the limit.
-        """
-        return isinstance(x, str) and len(x) <= MAX_REPLY
-
-    def sample(self, mask: Any = None, probability: Any = None) -> str:
-        """Draw a move.
-
-        Args:
-            mask: (actions,) int8, with 1 for each move that may be drawn.
-            probability: (actions,) float64, the chance of each.
-
-        Returns:
-            Its name in square brackets.
-        """
-        actions = spaces.Discrete(len(self._moves), seed=self.np_random)
-        return f"[{self._moves[actions.sample(mask, probability)]}]"
-
-
-def _characters(*texts: str) -> str:
-    return "".join(sorted(set(string.printable).union(*texts)))
-
-
-def _prompt_space(prompter: Prompter) -> spaces.Text:
-    rules = prompter.rules
-    meanings = [feature.meaning for feature in rules.features()]
-    characters = _characters(prompter.introduction, *rules.action_names, *rules.observation_names, *meanings)
-    return spaces.Text(len(prompter.introduction) + _MAX_SITUATION, charset=characters)
 
 
 class _Referee:
@@ -120,7 +68,7 @@ class TextGameEnv(GameEnv):
         super().__init__(rules, *settings)
         self._referee, self._plain_actions = _Referee(self.batch), 0
         self.prompter = self._referee.prompter
-        self.observation_spaces = {agent: _prompt_space(self.prompter) for agent in self.possible_agents}
+        self.observation_spaces = {agent: Prompts(self.prompter) for agent in self.possible_agents}
         self.action_spaces = {agent: Replies(rules) for agent in self.possible_agents}
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
@@ -182,7 +130,7 @@ class TextSeatEnv(SeatEnv):
     def __init__(self, rules: Rules, *settings: Any) -> None:
         super().__init__(rules, *settings)
         self._referee = _Referee(self.seat.batch)
-        self.observation_space, self.action_space = _prompt_space(self._referee.prompter), Replies(rules)
+        self.observation_space, self.action_space = Prompts(self._referee.prompter), Replies(rules)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """Deal a new game, and play on to this seat's first decision.

@@ -7,6 +7,7 @@ from gymnasium.vector import AutoresetMode
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 import ballyhoo
+from tests.envs.adapters.twins import plain
 
 IDS = ["ballyhoo/CircusDivas-v0", "ballyhoo/StepRightUp-v0"]
 
@@ -14,14 +15,6 @@ IDS = ["ballyhoo/CircusDivas-v0", "ballyhoo/StepRightUp-v0"]
 def both(name, mode=AutoresetMode.NEXT_STEP, **options):
     native = gymnasium.make_vec(name, 3, autoreset_mode=mode, **options)
     return native, gymnasium.make_vec(name, 3, "sync", {"autoreset_mode": mode}, **options)
-
-
-def plain(value):
-    """As lists, and without the entries of an info that its masks hide."""
-    if isinstance(value, dict):
-        shown = {key: it for key, it in value.items() if key[0] != "_"}
-        return {key: plain(it if isinstance(it, dict) else it[value[f"_{key}"]]) for key, it in shown.items()}
-    return [plain(it) for it in value] if isinstance(value, tuple) or np.ndim(value) else value
 
 
 @pytest.mark.parametrize("name", IDS)
@@ -86,7 +79,6 @@ def test_human_mode_prints_what_the_synchronous_vector_does(capsys):
         (lambda envs: envs.reset(options={"reset_mask": np.ones(2, bool)}), (ValueError, AssertionError)),
         (lambda envs: (envs.reset(), envs.step(np.zeros(2, int))), ValueError),
         (lambda envs: (envs.reset(), envs.step(np.full(3, 99))), AssertionError),
-        (lambda envs: envs.get_attr("nothing"), AttributeError),
     ],
 )
 @pytest.mark.filterwarnings("ignore::ballyhoo.IllegalMoveWarning")

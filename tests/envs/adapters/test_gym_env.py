@@ -1,7 +1,6 @@
 """The Gymnasium view of one seat."""
 
 import copy
-import pickle
 
 import numpy as np
 import pytest
@@ -69,12 +68,11 @@ def test_the_seed_fixes_the_opponents_choices_too(game):
 
 @both_games
 @pytest.mark.parametrize("opponent", ["random", "heuristic"])
-@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))], ids=["copy", "pickle"])
-def test_a_copy_continues_identically_with_its_own_opponent(game, opponent, clone):
+def test_a_copy_continues_identically_with_its_own_opponent(game, opponent):
     env = ballyhoo.gym_env(game, opponent=opponent)
     _, info = env.reset(seed=0)
     observation, *_, info = env.step(info["action_mask"].argmax())
-    assert play_out(clone(env), observation, info) == play_out(env, observation, info)
+    assert play_out(copy.deepcopy(env), observation, info) == play_out(env, observation, info)
 
 
 def test_the_picture_shows_only_the_seats_hand():

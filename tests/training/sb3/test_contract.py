@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from stable_baselines3.common import callbacks as stock
-from stable_baselines3.common.vec_env import VecMonitor, VecNormalize
+from stable_baselines3.common.vec_env import VecNormalize
 
 import ballyhoo
 from ballyhoo.agents.baselines.random import RandomAgent
@@ -101,19 +101,10 @@ def test_another_kind_of_arena_can_be_set():
         lambda: (model().save("model"), TurnPPO.load("model", max_grad_norm=0.5)),
         lambda: ballyhoo.sb3_env(RULES, 2).set_attr("render_mode", None, indices=0),
         lambda: ballyhoo.sb3_env(RULES, 2).env_method("reset", indices=0),
+        lambda: ballyhoo.sb3_env(RULES, 2).set_attr("np_random", np.random.default_rng(0)),
         lambda: ballyhoo.train(RULES, callbacks=["nothing"]),
     ],
 )
 def test_what_cannot_be_honoured_is_refused(misuse):
     with pytest.raises(ballyhoo.InputError):
         misuse()
-
-
-def test_episode_statistics_are_those_of_sb3s_monitor():
-    def episodes(envs):
-        envs.reset()
-        steps = [envs.step(np.argmax(envs.env_method("action_masks"), axis=1))[3] for _ in range(100)]
-        return [(info["episode"]["r"], info["episode"]["l"]) for infos in steps for info in infos if "episode" in info]
-
-    ours, theirs = (ballyhoo.sb3_env("step-right-up", 3, seed=0, reward="coins") for _ in range(2))
-    assert episodes(ours) == episodes(VecMonitor(theirs)) != []

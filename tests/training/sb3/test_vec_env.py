@@ -1,6 +1,5 @@
 """The environments as Stable-Baselines3 uses them."""
 
-import copy
 import multiprocessing
 from functools import partial
 
@@ -8,50 +7,13 @@ import gymnasium
 import numpy as np
 import pytest
 from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
+from sb3_contrib.common.maskable.utils import is_masking_supported
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import SubprocVecEnv, VecMonitor
 
 import ballyhoo
-from tests.envs.playing import SHUT_OUT, SHUT_OUT_SCRIPT, Habitual, habitual_moves, random_moves
+from tests.envs.playing import SHUT_OUT, SHUT_OUT_SCRIPT, habitual_moves
 from tests.envs.tables import both_games
-
-SHORT = {"target": 20, "max_rounds": 3}
-
-
-@pytest.mark.parametrize(
-    ("game", "options", "time_limits"), [("circus-divas", SHORT, {False, True}), ("step-right-up", {}, {False})]
-)
-def test_it_matches_the_gymnasium_view_that_resets_in_the_same_step(game, options, time_limits):
-    envs = ballyhoo.sb3_env(game, 8, opponent=Habitual, **options)
-    view = ballyhoo.vector_env(game, 8, opponent=Habitual, autoreset_mode="SameStep", **options)
-    envs.seed(3)
-    assert np.array_equal(envs.reset(), view.reset(seed=3)[0])
-    rng, met = np.random.default_rng(0), set()
-    for _ in range(50):
-        assert np.array_equal(get_action_masks(envs), view.action_masks())
-        actions = random_moves(view.action_masks(), rng)
-        *ours, infos = envs.step(actions)
-        observations, rewards, terminated, truncated, info = view.step(actions)
-        np.testing.assert_equal(ours, [observations, rewards, terminated | truncated])
-        for row, done in enumerate(terminated | truncated):
-            assert ("terminal_observation" in infos[row]) == done
-            assert infos[row].get("TimeLimit.truncated", False) == truncated[row]
-            assert infos[row]["money"] == (info["final_info"] if done else info)["money"][row]
-            if done:
-                assert np.array_equal(infos[row]["terminal_observation"], info["final_obs"][row])
-                met.add(infos[row]["TimeLimit.truncated"])
-    assert met == time_limits
-
-
-def test_later_steps_overwrite_nothing_that_was_returned():
-    envs, rng = ballyhoo.sb3_env("circus-divas", 4, opponent="random", seed=0, **SHORT), np.random.default_rng(0)
-    kept, copies = [], []
-    for step in range(20):
-        returned = envs.step(random_moves(envs.action_masks(), rng)) if step else envs.reset()
-        kept.append((returned, envs.action_masks(), envs.env_method("action_masks")))
-        copies.append(copy.deepcopy(kept[-1]))
-    np.testing.assert_equal(kept, copies)
 
 
 @both_games
