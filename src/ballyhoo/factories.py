@@ -171,6 +171,7 @@ def vector_env(
 
 def _text_vector(single: SeatEnv, num_envs: int, mode: AutoresetMode | str, limit: int | None) -> SyncVectorEnv:
     """Gymnasium's own vector over environments like this one, since prompts are written one at a time anyway."""
+    assert single.spec is not None
     make = partial(gymnasium.make, single.spec, max_episode_steps=step_limit(limit))
     return SyncVectorEnv([make] * whole_number("num_envs", num_envs, 1), autoreset_mode=read_autoreset_mode(mode))
 

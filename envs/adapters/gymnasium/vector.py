@@ -76,7 +76,7 @@ class SeatVectorEnv(HasOpponent, VectorEnv):
             rows = np.flatnonzero(options["reset_mask"])
         self.seat.reset(unasked_seed(self, not self._dealt) if seed is None else seed, options, rows)
         given = [it for it in seeds_by_game(seed, self.num_envs) or [seed] if it is not None]
-        super().reset(seed=int(given[0]) if given else None)  # type: ignore[arg-type]
+        super().reset(seed=int(given[0]) if given else None)
         dealt = slice(None) if rows is None else rows
         self._reported[dealt], self._steps[dealt], self._dealt = False, 0, True
         if self.render_mode == "human":
