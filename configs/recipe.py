@@ -126,7 +126,9 @@ class Recipe(NetworkRecipe):
         0.0, ge=0, le=1, description="Share of training games that start with a free boost; it falls to zero"
     )
     late_start: bool = Field(False, description="Whether those games also skip their first round")
-    threads: Whole = Field(1, ge=1, le=256, description="CPU threads. The same seed and threads give the same policy")
+    threads: Whole = Field(
+        1, ge=1, le=256, description="CPU threads. On the CPU, the same seed and threads give the same policy"
+    )
     checkpoint_seconds: Real = Field(20.0, ge=0, le=86_400, description="Time between checkpoints")
     eval_games: Count = Field(20_000, ge=0, le=10**9, description="Games against each baseline at the end; 0 for none")
     optimizer: Optimizer = Field("soap", description="The optimiser")

@@ -30,7 +30,7 @@ _FIRST_ENTROPY_WEIGHT = 0.3
 
 
 class Pupil(PolicyTrainer):
-    """All of a rollout's randomness comes from the seed and the rollout's number, so a run can be resumed exactly."""
+    """A rollout's randomness comes from the seed and the rollout's number, so on the CPU a run resumes exactly."""
 
     def __init__(self, learner: Imitation, setting: Setting) -> None:
         rules, recipe, teacher, network = learner.rules, learner.recipe, learner.teacher, learner.network

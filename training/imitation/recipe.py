@@ -21,7 +21,9 @@ class ImitationRecipe(NetworkRecipe):
     learning_rate: Real = Field(8e-3, ge=0, le=1, description="At the start. It falls evenly to zero")
     pupil_share: Real = Field(0.7, ge=0, le=1, description="The share of the moves that the pupil makes by the end")
     value_weight: Real = Field(1.0, ge=0, le=1000, description="Weight of the value loss")
-    threads: Whole = Field(1, ge=1, le=256, description="CPU threads. The same seed and threads give the same policy")
+    threads: Whole = Field(
+        1, ge=1, le=256, description="CPU threads. On the CPU, the same seed and threads give the same policy"
+    )
     checkpoint_seconds: Real = Field(20.0, ge=0, le=86_400, description="Time between checkpoints")
     eval_games: Count = Field(20_000, ge=0, le=10**9, description="Games against each baseline at the end; 0 for none")
     optimizer: Optimizer = Field("soap", description="The optimiser")

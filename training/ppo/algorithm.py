@@ -31,7 +31,7 @@ _FIXED = {"max_grad_norm": np.inf, "use_sde": False, "rollout_buffer_kwargs": {}
 class TurnPPO(OnPolicyBase):
     """One policy plays all of the learner's seats in a `MultiSeatVecEnv`.
 
-    All of a rollout's randomness comes from the seed and the rollout's number, so a run can be resumed exactly.
+    A rollout's randomness comes from the seed and the rollout's number, so on the CPU a run resumes exactly.
     `policy` is `Network`, a subclass of it, or the class of any module that is built from the rules.
     """
 

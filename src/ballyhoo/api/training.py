@@ -58,7 +58,7 @@ def train(
     Args:
         game: A game's name, or its rules.
         out: The run folder. By default it is a new one in `runs/`.
-        seed: The same seed gives the same agent. By default it is 0.
+        seed: On the CPU, the same seed gives the same agent. By default it is 0.
         steps: Decisions to learn from, such as `"2M"`. With `resume` it is the run's new total.
         learner: `ppo`, a reference learner's name, or a function that takes a task and yields its agent.
         opponent: For PPO: an agent, or a list or a dict of weights, in which `self` and `past` can be.

@@ -23,12 +23,14 @@ Assignments = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="OPTION=VALUE", help="Set a rule, or train.KEY. Repeatable; overrides the others."),
 ]
-Seed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same result.")]
+Seed = Annotated[int, typer.Option(metavar="N", help="On the CPU, the same seed gives the same result.")]
 Games = Annotated[str, typer.Option(metavar="N", help="Games in each match, such as 5000 or 100k.")]
 Deals = Annotated[
     int | None, typer.Option(metavar="N", help="Play a fixed set of this many deals. [default: 300 with `optimal`]")
 ]
-Device = Annotated[str, typer.Option(metavar="NAME", help="The torch device.")]
+Device = Annotated[
+    str, typer.Option(metavar="NAME", help="The torch device. Only on the CPU does a seed fix the policy.")
+]
 Network = Annotated[
     str | None, typer.Option(metavar="module:Class", help="Train this torch module, not the stock one.")
 ]

@@ -17,7 +17,7 @@ def command(
         Path | None, typer.Option(metavar="DIR", help="The run folder. [default: a new one in runs/]")
     ] = None,
     seed: Annotated[
-        int | None, typer.Option(metavar="N", help="The same seed gives the same policy. [default: 0]")
+        int | None, typer.Option(metavar="N", help="On the CPU, the same seed gives the same policy. [default: 0]")
     ] = None,
     seeds: Annotated[
         str | None, typer.Option(metavar="0-4", help="Train each of these in DIR/seed-N, and summarise across them.")

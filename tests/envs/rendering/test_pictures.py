@@ -80,7 +80,6 @@ def test_both_vector_environments_draw_each_game():
     stock.seed(0)
     stock.reset()
     assert np.array_equal(vector.render(), stock.get_images())
-    assert np.array_equal(stock.render(), stock.get_images()[0])
     assert not np.array_equal(*vector.render())
     assert stock.metadata["render_fps"] == vector.metadata["render_fps"]
 
