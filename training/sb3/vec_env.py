@@ -118,7 +118,7 @@ class SeatVecEnv(HasOpponent, NativeVecEnv):
         super().__init__(num_envs, observation_box(rules), action_choice(rules))
         self.metadata: dict[str, Any] = render_metadata(rules)
         self._returns, self._lengths, self._made_at = np.zeros(num_envs), np.zeros(num_envs, np.int64), time.time()
-        self._observe()
+        self._masks = self.seat.observe()[1]
 
     def reset(self) -> np.ndarray:
         if any(options != self.next_options[0] for options in self.next_options):
@@ -126,28 +126,24 @@ class SeatVecEnv(HasOpponent, NativeVecEnv):
         self.seat.reset(self.next_seed, self.next_options[0])
         self.forget_seed_and_options()
         self._returns[:] = self._lengths[:] = 0
-        observations = self._observe()
-        self.reset_infos = self._infos()
         self._show()
-        return observations
+        return self._observe(dealt=np.arange(self.num_envs))
 
     def step_wait(self) -> VecEnvStepReturn:
         rewards, terminated, truncated = self.seat.step(self.actions)
-        observations, done = self._observe(), terminated | truncated
-        infos = self._infos()
-        for info, is_cut in zip(infos, truncated.tolist(), strict=True):
-            info["TimeLimit.truncated"] = is_cut
+        done = terminated | truncated
+        # With a mask in each, a step of thousands of games would take far longer.
+        infos = [
+            {"money": money, "illegal_move": 0, "TimeLimit.truncated": False} for money in self.seat.money.tolist()
+        ]
         self._returns += rewards
         self._lengths += 1
         self._show()
         if len(rows := np.flatnonzero(done)):
-            self._report_ends(rows, observations, infos)
+            self._report_ends(rows, truncated, infos)
             self.seat.reset(rows=rows)
-            observations = self._observe()
-            for row, info in zip(rows.tolist(), self._infos(rows), strict=True):
-                self.reset_infos[row] = info
             self._show(rows.tolist())
-        return observations, rewards, done, infos
+        return self._observe(dealt=rows), rewards, done, infos
 
     def action_masks(self) -> np.ndarray:
         return self._masks.astype(bool)
@@ -172,8 +168,11 @@ class SeatVecEnv(HasOpponent, NativeVecEnv):
         mode = check_render_mode(self.rules, "rgb_array")
         return [render(game, self.rules, SEAT, mode) for game in self.seat.batch.records]
 
-    def _observe(self) -> np.ndarray:
+    def _observe(self, dealt: np.ndarray) -> np.ndarray:
+        """Look at all the games, and renew the `reset_infos` of those that were just dealt."""
         observations, self._masks = self.seat.observe()
+        for row, mask, money in zip(dealt.tolist(), self._masks[dealt], self.seat.money[dealt].tolist(), strict=True):
+            self.reset_infos[row] = {"action_mask": mask, "money": money, "illegal_move": 0}
         return observations
 
     def _render_game(self, row: int) -> Any:
@@ -183,18 +182,12 @@ class SeatVecEnv(HasOpponent, NativeVecEnv):
         if self.render_mode == "human":
             self.env_method("render", indices=indices)
 
-    def _infos(self, rows: np.ndarray | slice = slice(None)) -> list[dict[str, Any]]:
-        """The info of a single environment, for each of these games as it was last observed."""
-        columns = self._masks[rows].copy(), self.seat.money[rows].tolist(), self.seat.forfeited[rows].tolist()
-        return [
-            {"action_mask": mask, "money": money, "illegal_move": forfeited}
-            for mask, money, forfeited in zip(*columns, strict=True)
-        ]
-
-    def _report_ends(self, rows: np.ndarray, observations: np.ndarray, infos: list[dict[str, Any]]) -> None:
-        """Add the last observation to the infos of these games, and the statistics that SB3's `Monitor` would."""
-        seconds = round(time.time() - self._made_at, 6)
-        columns = rows.tolist(), observations[rows], self._returns[rows].tolist(), self._lengths[rows].tolist()
-        for row, last, total, length in zip(*columns, strict=True):
-            infos[row] |= {"terminal_observation": last, "episode": {"r": total, "l": length, "t": seconds}}
+    def _report_ends(self, rows: np.ndarray, truncated: np.ndarray, infos: list[dict[str, Any]]) -> None:
+        """Tell the infos of these games how they ended, with the statistics that SB3's `Monitor` would add."""
+        last, seconds = self.seat.batch.observe(SEAT, rows)[0], round(time.time() - self._made_at, 6)
+        facts = (column[rows].tolist() for column in (truncated, self.seat.forfeited, self._returns, self._lengths))
+        for row, observation, is_cut, forfeited, total, length in zip(rows.tolist(), last, *facts, strict=True):
+            info = infos[row]
+            info["terminal_observation"], info["TimeLimit.truncated"] = observation, is_cut
+            info["illegal_move"], info["episode"] = forfeited, {"r": total, "l": length, "t": seconds}
         self._returns[rows] = self._lengths[rows] = 0

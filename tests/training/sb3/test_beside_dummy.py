@@ -34,6 +34,7 @@ def played(envs, rng):
         step = envs.step(actions) if rng.integers(2) else (envs.step_async(actions), envs.step_wait())[1]
         for info in step[3]:
             info.get("episode", {}).pop("t", None)  # It is the time on the clock.
+            info.pop("action_mask", None)  # For speed, ours has it only in `action_masks` and `reset_infos`.
         steps.append((step, list(envs.reset_infos)))
     return steps
 
