@@ -2,6 +2,8 @@
 
 import inspect
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from ballyhoo.agents.agent import Agent
 from ballyhoo.core.errors import InputError
@@ -22,7 +24,7 @@ def check_methods(agent_class: type[Agent]) -> None:
                 raise InputError(f"The agent {agent_class.__name__} must define {call}: {error}.") from None
 
 
-def blame(error: Exception) -> str | None:
+def blame(error: BaseException) -> str | None:
     """If the error passed through a user's agent, a sentence that says which and where.
 
     The sentence is added to the error as a note, which survives the trip from a worker as a traceback does not.
@@ -36,3 +38,14 @@ def blame(error: Exception) -> str | None:
             error.add_note(note := f"{_BLAME}{type(agent).__name__}, at line {line} of {frame.f_code.co_filename}.")
             return note
     return None
+
+
+@contextmanager
+def exits_refused() -> Iterator[None]:
+    """Within this, `sys.exit` in a user's agent is an error. It would otherwise end the work in silence."""
+    try:
+        yield
+    except SystemExit as ended:
+        if origin := blame(ended):
+            raise InputError(f"The program was told to exit. {origin}") from None
+        raise

@@ -1,5 +1,6 @@
 """Ctrl-C and SIGTERM, for work that can be taken up again."""
 
+import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -74,7 +75,17 @@ def resumable(message: str) -> Iterator[None]:
 def _handled_by(handle: Callable[[int], None]) -> Iterator[None]:
     # Only the main thread gets signals.
     numbers = _SIGNALS if threading.current_thread() is threading.main_thread() else ()
-    handlers = {number: signal.signal(number, lambda number, _: handle(number)) for number in numbers}
+    process = os.getpid()
+
+    def in_this_process(number: int, frame: object) -> None:
+        """A forked child inherits the handler, but has none of the work to save."""
+        if os.getpid() == process:
+            handle(number)
+        else:
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
+
+    handlers = {number: signal.signal(number, in_this_process) for number in numbers}
     try:
         yield
     finally:

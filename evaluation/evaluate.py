@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import count
 
 from ballyhoo.agents.naming.builtin import baselines
 from ballyhoo.agents.naming.factory import AgentFactory, AgentSpec
@@ -85,6 +86,7 @@ def evaluate(
 
     regrets: dict[Objective, Regret] = {}
     matches = len(opponents) + len(apart) + (1 if solitaire else 0)
+    match_numbers = count()
     spoken = TextMatches(rules, [agent, *opponents], seed, replies)
     with spoken, progress.bar("Playing", games * matches) as update:
 
@@ -100,7 +102,7 @@ def evaluate(
                 watchers = [partial(RegretWatcher, valued_by, shows_luck=luck_adjusted)]
             elif valued_by:
                 watchers = [*watchers, partial(RegretWatcher, valued_by)]
-            match = Match(rules, lineup, games, seed, deals, watchers)
+            match = Match(rules, lineup, games, seed, deals, watchers, occasion=str(next(match_numbers)))
             # Each process would solve every hand again, where this one solves each once, on all its cores.
             solvers = [valued_by, luck_by, *(it.make.kind for it in lineup if isinstance(it.make, PlaysBy))]
             runner = here if any(it and it.solves_deals for it in solvers) else in_order

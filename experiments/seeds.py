@@ -11,8 +11,8 @@ from ballyhoo.core.files import write_json
 from ballyhoo.core.interruption import resumable
 from ballyhoo.envs.catalog import game_id
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.regret import has_fitted_yardstick, regret_note, worth_solving
 from ballyhoo.evaluation.conditions import deal_notes
+from ballyhoo.evaluation.regret import has_fitted_yardstick, regret_note, worth_solving
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.seeds import Figures, across_seeds, figures_json, figures_table
 from ballyhoo.evaluation.stats.tables import Table

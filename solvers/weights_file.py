@@ -70,7 +70,7 @@ class WeightsFile:
         if (path := user_path(given)).is_dir():
             if not (path / self.name).exists():
                 if (path / "run.json").exists():
-                    advice = f"Its run stopped before it saved any. {how_to_resume('GAME', path)}"
+                    advice = f"Its run stopped before it saved any. {how_to_resume(_game_of(path), path)}"
                 elif seeds := sorted(path.glob("seed-*/")):
                     advice = f"It is a folder of seeds, so name one of them, such as {seeds[0]}."
                 else:
@@ -99,6 +99,12 @@ def _reached_an_end(folder: Path, step: int) -> bool:
         run = parse_json(read_text(folder / "run.json", "run file", MAX_BYTES), "The run file")
         return bool(step >= run["train"]["steps"] or step == run.get("finished_at"))
     return (folder / "evaluation.json").exists() or not any(folder.glob("checkpoint*.safetensors"))
+
+
+def _game_of(folder: Path) -> str:
+    with suppress(InputError, KeyError):
+        return str(parse_json(read_text(folder / "run.json", "run file", MAX_BYTES), "The run file")["game"])
+    return "GAME"
 
 
 def how_to_resume(game: str, folder: Path | str, *flags: str) -> str:

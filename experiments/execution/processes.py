@@ -9,13 +9,14 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any, TypeVar
 
-from ballyhoo.agents.faults import blame
+from ballyhoo.agents.faults import blame, exits_refused
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.interruption import uninterrupted
 from ballyhoo.core.threads import on_one_thread
+from ballyhoo.envs.engine.meter import counted_by
 
 Value = TypeVar("Value")
 Call = Callable[[], Value]
@@ -40,13 +41,15 @@ def run_pickled(data: bytes) -> Any:
         raise InputError(
             f"A worker cannot load an agent or a learner ({error}). Every worker must be able to import it."
         ) from None
-    return run_call(call)
+    return run_call(call, in_a_worker=True)
 
 
-def run_call(call: Call[Value]) -> Value:
+def run_call(call: Call[Value], in_a_worker: bool = False) -> Value:
     """Run a call on one thread. If a user's agent fails, the error gains a note of the line."""
     try:
-        return on_one_thread(call)
+        # A cluster's worker may be counting the decisions of a learner in another of its threads.
+        with exits_refused(), counted_by(None) if in_a_worker else nullcontext():
+            return on_one_thread(call)
     except Exception as error:
         blame(error)
         raise

@@ -10,12 +10,12 @@ from ballyhoo.agents.naming.builtin import usual_opponent
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import write_atomically
 from ballyhoo.core.versions import software
-from ballyhoo.evaluation.regret import has_fitted_yardstick
 from ballyhoo.evaluation.conditions import deal_notes
+from ballyhoo.evaluation.regret import has_fitted_yardstick
 from ballyhoo.evaluation.reports.learning import Curves, Learning, SeedCurves, shared_steps
 from ballyhoo.evaluation.stats.seeds import SUM_OF_GAPS
 from ballyhoo.evaluation.stats.tally import Estimate
-from ballyhoo.experiments.runs.table import Seeds, by_settings, taught
+from ballyhoo.experiments.runs.table import Seeds, by_settings, play_notes, taught
 from ballyhoo.training.run.folder import Run
 from ballyhoo.training.run.metrics import MEASURED, Metrics, with_gaps_named
 
@@ -73,7 +73,7 @@ def curves_of(seeds: Seeds) -> Curves:
         seeds.commands,
         [software(run.description().versions) for run in runs],
         logged={name: logged for name in names if (logged := _column(metrics, name))},
-        notes=deal_notes(run.read_evaluation() for run in runs if run.finished),
+        notes=deal_notes(run.read_evaluation() for run in runs if run.finished) + play_notes(runs),
     )
     # Earlier releases logged a regret of a few games, with no interval. It was mostly noise, so it is left out.
     if regrets := _column(metrics, "regret", needs="regret_low"):

@@ -97,6 +97,16 @@ def load_cell(path: Path) -> Found | None:
             figures = {
                 name: estimate_from_json(each["mean"], each["ci95"]) for name, each in document["figures"].items()
             }
-            return figures, dict(document["result"])
+            return _without_unadapted_worths(figures, dict(document["result"]))
     warnings.warn(f"{source} is damaged, so its cell will be run again.", stacklevel=2)
     return None
+
+
+def _without_unadapted_worths(figures: Figures, result: dict[str, Any]) -> Found:
+    """Up to 0.2.0, a `balance` cell's banned player did not adapt, so what it lost is not what a choice is worth."""
+    notes = [note for note in result.get("notes", ()) if "Nobody plans around the ban" not in note]
+    if len(notes) == len(result.get("notes", ())):
+        return figures, result
+    worths = tuple(f"{choice['name']} (" for choice in result["choices"])
+    notes.append("An earlier version's worths of the choices are left out. A sweep in a new folder measures them.")
+    return {name: it for name, it in figures.items() if not name.startswith(worths)}, result | {"notes": notes}

@@ -133,3 +133,14 @@ def test_the_time_left_does_not_jump_when_work_is_reported_in_lumps(monkeypatch)
             left.append(output._bars().tasks[-1].time_remaining)
     true = [(30 - done) * 8 for done in range(1, 25)]
     assert all(0.5 < shown / real < 2 for shown, real in zip(left[5:], true[5:], strict=True))
+
+
+class Exits(ballyhoo.Agent):
+    def act_batch(self, observations, masks):
+        sys.exit()
+
+
+@pytest.mark.parametrize("command", ["train circus-divas --imitate", "sweep circus-divas eval --jobs 1 --agent"])
+def test_an_agent_that_exits_is_named(cli, command):
+    ran = cli(command, f"{__name__}:Exits")
+    assert (bool(ran.status), "told to exit. It came from the agent Exits" in ran.err) == (True, True)

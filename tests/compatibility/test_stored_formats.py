@@ -174,6 +174,7 @@ def test_a_sweep_of_games_of_0_2_0_keeps_its_cells(task, arguments, copy_of):
     folder = copy_of("sweep-of-games-0.2.0")
     swept = ballyhoo.sweep("circus-divas", task, {"target": [20, 25]}, folder, agent="greedy", games=100, **arguments)
     assert [cell.kept for cell in swept.cells] == [True, True]
+    assert "the d4 (score)" not in swept.figure_names
 
 
 def tiny_benchmark(folder):

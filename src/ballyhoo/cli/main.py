@@ -102,6 +102,12 @@ def main(arguments: list[str] | None = None) -> None:
         with stoppable(), warnings.catch_warnings(), shown_by(progress_bar):
             warnings.showwarning = lambda message, *details, **more: remark(f"Warning: {message}")
             app(arguments, prog_name="ballyhoo")
+    except SystemExit as ended:
+        # Typer ends every command so. But from a user's agent, it would end the command in silence.
+        faults = sys.modules.get("ballyhoo.agents.faults")
+        if faults and (origin := faults.blame(ended)):
+            _fail(f"Error: The program was told to exit. {origin}", 2)
+        raise
     except InputError as error:
         _fail(f"Error: {error}", 2)
     except Interrupted as stop:
