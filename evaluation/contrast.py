@@ -1,8 +1,8 @@
 """What one agent knows that another does not: the work of `ballyhoo contrast`.
 
-Each plays the same games against the yardstick's agent. What an agent loses is counted in its own games, where the other
-is asked in each position and both moves are valued. There it adds up to the agent's regret, as it would not in the
-other's games: a chance that is passed up comes again, and one that is taken does not.
+Each plays the same games against the yardstick's agent. What an agent loses is counted in its own games, where the
+other is asked in each position and both moves are valued. There it adds up to the agent's regret, as it would not in
+the other's games: a chance that is passed up comes again, and one that is taken does not.
 """
 
 from collections.abc import Mapping, Sequence
@@ -36,7 +36,7 @@ from ballyhoo.evaluation.text_matches import TextEntrant, TextMatches
 from ballyhoo.solvers.yardstick import Yardstick
 from ballyhoo.solvers.yardsticks import Yardsticks
 
-# By default each side plays this many games, over the number of players, since valuing moves is slower at a larger table.
+# By default each side plays this many games over the number of players, since a larger table is slower to value.
 _GAMES_OVER_PLAYERS, _TEXT_GAMES = 12_000, 100
 SHOWN, _LEAST_EACH_WAY = 7, 2
 
@@ -198,7 +198,7 @@ def contrast(
 
 
 def contrast_of(rules: Rules, yardstick: Yardstick | None, sides: Sequence[Side], seed: int) -> Contrast:
-    """The contrast of two sides whose matches a `RegretWatcher` has watched, or with no yardstick a `DecisionWatcher`."""
+    """The contrast of two sides that a `RegretWatcher` has watched or, with no yardstick, a `DecisionWatcher`."""
     first, second = sides
     blocks = _Blocks(sides)
     is_asked = {side.name: all(_can_be_asked(agent, rules) for agent in side.agents) for side in sides}

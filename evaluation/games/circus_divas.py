@@ -1,7 +1,5 @@
 """Circus Divas for balance studies: what a circus can be forbidden."""
 
-
-
 from ballyhoo.envs.circus_divas.rules import DICE, CircusDivasRules
 from ballyhoo.evaluation.balance.choices import Choices
 

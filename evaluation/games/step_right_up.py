@@ -1,6 +1,5 @@
 """Step Right Up for balance studies: what a seller can be forbidden, or lose."""
 
-
 import numpy as np
 
 from ballyhoo.envs.step_right_up.cards import face_bits, faces_text

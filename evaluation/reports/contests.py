@@ -3,12 +3,14 @@
 from itertools import permutations
 
 from ballyhoo.evaluation.balance.results import Balance
+from ballyhoo.evaluation.regret import Regret
 from ballyhoo.evaluation.reports.charts import Dots, Grid
 from ballyhoo.evaluation.reports.page import Page, Section
 from ballyhoo.evaluation.reports.regrets import differences
 from ballyhoo.evaluation.reports.situations import situation_section
 from ballyhoo.evaluation.results import Evaluation
 from ballyhoo.evaluation.standings import Tournament
+from ballyhoo.evaluation.stats.differences import regret_finding
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.solvers.yardstick import OBJECTIVES
 
@@ -26,10 +28,11 @@ def tournament_page(played: Tournament, command: str, regret: bool = True) -> Pa
     axis = f"Row's extra {rules.money_name}" if played.solitaire else "Row's score against column"
     charts = [standings_chart(played), Grid("Head to head", axis, names, cells, played.level)]
     ranked = sorted(played.entrants, key=lambda entrant: names.index(entrant.name))
-    seen, _ = differences(played.yardsticks, ranked, played.games, played.seed, played.deals, regret)
+    seen, regrets = differences(played.yardsticks, ranked, played.games, played.seed, played.deals, regret)
     sections = [Section("Who wins", played.legend, charts=charts, table=played.table()), *seen]
     title = f"Tournament: {rules.summary()}"
-    return Page(title, played.finding, sections, [rules], played.sample, [command], played.notes)
+    finding = _led_by_regret(played.finding, played.too_close, regrets)
+    return Page(title, finding, sections, [rules], played.sample, [command], played.notes)
 
 
 def evaluation_page(evaluation: Evaluation, command: str, regret: bool = True) -> Page:
@@ -64,7 +67,9 @@ def evaluation_page(evaluation: Evaluation, command: str, regret: bool = True) -
         sections.append(situation_section(f"Where {evaluation.agent} loses most", own_regret.situations))
     title = f"{evaluation.entrants[0].label} in {rules.summary()}"
     sample = f"{evaluation.games:,} games a match, seed {evaluation.seed}"
-    return Page(title, evaluation.finding, sections, [rules], sample, [command], evaluation.notes)
+    is_close = all(result.verdict == "within noise" for result in results)
+    finding = _led_by_regret(evaluation.finding, list(regrets) if is_close else [], regrets)
+    return Page(title, finding, sections, [rules], sample, [command], evaluation.notes)
 
 
 def balance_page(study: Balance, command: str) -> Page:
@@ -84,3 +89,9 @@ def balance_page(study: Balance, command: str) -> Page:
             sections.append(Section(f"{kind.capitalize()}s", method, charts=[chart], table=table))
     title = f"Balance: {study.rules.summary()}"
     return Page(title, study.finding, sections, [study.rules], study.sample, [command], study.notes)
+
+
+def _led_by_regret(finding: str, too_close: list[str], regrets: dict[str, Regret]) -> str:
+    """The finding, after any gap in regret among agents that their scores could not tell apart."""
+    gap = regret_finding({name: regrets[name].per_game for name in too_close if name in regrets})
+    return f"{gap} {finding}".strip()

@@ -174,7 +174,7 @@ class StrategyCard(Chart):
 
 
 def _banded(name: str, values: np.ndarray, ends: tuple[int | None, int | None], most: int) -> tuple[Scale, np.ndarray]:
-    """A feature in about `most` bands, none of which straddles an end of the situation's range; and each value's band."""
+    """A feature in about `most` bands, none of which straddles an end of the range; and each value's band."""
     low, high = ends
     least, greatest = np.quantile(values, [0.005, 0.995], method="nearest").tolist()
     starts = np.unique(values.clip(least, greatest))

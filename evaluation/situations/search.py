@@ -1,7 +1,7 @@
 """Find a short rule, of a few ranges of features, that picks out where two agents differ in one way.
 
-A rule's merit is the weight of the differences that it covers, times the square root of its purity: the share of its
-decisions in which the agents do differ in that way. So it covers as much as it can while its description stays true.
+A rule's merit is the weight of the differences that it covers, times its purity: the share of its decisions
+in which the agents do differ in that way. So it covers as much as it can while its description stays true.
 """
 
 from collections.abc import Mapping
@@ -112,7 +112,7 @@ class Search:
 
 
 def _merit(weight: np.ndarray, flow: np.ndarray, count: np.ndarray) -> np.ndarray:
-    return np.maximum(weight, 0) * np.sqrt(np.maximum(flow, 0) / np.maximum(count, 1))
+    return np.maximum(weight, 0) * np.maximum(flow, 0) / np.maximum(count, 1)
 
 
 def _without(rule: Rule, name: str) -> Rule:

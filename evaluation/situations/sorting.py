@@ -4,8 +4,8 @@ One agent, the *player*, made the decisions in its own games, and the *other* wa
 is a kind of move that one of them makes and the other does not, under a rule. Habits are found on the games of even
 blocks, each among the decisions that those before it left. They are measured on the games of odd blocks.
 
-A habit also takes in the decisions under its rule in which the two differ the other way round. So two copies of an agent
-that only draw their moves differently cancel out.
+A habit also takes in the decisions under its rule in which the two differ the other way round. So two copies of an
+agent that only draw their moves differently cancel out.
 """
 
 import copy

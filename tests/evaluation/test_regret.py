@@ -19,7 +19,7 @@ def test_summing_regret_agrees_with_counting_wins(agent):
     assert regret.score.mean == pytest.approx(counted.mean, abs=counted.high - counted.low)
     assert sum(loss.mean for loss in regret.by_kind.values()) == pytest.approx(regret.per_game.mean)
     assert regret.per_game.low > 0.01
-    assert re.fullmatch(r"with \$\d+ against \$\d+, .*; .* was [\d.]+ points better", regret.mistakes[0][1])
+    assert re.fullmatch(r"[A-Z].*, (it|the best play) .* and (it|the best play) .*\.", regret.mistakes[0][1])
 
 
 def test_summing_regret_agrees_with_counting_coins():

@@ -94,5 +94,9 @@ class Imitation(Learner):
     def keep_inputs(self, folder: Path) -> None:
         keep_copy(self.teacher, folder / TEACHER_FILE)
 
+    @property
+    def partners(self) -> Sequence[AgentFactory]:
+        return [self.teacher]
+
     def agent_of(self, weights: Policy) -> Policy:
         return weights.with_network(self.network) if self.network else weights

@@ -34,7 +34,7 @@ def contrast(
         game: A game's name, or its rules. Given a name, a stored policy brings its own rules.
         first: Any agent, or a folder of seeds.
         second: Another. With `expert`, the situations are the first's mistakes.
-        games: Games that each plays. By default it is 6,000, fewer for more than two players, and 100 with a text agent.
+        games: Games that each plays. By default it is 6,000; fewer for more players, and 100 with a text agent.
         seed: Fixes the deals, the dice and the agents' own choices.
         deals: Deal from a fixed set of this many. By default it is 300 if a solver must solve each hand.
         judge: An expert's run folder, to value the moves.
