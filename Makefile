@@ -22,12 +22,13 @@ $(BIN)/pip:
 
 quickstart: .venv/.with-train
 	@$(MAKE) --no-print-directory --jobs 2 quick-circus-divas quick-step-right-up
-	@cat build/quick-circus-divas.txt; echo; cat build/quick-step-right-up.txt
+	@for file in build/{quick,learned}-{circus-divas,step-right-up}.txt; do cat $$file; echo; done
 
 # Progress goes through a pipe, since two bars cannot share a terminal.
 quick-%:
 	@mkdir -p build
 	@$(BIN)/ballyhoo train $* --preset quick > build/$@.txt 2> >(cat >&2)
+	@$(BIN)/python examples/what_it_learned.py $* $$(grep -oE 'runs/[a-z0-9-]+' -m 1 build/$@.txt) > build/learned-$*.txt
 
 test: .venv/.with-dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup --quiet

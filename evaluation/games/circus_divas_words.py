@@ -46,7 +46,9 @@ def moves(rules: CircusDivasRules, observations: np.ndarray, masks: np.ndarray) 
 
 
 def _round(low: int | None, high: int | None) -> str:
-    return "in the opening hires" if high == 0 else f"in round {span(low, high, '', 'or later', 'or earlier')}"
+    if high == 0:
+        return "in the opening hires"
+    return f"up to round {high}" if low is None else f"in round {span(low, high, more='or later')}"
 
 
 def _nights(low: int | None, high: int | None) -> str:

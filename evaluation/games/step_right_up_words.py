@@ -76,7 +76,7 @@ VOCABULARY = Vocabulary(
     features,
     moves,
     {
-        "round": lambda low, high: f"in round {1 if high == 1 else span(low, high, '', 'or later', 'or earlier')}",
+        "round": lambda low, high: f"in round {span(low, high, '', 'or later', 'or earlier')}",
         "in the Sale": either("in the Pitch", "in the Sale"),
         "lead": leading(_coins),
         "rivals yet to play": counting("rival yet to play", "rivals yet to play"),

@@ -12,7 +12,7 @@ import numpy as np
 
 from ballyhoo.evaluation.reports.charts import COLOURS, Chart, label
 from ballyhoo.evaluation.situations.search import covered
-from ballyhoo.evaluation.situations.situation import BEST_PLAY, Situation, other_move, where
+from ballyhoo.evaluation.situations.situation import BEST_PLAY, Situation, move_of, where
 from ballyhoo.evaluation.stats.tables import Cell, Table
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ class StrategyCard(Chart):
         shares = {name: by_cell(made[habit.move]) / counts for name, made in choices.items()}
         flows = seen.flows(habit.move, habit.is_players)
         costs = 1000 * by_cell(seen.gains * (flows != 0)) / len(seen.decisions.played) + 0 * counts
-        otherwise = other_move(seen, habit, np.flatnonzero(flows > 0)) or "does not"
+        otherwise = move_of(seen, np.flatnonzero(flows > 0), not habit.is_players) or "does not"
         title = f"Who {habit.move}"
         if rest:
             title += f", {where(seen, rest)}"

@@ -91,7 +91,7 @@ class TypicalPosition(Chart):
         drawn = axes.table(
             cells,
             colLabels=headings,
-            colWidths=np.divide(widths, sum(widths)),
+            colWidths=[width / sum(widths) for width in widths],
             loc="center",
             edges="B",
             cellLoc="center",

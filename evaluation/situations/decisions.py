@@ -41,7 +41,7 @@ class Decisions:
     def joined(cls, parts: Sequence["Decisions"]) -> "Decisions":
         """The decisions of all these parts of a match."""
         arrays = [field.name for field in fields(cls) if field.name != "rules"]
-        return replace(parts[0], **{name: np.concatenate([getattr(it, name) for it in parts]) for name in arrays})
+        return cls(parts[0].rules, *(np.concatenate([getattr(it, name) for it in parts]) for name in arrays))
 
     def __len__(self) -> int:
         return len(self.actions)

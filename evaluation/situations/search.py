@@ -1,7 +1,8 @@
 """Find a short rule, of a few ranges of features, that picks out where two agents differ in one way.
 
-A rule's merit is the weight of the differences that it covers, times its purity: the share of its decisions
-in which the agents do differ in that way. So it covers as much as it can while its description stays true.
+A rule's *purity* is the share of its decisions in which the agents do differ in that way. Its merit is the weight of
+the differences that it covers, less for lower purity: steeply while its description is not mostly true, and then gently.
+So one flaw stays one rule, and several habits are not blurred into one.
 """
 
 from collections.abc import Mapping
@@ -13,9 +14,11 @@ import numpy as np
 Rule = dict[str, tuple[int | None, int | None]]
 
 MOST_FEATURES = 3
+# The share of decisions from which a description counts as mostly true.
+MOSTLY = 0.7
 # A further feature, or a second end to a range, must raise the merit by this share. Short rules are easier to read.
 _FOR_A_FEATURE, _FOR_AN_END = 0.06, 0.02
-_MOST_LEVELS, _FIRST_TRIED = 200, 3
+_MOST_LEVELS, _FIRST_TRIED = 200, 6
 
 
 def covered(rule: Rule, features: Mapping[str, np.ndarray]) -> np.ndarray:
@@ -87,8 +90,8 @@ class Search:
             for name in rule:
                 rest = _without(rule, name)
                 tried += [rest, rest | {name: self._best_range(name, np.flatnonzero(covered(rest, self._features)))[1]}]
-            if len(rule) < MOST_FEATURES and (name := self.most_telling(rule, list(rule))):
-                tried.append(rule | {name: self._best_range(name, np.flatnonzero(covered(rule, self._features)))[1]})
+            if len(rule) < MOST_FEATURES and (new := self.most_telling(rule, list(rule))):
+                tried.append(rule | {new: self._best_range(new, np.flatnonzero(covered(rule, self._features)))[1]})
             best = max(tried, key=self._net_merit)
             if best is rule:
                 return {name: ends for name, ends in rule.items() if ends != (None, None)}
@@ -112,7 +115,8 @@ class Search:
 
 
 def _merit(weight: np.ndarray, flow: np.ndarray, count: np.ndarray) -> np.ndarray:
-    return np.maximum(weight, 0) * np.maximum(flow, 0) / np.maximum(count, 1)
+    purity = np.maximum(flow, 0) / np.maximum(count, 1)
+    return np.maximum(weight, 0) * np.sqrt(purity) * np.minimum(purity / MOSTLY, 1) ** 2
 
 
 def _without(rule: Rule, name: str) -> Rule:

@@ -13,14 +13,14 @@ from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.position import Positions
 from ballyhoo.evaluation.situations.decisions import Decisions
-from ballyhoo.evaluation.situations.search import Rule, covered
+from ballyhoo.evaluation.situations.search import MOSTLY, Rule, covered
 from ballyhoo.evaluation.situations.sorting import Differences, Habit
 from ballyhoo.evaluation.stats.tally import Estimate, Tally
 
 BEST_PLAY = "the best play"
 MISTAKES_SHOWN = 5
-# Words for the second agent's move must be true this often. A difference that is less usual gets its share stated.
-_MOSTLY, _NEARLY_ALWAYS = 0.7, 0.9
+# A difference that is less usual than this gets its share stated.
+_NEARLY_ALWAYS = 0.9
 
 
 @dataclass(frozen=True)
@@ -151,27 +151,24 @@ def across_clusters(tally: Tally, clusters: np.ndarray | None) -> Estimate:
     return Tally(np.bincount(own, tally.sums), np.bincount(own, tally.counts)).estimate()
 
 
-def other_move(differences: Differences, habit: Habit, rows: np.ndarray) -> str | None:
-    """The narrowest kind of move that, at most of these decisions, is made by the agent without the habit alone."""
-    theirs, owners = differences.other, differences.player
-    if not habit.is_players:
-        theirs, owners = owners, theirs
-    shares = {move: (theirs[move][rows] & ~owners[move][rows]).mean() for move in theirs}
+def move_of(differences: Differences, rows: np.ndarray, is_players: bool) -> str | None:
+    """The narrowest kind of move that one of the two alone makes at most of these decisions, if there is one."""
+    theirs, rivals = (differences.player, differences.other) if is_players else (differences.other, differences.player)
+    shares = {move: (theirs[move][rows] & ~rivals[move][rows]).mean() for move in theirs}
     likeliest = max(shares, key=shares.__getitem__)
-    if shares[likeliest] < _MOSTLY:
+    if shares[likeliest] < MOSTLY:
         return None
     true_enough = [move for move in shares if shares[move] >= min(shares[likeliest], _NEARLY_ALWAYS)]
-    return min(true_enough, key=lambda move: theirs[move].sum())
+    # Of two that come to the same here, the later is the narrower, as `hires a goon` is after `hires`.
+    return min(reversed(true_enough), key=lambda move: theirs[move].sum())
 
 
 def _text(differences: Differences, habit: Habit, rows: np.ndarray, net: float, player: str, other: str) -> str:
-    instead = other_move(differences, habit, rows)
-    if instead is None:
-        owner, rival = (player, other) if habit.is_players else (other, player)
-        choices = f"{owner} {habit.move} and {rival} does not"
-    else:
-        own, others = (habit.move, instead) if habit.is_players else (instead, habit.move)
+    own, others = (move_of(differences, rows, is_players) for is_players in (True, False))
+    if own and others:
         choices = f"{player} {own} and {other} {others}"
+    else:
+        choices = f"{player} {own} and {other} does not" if own else f"{other} {others} and {player} does not"
     open_to_it = covered(habit.rule, differences.features) & differences.is_open[habit.move] & differences.is_measured
     flows = differences.flows(habit.move, habit.is_players)[open_to_it]
     share = max(flows.sum(), net) / len(flows)
@@ -183,7 +180,13 @@ def _text(differences: Differences, habit: Habit, rows: np.ndarray, net: float, 
 
 def where(differences: Differences, rule: Rule) -> str:
     """The rule in words, as in `in round 1, with 4 or more customers and any police`."""
-    phrases = [differences.vocabulary.words(name, *rule[name]) for name in differences.features if name in rule]
+    phrases = []
+    for name, values in differences.features.items():
+        if name in rule:
+            low, high = rule[name]
+            # A range that holds one value is given as that value: `round 3`, not `round 3 or later`.
+            low, high = (high, high) if high == values.min() else (low, low) if low == values.max() else (low, high)
+            phrases.append(differences.vocabulary.words(name, low, high))
     having = [phrase.removeprefix("with ") for phrase in phrases if phrase.startswith("with ")]
     parts = [phrase for phrase in phrases if not phrase.startswith("with ")]
     if having:

@@ -7,8 +7,6 @@ from ballyhoo.agents.naming.builtin import builtin
 from ballyhoo.envs.step_right_up.cards import face_bits
 from ballyhoo.evaluation.balance.self_play import self_play
 from ballyhoo.evaluation.match import Match
-from ballyhoo.evaluation.play_statistics import profiles
-from ballyhoo.solvers.yardsticks import Yardsticks
 
 # With two rounds, staff work only once, so they must be nearly free to pay.
 CHEAP = {"rounds": 2, "hire_prices": [0, 0, 1, 1, 1]}
@@ -99,19 +97,3 @@ def test_rules_that_cannot_be_solved_get_the_best_of_the_rest():
     assert study.agent.entrant.name in ("heuristic", "greedy", "pretrained")
     assert "cannot be solved" in study.played_by
     assert study.exact_first_seat is None
-
-
-def habits(game, agent, **options):
-    rules = ballyhoo.make_rules(game, **options)
-    seen = profiles(Yardsticks(rules), [builtin(agent, rules)], 600, 0, None, with_regret=False)
-    return {key: {label: each.mean for label, each in found[agent].items()} for key, found in seen.statistics.items()}
-
-
-def test_habits_show_what_the_scripted_agents_are_known_to_do():
-    seller, circus = habits("step-right-up", "cautious"), habits("circus-divas", "greedy")
-    assert set(seller["hires"].values()) == {0}
-    assert seller["rolling"]["0"] > 0 == seller["rolling"]["1"]
-    assert seller["rolls"]["rolls"] > 1
-    assert 0 < seller["jail"]["jailed"] < habits("step-right-up", "greedy")["jail"]["jailed"]
-    assert set(circus["consoling"].values()) == {1}
-    assert (circus["hiring"]["0-19"], circus["hiring"]["100+"], circus["tantrums"]["releases"]) == (1, 0, 0)

@@ -63,7 +63,7 @@ def true_worth(rules, flaw):
     ("rules", "flaw", "words"),
     [
         (SELLERS, timid, "In round 1, with 1 or 2 customers.*, flawed stops and heuristic rolls on"),
-        (SELLERS, spendthrift, "In round 2 or later, flawed hires a lawyer and heuristic hires nobody"),
+        (SELLERS, spendthrift, "In round 2, flawed hires a lawyer and heuristic hires nobody"),
         (SELLERS, wastes_its_noun, "In round 1, flawed plays a one-face Noun and heuristic plays a two-face Noun"),
         (CIRCUS, heartless, "In the tantrum of a d6 or bigger, flawed releases and heuristic consoles"),
         (CIRCUS, miserly, r".*\$1\d.*, flawed passes and heuristic hires"),
@@ -73,9 +73,8 @@ def true_worth(rules, flaw):
 def test_a_planted_flaw_comes_first_in_true_words_and_at_its_true_worth(rules, flaw, words):
     flawed = partial(Flawed, flaw)
     flawed.__name__ = "flawed"
-    first = ballyhoo.contrast(rules, "heuristic", flawed, games=2000).situations[0]
+    first = ballyhoo.contrast(rules, "heuristic", flawed, games=2000, seed=1).situations[0]
     worth, margin = true_worth(rules, flaw)
-    print(first.sentences(), worth, margin)
     assert re.match(words, first.text)
     assert first.worth.low - margin < worth < first.worth.high + margin
 

@@ -23,7 +23,7 @@ def test_the_authoring_module_keeps_its_names():
     names = (
         "Agent Baselines Feature Game Kernel Presets Record Rules Scene Status Tape View draw game_record jit_inline"
     )
-    assert authoring.__all__ == [*names.split(), "roll"]
+    assert set(authoring.__all__) == {*names.split(), "roll", "Vocabulary"}
 
 
 def test_a_bare_name_is_version_0():
@@ -140,3 +140,45 @@ def test_a_game_needs_no_part_to_train_or_be_studied():
     ballyhoo.register_game(ballyhoo.Game(rules_with(), GAME.kernel))
     assert [result.opponent for result in ballyhoo.train("faulty", recipe=TINY).evaluation.results] == ["random"]
     assert ballyhoo.balance("faulty", games=100).agent.entrant.name == "random"
+
+
+class Reckless(ballyhoo.Agent):
+    """Holds at 20, as `heuristic` does; but at 30 once the rival has 60 points."""
+
+    def act_batch(self, observations, masks):
+        limit = np.where(self.read(observations, "score")[:, 1] >= 60, 30, 20)
+        return (self.read(observations, "turn_total") >= limit).astype(int)
+
+
+def test_a_flaw_planted_in_pig_comes_first_in_the_observations_words_and_is_counted_truly():
+    found = ballyhoo.contrast("pig", "heuristic", Reckless, games=2000)
+    first = found.situations[0]
+    words = "With score.rival 60 or more and turn_total 20 to 29, Reckless chooses roll and heuristic chooses hold."
+    assert (first.text, first.worth, first.example) == (words, None, None)
+
+    games, flaws = ballyhoo.batch("pig", 20_000, seed=5, autoreset=False), 0
+    flawed, sound = Reckless(games.rules), ballyhoo.agent("heuristic", games)
+    while len(rows := np.flatnonzero(~games.done)):
+        moves, usual = (agent.act_batch(games.observations[rows], games.masks[rows]) for agent in (flawed, sound))
+        mine = games.players[rows] == rows % 2
+        flaws += (mine & (moves != usual)).sum()
+        games.step(np.where(mine, moves, usual), rows)
+    assert first.per_game.widened(0.02).side_of(flaws / 20_000) == 0
+    ballyhoo.report(found, "why.html")
+
+
+def test_a_game_names_its_own_features_and_a_wrong_one_is_named():
+    class Named(PigRules):
+        version: ClassVar[int] = 2
+
+    def register(features):
+        ballyhoo.register_game(replace(GAME, rules=Named, parts=[*GAME.parts, authoring.Vocabulary(features)]))
+
+    shapes = [lambda stake: stake]
+    register(lambda rules, seen: {"points at stake": shapes[0](rules.layout.read(seen, "turn_total"))})
+    assert (
+        "points at stake 20 to 29" in ballyhoo.contrast("pig-v2", "heuristic", Reckless, games=200).situations[0].text
+    )
+    shapes[0] = lambda stake: stake / 2
+    with pytest.raises(ballyhoo.InputError, match="'points at stake' of Pig must be a whole number"):
+        ballyhoo.contrast("pig-v2", "heuristic", Reckless, games=20)
