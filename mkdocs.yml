@@ -14,6 +14,7 @@ nav:
       - Bring your own network or learner: docs/your-own-learner.md
       - Run the benchmark: docs/benchmark.md
       - Compare agents: docs/evaluation.md
+      - See why one agent is better: docs/contrast.md
       - Run seeds and sweeps: docs/sweeps.md
       - Use other trainers: docs/integrations.md
       - Use language models: docs/language-models.md
@@ -30,7 +31,7 @@ nav:
   - Methods:
       - Solvers: docs/solvers.md
       - The expert: docs/expert.md
-      - Perfect play: docs/perfect-play.md
+      - The best play: docs/perfect-play.md
       - Results: docs/results.md
       - Architecture: docs/architecture.md
 

@@ -15,7 +15,11 @@ if __name__ == "__main__":
         start, cold = time.perf_counter(), os.environ | {"BALLYHOO_CACHE_DIR": str(Path(scratch) / "cache")}
         subprocess.run(["make", "quickstart"], cwd=clone, env=cold, check=True)
         seconds = time.perf_counter() - start
-        tables = [f"```\n{path.read_text()}```" for path in sorted(clone.glob("build/quick-*.txt"))]
+        tables = [
+            f"```\n{path.read_text()}```"
+            for kind in ("quick", "learned")
+            for path in sorted(clone.glob(f"build/{kind}-*.txt"))
+        ]
     publish(
         "quickstart",
         "The quickstart",

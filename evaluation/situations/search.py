@@ -1,8 +1,8 @@
 """Find a short rule, of a few ranges of features, that picks out where two agents differ in one way.
 
 A rule's *purity* is the share of its decisions in which the agents do differ in that way. Its merit is the weight of
-the differences that it covers, less for lower purity: steeply while its description is not mostly true, and then gently.
-So one flaw stays one rule, and several habits are not blurred into one.
+the differences that it covers, less for lower purity: steeply while its description is not mostly true, and then
+gently. So one flaw stays one rule, and several habits are not blurred into one.
 """
 
 from collections.abc import Mapping

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from examples import custom_agent, gymnasium_single, gymnasium_vector, pettingzoo_loop
+from examples import custom_agent, gymnasium_single, gymnasium_vector, pettingzoo_loop, what_it_learned
 
 
 def test_the_pettingzoo_loop_gives_every_player_their_result(capsys):
@@ -27,3 +27,8 @@ def test_the_custom_agent_beats_random_in_its_tournament(capsys):
     played = custom_agent.main(games=200)
     assert played.result("Saver", "random").low > 0.5
     assert "Saver" in capsys.readouterr().out
+
+
+def test_the_quickstart_ends_with_three_things_that_the_agent_does_better(capsys):
+    what_it_learned.main(games="1500")
+    assert capsys.readouterr().out.count(", and costs heuristic ") == 3
