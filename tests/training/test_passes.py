@@ -45,6 +45,46 @@ def test_soap_solves_badly_conditioned_least_squares_faster_than_adam():
     assert final_loss(Soap) < final_loss(torch.optim.Adam) / 2
 
 
+def test_soap_takes_groups_a_scheduler_a_closure_and_a_saved_state():
+    def stepped(weight, frozen, steps, state=None):
+        optimizer = Soap([{"params": weight}, {"params": frozen, "lr": 0}], lr=0.1)
+        schedule = torch.optim.lr_scheduler.ConstantLR(optimizer, factor=0.5, total_iters=100)
+        if state:
+            optimizer.load_state_dict(state)
+
+        def closure():
+            optimizer.zero_grad()
+            (loss := (weight @ weight.T - frozen).square().sum()).backward()
+            return loss.item()
+
+        losses = []
+        for _ in range(steps):
+            losses.append(optimizer.step(closure))
+            schedule.step()
+        return losses, optimizer.state_dict()
+
+    def start():
+        return torch.arange(6.0).reshape(2, 3).requires_grad_(), torch.eye(2, requires_grad=True)
+
+    whole, _ = stepped(*start(), 30)
+    weight, frozen = start()
+    first, state = stepped(weight, frozen, 1)
+    # Adam's first step is as long as its learning rate.
+    assert (start()[0] - weight).flatten().tolist() == pytest.approx([0.05] * 6, rel=1e-4)
+    assert first + stepped(weight, frozen, 29, state)[0] == pytest.approx(whole)
+    assert whole[-1] < whole[0]
+    assert torch.equal(frozen, torch.eye(2))
+
+
+@pytest.mark.parametrize(
+    ("group", "fault"),
+    [({"weight_decay": 0.1}, "only setting"), ({"lr": -1}, "0 or more"), ({"params": torch.ones(4097, 1)}, "4,096")],
+)
+def test_soap_refuses_a_group_that_it_cannot_honour(group, fault):
+    with pytest.raises(ballyhoo.InputError, match=fault):
+        Soap([{"params": torch.ones(2)}, {"params": torch.ones(2)} | group], lr=0.1)
+
+
 def test_threads_give_one_policy_on_any_number_of_cores(tmp_path, monkeypatch):
     def weights(name):
         recipe = {"threads": 2, "rollout_steps": 8, "eval_games": 0}

@@ -21,23 +21,43 @@ MAX_SIDE = 4096
 
 
 class Soap(torch.optim.Optimizer):
-    """SOAP, which takes any weight as a matrix with a row for each output, and its bias as the last column."""
+    """SOAP as a torch optimiser. It takes any weight as a matrix with a row for each output.
 
-    def __init__(self, parameters: Iterable[torch.nn.Parameter], lr: float) -> None:
+    A bias that directly follows its weight, as in `module.parameters()`, joins it as the last column.
+
+    Args:
+        parameters: Tensors, or groups of them, each of which may have an `lr` of its own.
+        lr: The learning rate.
+    """
+
+    def __init__(self, parameters: Iterable[torch.Tensor] | Iterable[dict[str, Any]], lr: float) -> None:
         super().__init__(parameters, {"lr": lr})
-        for block in _blocks(self.param_groups[0]["params"]):
-            if max(_matrix(block[0]).shape) > MAX_SIDE:
-                raise InputError(
-                    f"SOAP takes weights of up to {MAX_SIDE:,} rows and columns, and the network has one of shape "
-                    f"{tuple(block[0].shape)}. Set train.optimizer=adam."
-                )
 
     def add_param_group(self, param_group: dict[str, Any]) -> None:
         """Add a group without torch's method, whose import of its compiler takes a quarter of a short run."""
-        self.param_groups.append(self.defaults | param_group | {"params": list(param_group["params"])})
+        group, given = self.defaults | param_group, param_group["params"]
+        group["params"] = [given] if isinstance(given, torch.Tensor) else list(given)
+        if others := sorted(group.keys() & {"betas", "eps", "momentum", "weight_decay"}):
+            raise InputError(f"SOAP's only setting is lr, so a group cannot have {others[0]}.")
+        if not group["lr"] >= 0:
+            raise InputError(f"SOAP's learning rate must be 0 or more, not {group['lr']}.")
+        for parameter in group["params"]:
+            if max(_matrix(parameter).shape) > MAX_SIDE:
+                raise InputError(
+                    f"SOAP takes weights of up to {MAX_SIDE:,} rows and columns, and the network has one of shape "
+                    f"{tuple(parameter.shape)}. Use Adam: in a recipe, set train.optimizer=adam."
+                )
+        self.param_groups.append(group)
+
+    def step(self, closure: Callable[[], Any] | None = None) -> Any:
+        """Move each parameter that has a gradient. Any `closure` is called first, and its loss is returned."""
+        with torch.enable_grad():
+            loss = closure() if closure else None
+        self._move()
+        return loss
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:  # type: ignore[override]
+    def _move(self) -> None:
         for group in self.param_groups:
             for block in _blocks(group["params"]):
                 if all(part.grad is None for part in block):
