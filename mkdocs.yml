@@ -13,6 +13,7 @@ nav:
       - Train: docs/training.md
       - Bring your own network or learner: docs/your-own-learner.md
       - Run the benchmark: docs/benchmark.md
+      - Tune a learner: docs/tuning.md
       - Compare agents: docs/evaluation.md
       - See why one agent is better: docs/contrast.md
       - Run seeds and sweeps: docs/sweeps.md

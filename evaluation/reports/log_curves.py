@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ballyhoo.evaluation.reports.charts import COLOURS, Chart, Lines, label
+from ballyhoo.evaluation.reports.scatter import Scatter
 from ballyhoo.evaluation.stats.tables import Cell, Table, Worded
 from ballyhoo.evaluation.stats.tally import Estimate
 
@@ -73,7 +74,7 @@ class LogCurves(Chart):
 class Panels(Chart):
     """Small charts of the same series against the same cost, each under its own title, which is a `heading`."""
 
-    panels: Sequence[LogCurves | Lines]
+    panels: Sequence[LogCurves | Lines | Scatter]
     heading: str = "task"
 
     def _shape(self, narrow: bool) -> tuple[int, int]:

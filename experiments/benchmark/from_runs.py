@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from ballyhoo.agents.naming.builtin import baselines, builtin, usual_opponent
@@ -94,6 +95,8 @@ def _metrics_of(run: Run, sample: RegretSample) -> tuple[Metrics, str]:
     return with_gaps_named(run.read_metrics()), "regret" if sample.takes_out_luck else "sum_of_gaps"
 
 
+# A search reads many results on the same games.
+@lru_cache(maxsize=len(PROTOCOL.tasks))
 def _baseline_regrets(sample: RegretSample) -> dict[str, Estimate]:
     """The regrets of `heuristic` and `greedy`. In a game with no `heuristic`, its usual opponent stands in."""
     rules = sample.rules

@@ -71,8 +71,15 @@ class Protocol:
         """A run is measured at each doubling and at its end, on games that no command which takes a seed plays."""
         doublings = (self.first_mark * 2**power for power in range(steps.bit_length()))
         marks = [*(mark for mark in doublings if mark < steps), steps]
-        seed = derive_seed(self.version, "benchmark") % 2**62
-        return Schedule(marks, marks, RegretSample(task.rules, task.games, seed, task.deals, task.measured))
+        return Schedule(marks, marks, self._sample(task, "benchmark"))
+
+    def trial_schedule(self, task: BenchmarkTask, steps: int) -> Schedule:
+        """A run for tuning is measured only at its end, and on other games, so that no setting is fitted to ours."""
+        return Schedule([steps], [steps], self._sample(task, "tuning"))
+
+    def _sample(self, task: BenchmarkTask, purpose: str) -> RegretSample:
+        seed = derive_seed(self.version, purpose) % 2**62
+        return RegretSample(task.rules, task.games, seed, task.deals, task.measured)
 
 
 PROTOCOL = Protocol(

@@ -16,8 +16,9 @@ from ballyhoo.evaluation.stats.differences import Uncertain, average, log_mean_o
 from ballyhoo.evaluation.stats.seeds import estimate_from_json
 from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.experiments.benchmark.protocol import LEAST_RELATIVE_REGRET, LEVEL, OVERRUN, PROTOCOL
+from ballyhoo.experiments.benchmark.search import Search
 
-FORMAT = 1
+FORMAT = 2
 RESULTS_FILE = "benchmark.json"
 PUBLISHED = Path(__file__).parent / "published"
 _MAX_BYTES = 64 * 2**20
@@ -157,6 +158,7 @@ class Results:
         made_with: The software, and the command.
         draws_moves: Whether its agent was measured as it draws its moves.
         arguments: For each of the user's functions and classes, by its role, all that it was called with.
+        search: The search that chose its settings, if one is on record.
     """
 
     learner: str
@@ -166,6 +168,7 @@ class Results:
     made_with: Mapping[str, str] = field(default_factory=dict)
     draws_moves: bool = False
     arguments: Mapping[str, Any] = field(default_factory=dict)
+    search: Search | None = None
 
     @property
     def departures(self) -> list[str]:
@@ -260,6 +263,7 @@ class Results:
             "decisions_to_pass_heuristic": self.decisions_to_pass,
             "tasks": {name: task.to_json() for name, task in self.tasks.items()},
             "made_with": dict(self.made_with),
+            "tuning": self.search.to_json() if self.search else None,
         }
 
     @classmethod
@@ -273,7 +277,8 @@ class Results:
             made_with = {str(key): str(text) for key, text in document["made_with"].items()}
             head = str(document["learner"]), int(document["steps"]), document["benchmark_version"]
             draws_moves, arguments = document.get("draws_moves") is True, dict(document.get("arguments", {}))
-            found = cls(*head, tasks, made_with, draws_moves, arguments)
+            search = Search.from_json(document["tuning"]) if document.get("tuning") else None
+            found = cls(*head, tasks, made_with, draws_moves, arguments, search)
             found.to_json()
         except (KeyError, TypeError, ValueError, AttributeError, IndexError, StopIteration) as error:
             raise InputError(f"{source} is damaged ({brief(error)}). Run its benchmark again to rewrite it.") from None

@@ -1,33 +1,41 @@
 """Run a learner on the benchmark: make its specs, have the store train them, and write the results."""
 
 import io
-import re
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ballyhoo.configs.config_file import Source, flag_words, option_words
 from ballyhoo.configs.recipe import LEARNER
-from ballyhoo.core.errors import InputError, as_list, choose, fold, whole_number
+from ballyhoo.core.errors import InputError, fold
 from ballyhoo.core.files import LOCK, File, user_path, write_atomically, write_json
 from ballyhoo.core.interruption import resumable
-from ballyhoo.core.options import read_count, settings_text
-from ballyhoo.core.user_code import bound_arguments
+from ballyhoo.core.options import plain_value, settings_text
 from ballyhoo.core.wording import command_line
 from ballyhoo.experiments.benchmark.from_runs import results_of
+from ballyhoo.experiments.benchmark.planning import (
+    chosen_budget,
+    chosen_tasks,
+    code_keys,
+    default_folder,
+    label_of,
+    own_settings,
+    task_plans,
+)
 from ballyhoo.experiments.benchmark.protocol import PROTOCOL
-from ballyhoo.experiments.benchmark.results import RESULTS_FILE, published
+from ballyhoo.experiments.benchmark.results import RESULTS_FILE, Results, published
+from ballyhoo.experiments.benchmark.search import Search
 from ballyhoo.experiments.benchmark.summary import Benchmark
 from ballyhoo.experiments.execution.workers import Workers
 from ballyhoo.experiments.runs.plan import RunPlan
-from ballyhoo.experiments.runs.planning import RUNS, new_plan
 from ballyhoo.experiments.runs.store import Layout, Store, open_store
 from ballyhoo.experiments.runs.table import Seeds
 from ballyhoo.experiments.sweeps import grids
-from ballyhoo.training.catalog import kind_named, named_learner
+from ballyhoo.training.catalog import is_same_learner, named_learner
 from ballyhoo.training.run.folder import EVALUATION, Run
 
 REPORT = "report.html"
@@ -55,16 +63,23 @@ def run_benchmark(
     resume: bool,
     name: str,
     workers: Workers,
+    search: Search | None = None,
 ) -> Benchmark:
-    """Train whichever runs the folder lacks, and write its results. `sources` hold the learner and its settings."""
-    tasks = _tasks(task_names)
+    """Train whichever runs the folder lacks, and write its results.
+
+    `sources` hold the learner and its settings. With a `search`, the learner also gets the best setting that it found.
+    """
+    tasks, budget = chosen_tasks(task_names), chosen_budget(steps)
     chosen = list(PROTOCOL.seeds) if seeds is None else grids.seed_list(seeds, len(tasks))
-    budget = PROTOCOL.steps if steps is None else whole_number("steps", read_count(steps), 1, 10**12)
-    settings = _own_settings(sources)
-    folder = RUNS / f"benchmark-{_as_file_name(name or named_learner(sources))}" if out is None else user_path(out)
-    by_task = {task: _plans(task, sources, folder, chosen, budget, name) for task in tasks}
-    plans = [plan for task_plans in by_task.values() for plan in task_plans]
-    spec, own_label = plans[0].run.spec, _label(plans[0], settings)
+    title = name or named_learner(sources) + (" tuned" if search else "")
+    folder = default_folder("benchmark", title) if out is None else user_path(out)
+    sources = _with_best_of(search, sources) if search else sources
+    settings = own_settings(sources)
+    by_task = {task: task_plans(task, sources, folder / "runs", chosen, budget, name) for task in tasks}
+    plans = [plan for its_plans in by_task.values() for plan in its_plans]
+    if search:
+        _check_follows(search, plans)
+    spec, own_label = plans[0].run.spec, label_of(plans[0], settings)
     if fold(name) in map(fold, published()) and fold(name) != fold(own_label):
         raise InputError(f"{name} is a reference learner, and this is {own_label}. Choose another --name.")
 
@@ -83,55 +98,42 @@ def run_benchmark(
         store.take(plans, resume)
         _check_none_left_out(store, plans)
         store.train_all(workers, f"Benchmarking {name or spec.learner}", go_on)
-        sets = [Seeds(task, [plan.run for plan in task_plans]) for task, task_plans in by_task.items()]
+        sets = [Seeds(task, [plan.run for plan in its_plans]) for task, its_plans in by_task.items()]
         label = plans[0].run.description().origin.name or own_label
-        results = results_of(label, sets, PROTOCOL.version, command)
+        results = replace(results_of(label, sets, PROTOCOL.version, command), search=search or _recorded_search(store))
         found = Benchmark(results, folder, [plan.run for plan in plans], len(store.kept))
         _write(found, folder)
     return found
 
 
-def _tasks(names: Sequence[str] | str | None) -> list[str]:
-    """The tasks that are named, in the protocol's order."""
-    if names is None:
-        return list(PROTOCOL.tasks)
-    listed = [it for it in names.split(",") if it.strip()] if isinstance(names, str) else as_list("tasks", names)
-    chosen = {choose("task", name, PROTOCOL.tasks) for name in listed}
-    if not chosen:
-        raise InputError(f"Name at least one task: {', '.join(PROTOCOL.tasks)}.")
-    return [name for name in PROTOCOL.tasks if name in chosen]
+def _with_best_of(search: Search, sources: Sequence[Source]) -> list[Source]:
+    """The sources, over the search's best setting. They may add to that setting, but not change it."""
+    best, named = {**search.fixed, **search.best.settings}, named_learner(sources)
+    if not is_same_learner(search.learner, named):
+        raise InputError(f"That search tuned {search.learner}, not {named}.")
+    given = {fold(key): plain_value(value) for key, value in own_settings(sources).items()}
+    for key, value in best.items():
+        if fold(key) in code_keys(sources):
+            raise InputError(f"That search sets train.{key}, but a file may not name code. Run its search again.")
+        if given.get(fold(key), value) != value:
+            raise InputError(f"That search gives {settings_text({key: value})}. Leave out --tuned, or the other value.")
+    return [Source("--tuned", train=best), *sources]
 
 
-def _own_settings(sources: Sequence[Source]) -> dict[str, Any]:
-    """The settings that are the learner's business. Any that is the protocol's is refused."""
-    settings = [source.without(LEARNER) for source in sources]
-    # The learner that is named, and any that the settings would ask for.
-    for name in named_learner(sources), named_learner(settings):
-        kind_named(name).check_learns_alone(settings)
-    for key in "steps", "eval_games":
-        if any(source.sets(key) for source in sources):
-            raise InputError(f"The benchmark sets train.{key} itself. For another budget, give --steps.")
-    return {key: value for source in settings for key, value in source.train.items()}
+def _check_follows(search: Search, plans: Sequence[RunPlan]) -> None:
+    """The runs must call the code that was tuned, with seeds that had no part in choosing its setting."""
+    if (network := search.code.get("network")) != plans[0].run.spec.input_names.get("network"):
+        advice = f"the network {network}. Name it with --network" if network else "no --network. Leave it out"
+        raise InputError(f"That search was made with {advice}.")
+    if shared := {plan.run.seed for plan in plans}.intersection(search.seeds):
+        raise InputError(f"Seed {min(shared)} helped to choose the tuned setting, so it would flatter it. Use others.")
 
 
-def _label(plan: RunPlan, settings: dict[str, Any]) -> str:
-    """The learner's own name, with whatever it was given, also through a `partial`."""
-    bound = {key: value for code in plan.learner.users_code for key, value in bound_arguments(code).items()}
-    given = settings_text(bound | settings)
-    return f"{plan.run.spec.learner} ({given})" if given else plan.run.spec.learner
-
-
-def _as_file_name(learner: str) -> str:
-    return "-".join(re.findall(r"\w+", learner))[:100]
-
-
-def _plans(
-    task_name: str, sources: Sequence[Source], folder: Path, seeds: list[int], steps: int, name: str
-) -> list[RunPlan]:
-    task = PROTOCOL.tasks[task_name]
-    fixed = Source("", dict(task.options), {"steps": steps, "eval_games": 0})
-    model, schedule = new_plan(task.game, [*sources, fixed], folder, name=name), PROTOCOL.schedule(task, steps)
-    return [model.at(folder / "runs" / task_name / f"seed-{seed}", seed=seed, schedule=schedule) for seed in seeds]
+def _recorded_search(store: Store) -> Search | None:
+    """The search in the folder's results. A folder holds one setting, so whatever chose it stays on record."""
+    with suppress(InputError):
+        return Results.load(store.folder / RESULTS_FILE).search
+    return None
 
 
 def _check_one_learner(store: Store, plans: Sequence[RunPlan]) -> None:

@@ -60,12 +60,17 @@ def axes_from(texts: Sequence[str]) -> dict[str, Sequence[Any]]:
             raise InputError(f"--grid gives {brief(name)} twice. Put all its values in one list.")
         if span := re.fullmatch(r"(\d{1,18})\s*\.\.\s*(\d{1,18})(?::(0*[1-9]\d{0,17}))?", values):
             axes[name] = range(int(span[1]), int(span[2]) + 1, int(span[3] or 1))
-        elif isinstance(whole := _value(f"[{values}]"), list):
-            axes[name] = whole
         else:
-            items = filter(None, map(str.strip, values.split(",")))
-            axes[name] = [read_count(_value(item)) if item[-1] in "kKmMbB" else _value(item) for item in items]
+            axes[name] = values_from(values)
     return axes
+
+
+def values_from(text: str) -> list[Any]:
+    """The values in `a,b,c`. Each is TOML, a count such as `2k`, or else plain text."""
+    if isinstance(whole := _value(f"[{text}]"), list):
+        return whole
+    items = filter(None, map(str.strip, text.split(",")))
+    return [read_count(_value(item)) if item[-1] in "kKmMbB" else _value(item) for item in items]
 
 
 def grid_points(game: str, axes: Axes, seeds: Seeds) -> tuple[list[dict[str, Any]], list[int]]:

@@ -27,6 +27,7 @@ from .api.tabletop import watch as watch
 from .api.training import sweep as sweep
 from .api.training import train as train
 from .api.training import train_seeds as train_seeds
+from .api.tuning import tune as tune
 from .core.errors import IllegalMoveError as IllegalMoveError
 from .core.errors import IllegalMoveWarning as IllegalMoveWarning
 from .core.errors import InputError as InputError

@@ -145,6 +145,16 @@ def test_benchmark_format_1_gives_the_summary_that_it_recorded():
     assert found.tasks["step-right-up"].first.ci95 == pytest.approx(recorded["tasks"]["step-right-up"]["ci95"])
 
 
+def test_tuning_format_1_and_benchmark_format_2_give_the_search_that_they_recorded(tmp_path):
+    paths = SAMPLES / "tuning-format1.json", SAMPLES / "benchmark-format2-tuned.json"
+    search, benchmark = (json.loads(path.read_text()) for path in paths)
+    shutil.copy(paths[0], tmp_path / "tuning.json")
+    found = ballyhoo.report(tmp_path, charts=tmp_path / "charts")
+    assert (found.best, found.median, found.edges) == (search["best"], search["median"], search["edges"])
+    assert found.search.to_json() == benchmark["tuning"]
+    assert ballyhoo.compare(paths[1], paths[1]).first.search == found.search
+
+
 @pytest.mark.parametrize(
     ("grid", "arguments"),
     [

@@ -20,6 +20,7 @@ from ballyhoo.experiments.execution.code import identity_of_code, package_folder
 from ballyhoo.experiments.execution.processes import LocalProcesses
 from ballyhoo.experiments.execution.workers import Workers
 from tests.experiments.accidents import Fatal, wait_to_be_stopped
+from tests.training.learners import linear
 
 RECIPE = {"steps": 2048, "num_games": 64, "rollout_steps": 16, "layers": [16], "eval_games": 60}
 
@@ -38,6 +39,14 @@ def cluster(tmp_path_factory):
     with running:
         yield running.scheduler_address
     assert list(elsewhere.iterdir()) == []
+
+
+@pytest.mark.slow
+def test_a_search_is_the_same_everywhere(cluster, tmp_path):
+    def trials(out, **how):
+        return ballyhoo.tune(linear, {"spread": (0.1, 10)}, tmp_path / out, 2, ["step-right-up"], 500, **how).trials
+
+    assert trials("here") == trials("processes", jobs=2) == trials("cluster", scheduler=cluster)
 
 
 @pytest.mark.slow

@@ -6,21 +6,22 @@ from dataclasses import replace
 from typing import Any
 
 from ballyhoo.agents.learned.own_network import NetworkClass
-from ballyhoo.configs.config_file import Source
+from ballyhoo.api.tuning import stored_tuning
 from ballyhoo.core.errors import InputError, brief, fold
 from ballyhoo.core.files import File, user_path
 from ballyhoo.experiments.benchmark.comparison import Comparison
 from ballyhoo.experiments.benchmark.from_runs import results_in
+from ballyhoo.experiments.benchmark.planning import learner_sources
 from ballyhoo.experiments.benchmark.results import RESULTS_FILE, Results, published
 from ballyhoo.experiments.benchmark.running import LAYOUT, run_benchmark
 from ballyhoo.experiments.benchmark.summary import Benchmark
 from ballyhoo.experiments.execution.workers import Workers
-from ballyhoo.experiments.runs.planning import code_source
 from ballyhoo.experiments.runs.store import holds
 from ballyhoo.experiments.runs.table import run_folders_in, runs_in
 from ballyhoo.experiments.seeds import TrainedSeeds
 from ballyhoo.experiments.sweeps.grids import Seeds
 from ballyhoo.experiments.sweeps.results import Sweep
+from ballyhoo.experiments.tuning.summary import Tuning
 from ballyhoo.training.function.task import LearnerFunction
 from ballyhoo.training.run.folder import Run
 from ballyhoo.training.run.origin import checked_name
@@ -38,6 +39,7 @@ def benchmark(
     *,
     resume: bool = False,
     name: str | None = None,
+    tuned: Tuning | File | None = None,
     scheduler: str | None = None,
     recipe: Mapping[str, Any] | None = None,
     network: NetworkClass | str | None = None,
@@ -51,7 +53,7 @@ def benchmark(
 
     Args:
         learner: A function that takes a task and yields its agent, its name as `module:function`, or a reference
-            learner: `ppo`, `maskable-ppo`, `mmd`, `pqn` or `gumbel`.
+            learner: `ppo`, `plain-ppo`, `maskable-ppo`, `mmd`, `pqn` or `gumbel`.
         out: The folder for the runs, the report and the tables. By default it is `runs/benchmark-LEARNER`.
         tasks: Only these of the six.
         seeds: Other seeds than 0 to 4, as in `"100-102"`.
@@ -59,6 +61,8 @@ def benchmark(
         jobs: The number of local processes, or None for one a core. The figures are the same for any.
         resume: Vouch that your code has not changed since the folder's runs were made, and so keep them.
         name: The learner's label in every table and chart. By default it is its own name, with its settings.
+        tuned: What `tune` returned for this learner, or its folder. Its best setting is used, and the result records
+            the search.
         scheduler: The address of a Dask cluster to run on.
         recipe: The learner's own settings: a function's keyword arguments, or keys of PPO's recipe.
         network: For `ppo`, a torch module's class.
@@ -70,10 +74,9 @@ def benchmark(
         InputError: If an argument is not valid or the folder holds something else; or, once the other runs are done,
             if the learner failed in any.
     """
-    if learner is None:
-        raise InputError("Name a learner to benchmark, such as ppo, or give a function.")
-    sources = [Source("", train=dict(recipe or {})), code_source("network", network), code_source("learner", learner)]
-    return run_benchmark(sources, out, tasks, seeds, steps, resume, checked_name(name), Workers(jobs, scheduler))
+    sources, workers = learner_sources(learner, recipe, network), Workers(jobs, scheduler)
+    search = None if tuned is None else stored_tuning(tuned).search
+    return run_benchmark(sources, out, tasks, seeds, steps, resume, checked_name(name), workers, search)
 
 
 def compare(first: Compared, second: Compared) -> Comparison:

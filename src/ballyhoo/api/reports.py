@@ -26,10 +26,11 @@ from ballyhoo.experiments.runs.table import run_folders_in, runs_in
 from ballyhoo.experiments.runs.trained import Trained
 from ballyhoo.experiments.seeds import TrainedSeeds
 from ballyhoo.experiments.sweeps.results import Sweep, sweep_page
+from ballyhoo.experiments.tuning.summary import TUNING_FILE, Tuning
 from ballyhoo.solvers.yardsticks import Yardsticks
 from ballyhoo.training.run.folder import Run
 
-Result = Evaluation | Tournament | Balance | Sweep | Learning | Benchmark | Comparison | Contrast
+Result = Evaluation | Tournament | Balance | Sweep | Learning | Benchmark | Comparison | Contrast | Tuning
 
 
 def report(
@@ -43,8 +44,8 @@ def report(
 
     Args:
         subject: The result of `evaluate`, `contrast`, `tournament`, `balance`, `sweep`, `benchmark`, `compare`,
-            `train` or `train_seeds`;
-            or a benchmark's folder; or any folders of runs, for their learning curves.
+            `tune`, `train` or `train_seeds`;
+            or a benchmark's or a search's folder; or any folders of runs, for their learning curves.
         out: The page, whose name ends in `.html`.
         charts: A folder for each chart as SVG and PNG.
         regret: In the report of an evaluation or a tournament, also show where each agent goes wrong. That takes a
@@ -71,8 +72,10 @@ def report(
     return subject
 
 
-def stored_result(folders: Sequence[File]) -> Benchmark | Learning:
-    """The results of one finished benchmark; or else the learning curves of all the runs in these folders."""
+def stored_result(folders: Sequence[File]) -> Benchmark | Tuning | Learning:
+    """The results of one finished benchmark or search; or else the learning curves of all the runs in these folders."""
+    if len(folders) == 1 and (path := user_path(folders[0]) / TUNING_FILE).is_file():
+        return Tuning.load(path)
     if len(folders) == 1 and (path := user_path(folders[0]) / RESULTS_FILE).is_file():
         runs = [run for run in map(Run.load, run_folders_in(path.parent)) if run.finished]
         return Benchmark(Results.load(path), path.parent, runs)
@@ -114,7 +117,7 @@ def _valuing_words(yardsticks: Yardsticks, objectives: Sequence[str], luck_adjus
 
 
 def _page(result: Result, regret: bool) -> Page:
-    if isinstance(result, Learning | Benchmark | Comparison):
+    if isinstance(result, Learning | Benchmark | Comparison | Tuning):
         return result.page()
     if isinstance(result, Contrast):
         settings = _rule_words(result.rules, [policy.rules for policy in result.policies.values()])

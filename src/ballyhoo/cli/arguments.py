@@ -40,6 +40,13 @@ Init = Annotated[
 Imitate = Annotated[str | None, typer.Option(metavar="AGENT", help="Learn from this teacher, and not by PPO.")]
 LEARNER_HELP = "ppo, another reference learner such as mmd, or your own as module:function."
 Learner = Annotated[str | None, typer.Option(metavar="NAME", help=f"{LEARNER_HELP} [default: ppo]")]
+Entrant = Annotated[str, typer.Argument(metavar="LEARNER", help=LEARNER_HELP, show_default=False)]
+Tasks = Annotated[str | None, typer.Option(metavar="A,B,...", help="Only these tasks. [default: all six]")]
+Budget = Annotated[str | None, typer.Option(metavar="N", help="Decisions in each run. [default: 4M]")]
+OwnSettings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="train.KEY=VALUE", help="A setting of the learner's own. Repeatable."),
+]
 Name = Annotated[str | None, typer.Option(metavar="TEXT", help="The learner's label in every table and chart.")]
 Resume = Annotated[
     bool, typer.Option("--resume", help="Keep the folder's runs of your own code, which you vouch has not changed.")
@@ -84,6 +91,18 @@ def names_from(option: str, text: str | None) -> list[str] | None:
     if names := [name.strip() for name in text.split(",") if name.strip()]:
         return names
     raise InputError(f"{option} needs at least one agent, as in {option} random,heuristic.")
+
+
+def recipe_from(assignments: list[str] | None) -> dict[str, Any]:
+    """The settings that `--set` gives a learner on the benchmark's tasks."""
+    from ballyhoo.configs.config_file import assignment_source
+
+    recipe: dict[str, Any] = {}
+    for source in map(assignment_source, assignments or ()):
+        if source.rules:
+            raise InputError("The benchmark's tasks fix their rules. A learner's own setting is --set train.KEY=VALUE.")
+        recipe |= source.train
+    return recipe
 
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:

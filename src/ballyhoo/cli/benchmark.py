@@ -1,28 +1,27 @@
 """`ballyhoo benchmark`"""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import ballyhoo
 from ballyhoo.cli import arguments as shared
 from ballyhoo.cli import output
-from ballyhoo.core.errors import InputError
 
 
 def command(
-    learner: Annotated[str, typer.Argument(metavar="LEARNER", help=shared.LEARNER_HELP, show_default=False)],
-    tasks: Annotated[str | None, typer.Option(metavar="A,B,...", help="Only these tasks. [default: all six]")] = None,
-    seeds: Annotated[str | None, typer.Option(metavar="0-4", help="Other seeds, as for tuning.")] = None,
-    steps: Annotated[str | None, typer.Option(metavar="N", help="Decisions in each run. [default: 4M]")] = None,
+    learner: shared.Entrant,
+    tasks: shared.Tasks = None,
+    seeds: Annotated[str | None, typer.Option(metavar="0-4", help="Other seeds, or more of them.")] = None,
+    steps: shared.Budget = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="For the runs and results. [default: runs/benchmark-LEARNER]")
     ] = None,
-    assignments: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="train.KEY=VALUE", help="A setting of the learner's own. Repeatable."),
+    tuned: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Use the best setting that `tune` found, and record its search.")
     ] = None,
+    assignments: shared.OwnSettings = None,
     network: shared.Network = None,
     name: shared.Name = None,
     resume: shared.Resume = False,
@@ -37,15 +36,9 @@ def command(
 
     After a stop, the same command with --resume goes on. Other tasks, seeds or steps make it unofficial.
     """
-    from ballyhoo.configs.config_file import assignment_source
     from ballyhoo.experiments.benchmark.running import REPORT
 
     kind, reporter = shared.format_from(kind, as_json), output.Reporter(report, charts)
-    recipe: dict[str, Any] = {}
-    for source in map(assignment_source, assignments or ()):
-        if source.rules:
-            raise InputError("The benchmark's tasks fix their rules. A learner's own setting is --set train.KEY=VALUE.")
-        recipe |= source.train
     with output.only_json(kind != "table"):
         found = ballyhoo.benchmark(
             learner,
@@ -56,8 +49,9 @@ def command(
             jobs,
             resume=resume,
             name=name,
+            tuned=tuned,
             scheduler=scheduler,
-            recipe=recipe,
+            recipe=shared.recipe_from(assignments),
             network=network,
         )
     output.print_result(found, found.blocks(), kind)

@@ -28,6 +28,7 @@ from ballyhoo.cli import (
     sweep,
     tournament,
     train,
+    tune,
     watch,
 )
 from ballyhoo.cli.arguments import with_settings
@@ -49,6 +50,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "train": train.command,
     "eval": evaluate.command,
     "contrast": contrast.command,
+    "tune": tune.command,
     "benchmark": benchmark.command,
     "compare": compare.command,
     "solve": solve.command,

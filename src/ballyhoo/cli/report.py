@@ -21,7 +21,7 @@ def command(
     as_json: shared.Json = False,
     **settings: Any,
 ) -> None:
-    """Chart learning curves across seeds, or a benchmark's results, on a self-contained page.
+    """Chart learning curves across seeds, or a benchmark's or a search's results, on one page.
 
     Runs that differ only in their seeds share a curve. --preset, --config and --set keep only the runs that match.
     """
