@@ -153,7 +153,7 @@ def _train(
     store: Store, candidates: Sequence[_Candidate], seeds: int, resume: bool, workers: Workers, label: str
 ) -> set[Path]:
     """Give each candidate that many seeds, and note any failure. Returns the runs that had finished before."""
-    owners = {}
+    owners: dict[Path, tuple[RunPlan, _Candidate]] = {}
     for it in candidates:
         new_plans = [plan for plans in it.plans.values() for plan in plans[it.seeds : seeds]]
         owners |= {plan.run.folder: (plan, it) for plan in new_plans}
