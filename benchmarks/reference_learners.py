@@ -1,23 +1,27 @@
 """The reference learners on the benchmark: python -m benchmarks.reference_learners {tune,measure,publish}
 
-`tune` tries four settings of each, `measure` runs each with its defaults, and `publish` ships what `measure` found and
-writes results/benchmark.md. Finished runs are kept under runs/reference, so each can be stopped and run again.
+`tune` tries four settings of each, `measure` runs each with its defaults, and `publish` ships what the two found and
+writes results/benchmark.md. Each step takes the names of some learners, and leaves the others as they were shipped.
+Finished runs are kept under runs/reference, so each step can be stopped and run again.
+
+Version 1's settings were chosen by this grid, on the benchmark's own games, so `ballyhoo tune` would not repeat them.
 """
 
 import argparse
-import shutil
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
 import ballyhoo
+from ballyhoo.core.files import write_json
 from ballyhoo.core.options import settings_text
 from ballyhoo.evaluation.reports.pictures import pictures
 from ballyhoo.evaluation.stats.tables import Table
 from ballyhoo.experiments.benchmark.charts import overall_chart, task_charts
 from ballyhoo.experiments.benchmark.protocol import PROTOCOL
-from ballyhoo.experiments.benchmark.results import PUBLISHED, RESULTS_FILE, Results
+from ballyhoo.experiments.benchmark.results import PUBLISHED, RESULTS_FILE, Results, published
+from ballyhoo.experiments.benchmark.search import Search, Trial
 from ballyhoo.experiments.benchmark.summary import cost_table, regret_table
-from ballyhoo.training.catalog import REFERENCE_LEARNERS
 from benchmarks import pages
 
 RUNS = Path("runs/reference")
@@ -25,6 +29,7 @@ TUNING = {"tasks": ["circus-divas", "step-right-up"], "seeds": 100, "steps": 1_0
 LEARNING_RATES = (3e-3, 1e-2)
 # For each learner, the one other setting that is tuned.
 TUNED = {
+    "plain-ppo": ("entropy_bonus", (0.03, 0.15)),
     "mmd": ("magnet", (0.03, 0.15)),
     "gumbel": ("scale", (4.0, 16.0)),
     "pqn": ("q_lambda", (0.3, 0.7)),
@@ -52,21 +57,34 @@ def measure(learners, jobs):
         print(ballyhoo.benchmark(learner, RUNS / learner, jobs=jobs).finding, flush=True)
 
 
-def tuning_table():
+def search_of(learner):
+    """The record of what `tune` tried."""
+    trials = []
+    for settings, folder in tuning_runs(learner):
+        results = Results.load(folder / RESULTS_FILE)
+        trials.append(Trial(settings, results.relative_regret.mean, [results.relative_regret.mean], results.decisions))
+    name, values = TUNED[learner]
+    space = {"learning_rate": {"choices": LEARNING_RATES}, name: {"choices": values}}
+    return Search(learner, {}, {}, space, TUNING["tasks"], TUNING["steps"], [TUNING["seeds"]], trials)
+
+
+def tuning_table(found):
     rows = [
-        [learner, settings_text(settings), Results.load(folder / RESULTS_FILE).relative_regret.mean]
-        for learner in TUNED
-        for settings, folder in tuning_runs(learner)
+        [results.learner, settings_text(trial.settings), trial.relative_regret]
+        for results in found
+        if results.search
+        for trial in results.search.trials
     ]
     return Table(["learner", "setting", "relative regret"], rows, left=2)
 
 
 def publish(learners, jobs):
-    found = [Results.load(RUNS / learner / RESULTS_FILE) for learner in REFERENCE_LEARNERS]
-    PUBLISHED.mkdir(exist_ok=True)
-    for results in found:
+    for learner in learners:
+        results = Results.load(RUNS / learner / RESULTS_FILE)
         assert not results.departures, results.departures
-        shutil.copy(RUNS / results.learner / RESULTS_FILE, PUBLISHED / f"{results.learner}.json")
+        results = replace(results, search=search_of(learner) if learner in TUNED else None)
+        write_json(PUBLISHED / f"{learner}.json", results.to_json())
+    found = list(published().values())
     for name, chart in ("benchmark", overall_chart(found)), ("benchmark-tasks", task_charts(found)):
         (pages.RESULTS / f"{name}.png").write_bytes(*pictures([chart], ["png"]))
     pages.publish(
@@ -76,15 +94,16 @@ def publish(learners, jobs):
         f"Version {PROTOCOL.version} of [the benchmark](../docs/benchmark.md): {PROTOCOL.steps:,} decisions a run, "
         f"with seeds {PROTOCOL.seeds[0]} to {PROTOCOL.seeds[-1]}. Each learner's column is `ballyhoo benchmark NAME`.",
         regret_table(found).markdown(),
+        "`gumbel` looks one move ahead as it learns, and is measured without search.",
         "![Each task's regret against decisions](benchmark-tasks.png)",
         "## What a run costs",
         "Means over each learner's 30 runs, without the measuring. "
-        "They did not all run on one idle machine, so the times are rough.",
+        "They did not all run on one idle machine, and `plain-ppo` ran on a busy one, so the times are rough.",
         cost_table(found).markdown(),
         "## Tuning",
         f"Each setting had one run of {TUNING['steps']:,} decisions, with seed {TUNING['seeds']}, on each of "
         f"{' and '.join(TUNING['tasks'])}. The best is the learner's default. One seed gives no interval.",
-        tuning_table().markdown(),
+        tuning_table(found).markdown(),
     )
 
 
