@@ -17,6 +17,7 @@ from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.experiments.benchmark.charts import curve_sections
 from ballyhoo.experiments.benchmark.protocol import LEVEL, OVERRUN, PROTOCOL
 from ballyhoo.experiments.benchmark.results import Results, published
+from ballyhoo.experiments.benchmark.search import unequal_tuning
 from ballyhoo.experiments.benchmark.summary import RELATIVE_REGRET, measure_notes, mismatch
 
 # When it cannot tell, it says how many seeds would show the gap that it saw, or this one if that is smaller.
@@ -169,6 +170,7 @@ class Comparison(Shown):
         for it in self.first, self.second:
             if it.imagined:
                 sentences.append(f"{it.learner} also imagined {it.imagined:,} decisions a run.")
+        sentences += unequal_tuning({it.learner: it.search for it in (self.first, self.second)})
         return " ".join(sentences)
 
     @property

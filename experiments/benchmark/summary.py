@@ -69,6 +69,8 @@ class Benchmark(Shown):
         status = results.caveats
         if self.official:
             status.insert(0, f"This is an official result of version {PROTOCOL.version}.")
+        if results.search:
+            status.append(f"Its setting is the best of {results.search.effort}.")
         return " ".join([f"{results.learner} has a relative regret of {figure.text()}{verdict}.", *status])
 
     @property
