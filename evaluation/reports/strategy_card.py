@@ -77,7 +77,7 @@ class StrategyCard(Chart):
         counts = by_cell(has_the_choice)
         counts[counts < ENOUGH] = np.nan
         choices = {situation.worse: seen.player, situation.better: seen.other}
-        if seen.has_values:
+        if seen.has_values and not np.array_equal(seen.best[habit.move], seen.other[habit.move]):
             choices[BEST_PLAY] = seen.best
         shares = {name: by_cell(made[habit.move]) / counts for name, made in choices.items()}
         flows = seen.flows(habit.move, habit.is_players)

@@ -21,6 +21,8 @@ BEST_PLAY = "the best play"
 MISTAKES_SHOWN = 5
 # A difference that is less usual than this gets its share stated.
 _NEARLY_ALWAYS = 0.9
+# A situation that is smaller than this would be shown as 0.0000.
+_NEGLIGIBLE = 5e-5
 
 
 @dataclass(frozen=True)
@@ -121,7 +123,7 @@ def situations_in(
         times = tally(flows, rows)
         size = tally(differences.gains, rows) if differences.has_values else times
         is_real = size.total > 0 if other == BEST_PLAY else size.estimate().one_of(len(habits)).low > 0
-        if not (is_real and times.total > 0):
+        if not (is_real and times.total > 0 and size.mean >= _NEGLIGIBLE):
             continue
         usual = rows[flows[rows] > 0]
         text = _text(differences, habit, usual, times.total, player, other)
