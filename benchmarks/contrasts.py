@@ -16,7 +16,7 @@ CONTRASTS = [
         "heuristic",
         {"best-rolling": "rolls on and expert stops", "best-chasing": "heuristic stops"},
     ),
-    ("circus-divas", "optimal", "heuristic", {"perfect-consoling": "consoles", "perfect-hiring": "heuristic passes"}),
+    ("circus-divas", "optimal", "heuristic", {"perfect-consoling": "consoles", "perfect-hiring": "optimal passes"}),
 ]
 
 if __name__ == "__main__":

@@ -95,7 +95,7 @@ class StrategyCard(Chart):
         return len(self.shares) + (self.costs is not None)
 
     def _columns(self, narrow: bool) -> int:
-        return 1 if narrow else 3 if self._panels == 3 else 2
+        return 1 if narrow else 3 if self._panels == 3 and len(self.across.labels) <= 6 else 2
 
     def height_if(self, narrow: bool) -> float:
         return 0.6 + (0.75 + 0.24 * len(self.up.labels)) * -(-self._panels // self._columns(narrow))
@@ -106,6 +106,8 @@ class StrategyCard(Chart):
     def draw_in(self, figure: SubFigure, narrow: bool) -> dict[str, object]:
         columns = self._columns(narrow)
         panels = list(figure.subplots(-(-self._panels // columns), columns, squeeze=False).flat)
+        for spare in panels[self._panels :]:
+            spare.remove()
         legend: dict[str, object] = {}
         for axes, (name, shares) in zip(panels, self.shares.items(), strict=False):
             legend = self._draw_choices(axes, name, shares)
@@ -113,7 +115,8 @@ class StrategyCard(Chart):
             most = max(float(np.nanmax(abs(self.costs), initial=0)), 1e-9)
             form = ".0f" if most >= 10 else ".1f" if most >= 1 else ".2f"
             title = f"Cost to {label(self.worse, 18)}, in thousandths a game"
-            self._draw_cells(panels[-1], title, self.costs, self.costs / most / 2.4 + 0.5, "PuOr_r", form)
+            shades = self.costs / most / 2.4 + 0.5
+            self._draw_cells(panels[len(self.shares)], title, self.costs, shades, "PuOr_r", form)
         return legend
 
     def _draw_choices(self, axes: Axes, name: str, shares: np.ndarray) -> dict[str, object]:
@@ -134,6 +137,7 @@ class StrategyCard(Chart):
         self, axes: Axes, title: str, figures: np.ndarray, shades: np.ndarray, colours: object, form: str
     ) -> None:
         """A figure in each cell, shaded from 0 to 1, with the situation outlined."""
+        from matplotlib.artist import setp
         from matplotlib.patches import Rectangle
 
         across, up = self.across, self.up
@@ -153,12 +157,14 @@ class StrategyCard(Chart):
                 )
         size = across.last - across.first + 1, up.last - up.first + 1
         axes.add_patch(Rectangle((across.first, up.first), *size, fill=False, linewidth=1.6, clip_on=False))
-        is_crowded = sum(map(len, across.labels)) > 26
-        axes.set_xticks(np.arange(len(across.labels)) + 0.5, across.labels, rotation=40 if is_crowded else 0)
+        axes.set_xticks(np.arange(len(across.labels)) + 0.5, across.labels)
+        if sum(map(len, across.labels)) > 26:
+            axes.tick_params("x", labelrotation=40)
+            setp(axes.get_xticklabels(), horizontalalignment="right", rotation_mode="anchor")
         axes.set_yticks(np.arange(len(up.labels)) + 0.5, up.labels if up.name else [""])
         axes.tick_params(labelsize=7.5, length=0)
         axes.spines[:].set_visible(False)
-        axes.set_title(textwrap.fill(title, 28 if self._panels == 3 else 48), fontsize=9)
+        axes.set_title(textwrap.fill(title, 28 if self._columns(narrow=False) == 3 else 48), fontsize=9)
         axes.set_xlabel(label(across.name, 40), fontsize=8.5)
         axes.set_ylabel(textwrap.fill(label(up.name, 40), 8 + 3 * len(up.labels)), fontsize=8.5)
 
