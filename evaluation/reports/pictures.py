@@ -7,6 +7,7 @@ from typing import Any
 
 from matplotlib import style
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from ballyhoo.evaluation.reports.charts import Chart, label
 from ballyhoo.evaluation.stats.tables import one_line
@@ -43,6 +44,9 @@ def pictures(charts: Sequence[Chart], kinds: Sequence[str], width: float = WIDE)
                 panel.legend(list(legend.values()), names, loc="outside lower center", ncols=across, frameon=False)
                 legend_rows = max(legend_rows, -(-len(names) // across))
         figure.set_size_inches(width, max(chart.height_if(width < WIDE) for chart in charts) + 0.22 * legend_rows)
+        # Laid out once: saving would otherwise draw everything twice for each file.
+        ConstrainedLayoutEngine().execute(figure)
+        figure.set_layout_engine(None)
         files = [io.BytesIO() for _ in kinds]
         for file, kind in zip(files, kinds, strict=True):
             figure.savefig(file, format=kind, dpi=160, metadata=_UNDATED.get(kind))

@@ -26,16 +26,16 @@ def situation_section(heading: str, situations: Sequence[Situation], text: str =
 def contrast_page(found: Contrast, command: str) -> Page:
     """Every situation in a table, and then the leading ones in pictures, with at least one for each direction."""
     leaders = [situations[0] for situations in found.groups().values()]
-    sections = [Section("The whole difference", HOW_TO_READ if found.situations else "", table=found.table())]
+    sections = [Section("The whole difference", "", table=found.table())]
     for number, situation in enumerate(found.situations, 1):
         if number <= _DRAWN or situation in leaders:
             heading = f"{number}. {situation.better} does better" if found.has_worths else f"{number}. They differ"
-            sections.append(_pictured(heading, situation, found.unit, found.policies))
+            sections.append(_pictured(heading, situation, found.unit, found.policies, HOW_TO_READ if number == 1 else ""))
     title = f"{found.first} and {found.second} in {found.rules.summary()}"
     return Page(title, found.finding, sections, [found.rules], f"{found.games:,} games each", [command], found.notes)
 
 
-def _pictured(heading: str, situation: Situation, unit: str, policies: Mapping[str, Policy]) -> Section:
+def _pictured(heading: str, situation: Situation, unit: str, policies: Mapping[str, Policy], advice: str) -> Section:
     charts: list[Chart] = [StrategyCard.of(situation), TypicalPosition.of(situation, unit, policies)]
     saved = [("This position, for ballyhoo.restore", situation.example)] if situation.example else []
-    return Section(heading, situation.sentences(), charts=charts, folded=saved)
+    return Section(heading, f"{situation.sentences()} {advice}".strip(), charts=charts, folded=saved)

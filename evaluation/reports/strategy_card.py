@@ -154,6 +154,7 @@ class StrategyCard(Chart):
                     va="center",
                     fontsize=7.5,
                     color=ink,
+                    in_layout=False,
                 )
         size = across.last - across.first + 1, up.last - up.first + 1
         axes.add_patch(Rectangle((across.first, up.first), *size, fill=False, linewidth=1.6, clip_on=False))

@@ -79,10 +79,12 @@ class TypicalPosition(Chart):
             scene.imshow(np.asarray(picture(self.scene)), interpolation="none")
         else:
             scene.text(0, 0.5, table_text(self.scene), family="monospace", fontsize=8, va="center")
-        return self.draw(moves)
+        return self.draw(moves, 1 if narrow else (0.3 + 0.24 * len(self.values)) / (self.height_if(narrow) - 0.5))
 
-    def draw(self, axes: Axes) -> dict[str, object]:
-        """The table of moves, with the best one in colour."""
+    def draw(self, axes: Axes, height: float = 1) -> dict[str, object]:
+        """The table of moves, with the best one in colour, in this share of the axes' height."""
+        from matplotlib.transforms import Bbox
+
         shown = self.table()
         headings = [label(heading, 12) for heading in shown.headings]
         cells = [[label(cell, 18) for cell in row] for row in shown.texts()]
@@ -92,7 +94,7 @@ class TypicalPosition(Chart):
             cells,
             colLabels=headings,
             colWidths=[width / sum(widths) for width in widths],
-            loc="center",
+            bbox=Bbox.from_bounds(0, (1 - height) / 2, 1, height),
             edges="B",
             cellLoc="center",
         )
@@ -100,11 +102,7 @@ class TypicalPosition(Chart):
         best = np.nanmax(list(self.values.values()), initial=-np.inf)
         for (row, _), cell in drawn.get_celld().items():
             is_best = row > 0 and list(self.values.values())[row - 1] == best
-            cell.set(
-                edgecolor="#bbbbbb",
-                linewidth=0.6,
-                height=0.24 / max(self.height_if(False) - 0.5, 0.3 + 0.24 * len(cells)),
-            )
+            cell.set(edgecolor="#bbbbbb", linewidth=0.6)
             cell.set_text_props(
                 fontsize=7.5,
                 fontweight="bold" if row == 0 or is_best else "normal",

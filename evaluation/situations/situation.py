@@ -76,7 +76,7 @@ class Situation:
     def how_often(self) -> str:
         """As in `in one game of 6`."""
         times = self.per_game.mean
-        return f"in one game of {1 / times:,.0f}" if times < 2 / 3 else f"{times:.1f} times a game"
+        return f"in one game of {1 / times:,.0f}" if times < 0.35 else f"{times:.1f} times a game"
 
     def sentences(self, digits: int = 4) -> str:
         """Its text, how often it comes up, and its cost."""
