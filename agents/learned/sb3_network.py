@@ -30,13 +30,16 @@ class _Family:
 
 
 _ACTOR_CRITIC = _Family("mlp_extractor.policy_net", "Tanh", head="action_net")
+_OURS = _Family("stack", "ReLU", spare=1)
 # By the module of the policy's class, which is all that a zip says of it outside a pickle.
 _FAMILIES = {
     "stable_baselines3.common.policies": _ACTOR_CRITIC,
     "sb3_contrib.common.maskable.policies": _ACTOR_CRITIC,
     "stable_baselines3.dqn.policies": _Family("q_net.q_net", "ReLU"),
     "sb3_contrib.qrdqn.policies": _Family("quantile_net.quantile_net", "ReLU", quantiles=True),
-    "ballyhoo.training.network.stock": _Family("stack", "ReLU", spare=1),
+    "ballyhoo.training.network.stock": _OURS,
+    # As the zips of 0.1.0 and 0.2.0 name it.
+    "ballyhoo.training.network": _OURS,
 }
 _ACTIVATIONS = {"ReLU": "relu", "Tanh": "tanh", "LeakyReLU": "leaky_relu", "ELU": "elu"}
 # `torch.compile` wraps a module, and keeps it under this name.

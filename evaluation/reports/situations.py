@@ -30,7 +30,9 @@ def contrast_page(found: Contrast, command: str) -> Page:
     for number, situation in enumerate(found.situations, 1):
         if number <= _DRAWN or situation in leaders:
             heading = f"{number}. {situation.better} does better" if found.has_worths else f"{number}. They differ"
-            sections.append(_pictured(heading, situation, found.unit, found.policies, HOW_TO_READ if number == 1 else ""))
+            sections.append(
+                _pictured(heading, situation, found.unit, found.policies, HOW_TO_READ if number == 1 else "")
+            )
     title = f"{found.first} and {found.second} in {found.rules.summary()}"
     return Page(title, found.finding, sections, [found.rules], f"{found.games:,} games each", [command], found.notes)
 

@@ -99,7 +99,7 @@ class TypicalPosition(Chart):
             cellLoc="center",
         )
         drawn.auto_set_font_size(False)
-        best = np.nanmax(list(self.values.values()), initial=-np.inf)
+        best = np.fmax.reduce(list(self.values.values()))
         for (row, _), cell in drawn.get_celld().items():
             is_best = row > 0 and list(self.values.values())[row - 1] == best
             cell.set(edgecolor="#bbbbbb", linewidth=0.6)

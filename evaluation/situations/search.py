@@ -109,8 +109,10 @@ class Search:
         is_closed = ~np.eye(len(seen), dtype=bool)
         is_closed[0] = is_closed[:, -1] = False
         first, last = np.unravel_index(np.where(is_closed, merits / (1 + _FOR_AN_END), merits).argmax(), merits.shape)
-        low = None if first == 0 else int(levels.least[seen[first]])
-        high = None if last == len(seen) - 1 else int(levels.greatest[seen[last]])
+        # One level alone keeps both its ends: `round 2 or later` would claim rounds in which the choice never came up.
+        is_alone = first == last and len(seen) > 1
+        low = None if first == 0 and not is_alone else int(levels.least[seen[first]])
+        high = None if last == len(seen) - 1 and not is_alone else int(levels.greatest[seen[last]])
         return float(merits[first, last]), (low, high)
 
 

@@ -23,6 +23,7 @@ CALLS = {
     "positions": lambda f: ballyhoo.env("circus-divas", **f(RULES, 1)[0]["rules"]),
     "evaluate": lambda f: f(RULES, "greedy", "random", games=10),
     "tournament": lambda f: f(RULES, ["greedy", "random"], games=10),
+    "contrast": lambda f: f(RULES, "greedy", "random", games=10),
     "balance": lambda f: f(RULES, "greedy", games=100),
     "sweep": lambda f: f(RULES, "eval", {}, agent="greedy", games=10),
     "train": lambda f: f(RULES, **TINY).run,

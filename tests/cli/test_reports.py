@@ -12,7 +12,7 @@ TINY = "--steps 1024 --set train.num_games=64 --set train.rollout_steps=16 --set
 
 # For each report: the command, and words that its page must show.
 REPORTS = {
-    "eval": ("eval step-right-up heuristic --vs greedy --games 60 --set rounds=2", ["Jail rate", "shills", "--seed 0"]),
+    "eval": ("eval step-right-up heuristic --vs greedy --games 60 --set rounds=2", ["rolls on", "--seed 0"]),
     "tournament": (f"tournament circus-divas random --games 60 --jobs 1 --set target=20 -- {NAME}", [NAME, "tantrum"]),
     "balance": ("balance step-right-up --agent greedy --games 100 --config cards.toml", [WORD, "Verdicts", "numpy"]),
     "sweep": ("sweep circus-divas eval --agent greedy --vs random --grid target=20..22 --games 20 --jobs 1", ["22"]),

@@ -21,7 +21,7 @@ def test_sampled_deals_have_an_interval(cli):
 
 def test_regret_in_words_and_json(cli):
     command = "eval circus-divas greedy --regret --games 600 --set target=20"
-    assert "points better" in cli(command).out
+    assert "it hires and the best play passes" in cli(command).out
     regret = cli(f"{command} --json").json["regret"]
     assert regret["score_against_perfect"] == pytest.approx(0.5 - regret["per_game"])
     out = cli("eval step-right-up cautious --regret --games 60 --deals 3").out

@@ -106,7 +106,9 @@ def test_a_zip_from_the_learner_loads_repeats_its_moves_and_learns_on(name):
     """0.2.0's is `TurnPPO(env, Recipe(num_games=16, rollout_steps=16, minibatch=64, layers=[8])).learn(512)`."""
     model = TurnPPO.load(SAMPLES / f"{name}.zip", ballyhoo.multi_seat_env("circus-divas", 16, seed=0))
     games = ballyhoo.batch("circus-divas", 10, seed=0)
+    agent = ballyhoo.agent(SAMPLES / f"{name}.zip", games)
     for recorded in json.loads((SAMPLES / f"{name}-moves.json").read_text()):
+        assert agent.act_batch(games.observations, games.masks).tolist() == recorded
         assert model.predict(games.observations.copy(), None, None, True, games.masks)[0].tolist() == recorded
         games.step(recorded)
     assert (model.recipe.layers, model.learn(256, reset_num_timesteps=False).num_timesteps) == ((8,), 768)

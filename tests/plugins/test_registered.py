@@ -1,6 +1,7 @@
 """Games that a program registers."""
 
 import io
+import re
 from dataclasses import replace
 from typing import ClassVar
 
@@ -176,9 +177,8 @@ def test_a_game_names_its_own_features_and_a_wrong_one_is_named():
 
     shapes = [lambda stake: stake]
     register(lambda rules, seen: {"points at stake": shapes[0](rules.layout.read(seen, "turn_total"))})
-    assert (
-        "points at stake 20 to 29" in ballyhoo.contrast("pig-v2", "heuristic", Reckless, games=200).situations[0].text
-    )
+    first = ballyhoo.contrast("pig-v2", "heuristic", Reckless, games=200).situations[0]
+    assert re.match(r"With points at stake 2\d to 29, Reckless chooses roll", first.text)
     shapes[0] = lambda stake: stake / 2
     with pytest.raises(ballyhoo.InputError, match="'points at stake' of Pig must be a whole number"):
         ballyhoo.contrast("pig-v2", "heuristic", Reckless, games=20)

@@ -46,7 +46,7 @@ def weights(trained):
 
 
 def stop_with(folder, number, **arguments):
-    with pytest.raises(Interrupted, match=f"--resume --out {folder}"):
+    with pytest.raises(Interrupted, match=f"--resume --out {folder}|out='{folder}' and resume=True"):
         train(folder, callbacks=[At(lambda: os.kill(os.getpid(), number))], **arguments)
 
 
