@@ -24,6 +24,7 @@ from ballyhoo.envs.adapters.opponents.actors import remembers
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.conditions import survey
+from ballyhoo.evaluation.gaps import FORFEITS
 from ballyhoo.evaluation.match import MAX_GAMES, DecisionWatcher, Match, Outcome, WatcherMaker, versus
 from ballyhoo.evaluation.regret import Regret, RegretWatcher
 from ballyhoo.evaluation.situations.decisions import MOST_GAMES, Decisions
@@ -79,6 +80,8 @@ class Contrast(Shown):
     has_worths: bool
     games: int
     notes: Sequence[str]
+    #: What forfeits cost each text agent that had any, in a game. It is part of the `rest`.
+    forfeits: Mapping[str, Estimate] = field(default_factory=dict)
     #: For a report: the agents that are policies, and the words of the command that repeats it.
     policies: Mapping[str, Policy] = field(default_factory=dict)
     words: Sequence[str] = ()
@@ -91,7 +94,12 @@ class Contrast(Shown):
 
     @property
     def finding(self) -> str:
-        """Which is better, and by how much."""
+        """Which is better, and by how much; and any forfeits, since no situation has those."""
+        costs = [f" Its forfeits cost {name} {cost.text(4)} a game." for name, cost in self.forfeits.items()]
+        return self._verdict + "".join(costs)
+
+    @property
+    def _verdict(self) -> str:
         gain, (better, worse) = self.difference, (self.first, self.second)
         if gain.mean < 0:
             gain, (better, worse) = gain.taken_from(0), (self.second, self.first)
@@ -125,9 +133,11 @@ class Contrast(Shown):
         for heading, situations in self.groups().items():
             blocks.append(f"{heading}:" + "".join(f"\n  - {situation.sentences()}" for situation in situations))
         if not self.situations:
-            blocks.append("No situation stands out from chance.")
-        elif self.has_worths:
-            blocks.append(f"Everything else is worth {self.rest:z.4f} a game to {self.first}.")
+            blocks.append("No situation was found.")
+        elif (rest := self.rest) is not None:
+            blocks.append(
+                f"Everything else favours {self.first if rest >= 0 else self.second}, by {abs(rest):.4f} a game."
+            )
         return blocks + [f"Note: {note}" for note in self.notes]
 
     def to_json(self) -> dict[str, Any]:
@@ -218,7 +228,11 @@ def contrast_of(rules: Rules, yardstick: Yardstick | None, sides: Sequence[Side]
     policies = {it.name: policy for it in sides if len(it.agents) == 1 and (policy := _policy(it.agents[0], rules))}
     difference = across_clusters(_difference(*results), blocks.clusters)
     notes = _notes(yardstick, sides, is_asked, results[0].count)
-    facts = unit, yardstick is not None, results[0].count, notes, policies
+    forfeited = {
+        it.name: blocks.joined([part[f"regret.{FORFEITS}"] for part in it.outcomes]) for it in sides if yardstick
+    }
+    forfeits = {name: tally.estimate() for name, tally in forfeited.items() if tally.total}
+    facts = unit, yardstick is not None, results[0].count, notes, forfeits, policies
     return Contrast(rules, first.name, second.name, difference, _leading(found), *facts)
 
 
@@ -308,5 +322,8 @@ def _notes(yardstick: Yardstick | None, sides: Sequence[Side], is_asked: Mapping
     elif apart:
         notes.append("Neither can be asked in the other's games. For situations, contrast each with `expert`.")
     if any(len(side.agents) > 1 for side in sides):
-        notes.append("Each seed plays an equal share of the games, and intervals are across the seeds.")
+        notes.append(
+            "Each seed plays an equal share of the games. A situation is clear of chance for these agents, but its "
+            "interval is across the seeds: if that takes in 0, it may not hold for another seed."
+        )
     return notes

@@ -200,8 +200,8 @@ class Regret(Shown):
         if self.exact:
             return f"Moves are valued by {self.method}, over {self.games:,} games."
         return (
-            f"It is an even share less its luck-adjusted score among experts, over {self.games:,} games. The split by "
-            f"decision is {self.method}, and `{_EXPERTS_ERROR}` is what that estimate gets wrong."
+            f"It is how far its luck-adjusted score among experts falls short of an even share, over {self.games:,} "
+            f"games. The split by decision is {self.method}, and `{_EXPERTS_ERROR}` is what that estimate gets wrong."
         )
 
     def table(self) -> Table:
@@ -213,7 +213,7 @@ class Regret(Shown):
         rows: list[list[Cell]] = [[kind, loss] for kind, loss in self.by_kind.items()]
         rows.append(["all", self.per_game])
         if self.last_turn:
-            rows.append(["of which, last turn", self.last_turn])
+            rows.append(["last turn alone, exact", self.last_turn])
         return Table(["decision", f"{self.unit} lost [95%]"], rows, digits=5)
 
     def blocks(self) -> list[str | Table]:
@@ -389,8 +389,8 @@ def regret_note(rules: Rules, evaluation: Mapping[str, Any]) -> str:
             )
         if not regret.get("exact", True):
             return (
-                "Regret is an even share less its luck-adjusted score among experts. Lower is better, and below 0 it "
-                "beats the expert."
+                "Regret is how far its luck-adjusted score among experts falls short of an even share. Lower is "
+                "better, and below 0 it beats the expert."
             )
         lost = "share of a win" if regret["unit"] == "score" else regret["unit"]
         return f"Regret is the {lost} that its moves give away in a game, by the exact solution. Lower is better."

@@ -27,7 +27,7 @@ from ballyhoo.training.run.folder import Run
 from ballyhoo.training.run.origin import how_to_go_on
 
 SUMMARY, SUMMARY_FORMAT = "summary.json", 1
-LAYOUT = Layout("set of seeds", "seed-*", (SUMMARY,), lambda folder: any(map(Run.exists, folder.glob("seed-*"))))
+LAYOUT = Layout("seed set", "seed-*", (SUMMARY,), lambda folder: any(map(Run.exists, folder.glob("seed-*"))))
 
 
 @dataclass(frozen=True, repr=False)

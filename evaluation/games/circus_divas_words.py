@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ballyhoo.envs.circus_divas.rules import DICE, SIDES, Action, CircusDivasRules, Phase
+from ballyhoo.envs.circus_divas.rules import DICE, FAR, SIDES, Action, CircusDivasRules, Phase
 from ballyhoo.evaluation.situations.vocabulary import Vocabulary, counting, either, leading, span
 
 
@@ -54,6 +54,8 @@ def _round(low: int | None, high: int | None) -> str:
 def _nights(low: int | None, high: int | None) -> str:
     if high == 0:
         return "once a circus holds the target"
+    # The observation counts no further.
+    high = None if high == FAR // 8 else high
     return f"{counting('night')(low, high)} to go for the nearer circus"
 
 
@@ -63,13 +65,13 @@ VOCABULARY = Vocabulary(
     {
         "round": _round,
         "dollars": lambda low, high: f"with {span(low, high, '$')}",
-        "the rival's dollars": lambda low, high: f"against {span(low, high, '$')}",
+        "the rival's dollars": lambda low, high: f"when the rival has {span(low, high, '$')}",
         "lead": leading(lambda low, high: span(low, high, "$")),
         "nights left": _nights,
         "die in a tantrum": lambda low, high: f"in the tantrum of a {span(low, high, 'd', 'or bigger', 'or smaller')}",
         "performers yet to roll": counting("performer yet to roll", "performers yet to roll"),
         "performers": counting("performer"),
-        "the rival's performers": counting("performer", lead="against"),
+        "the rival's performers": counting("performer", lead="when the rival has"),
         "hiring first": either("hiring second", "hiring first"),
     },
 )

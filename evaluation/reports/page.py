@@ -115,6 +115,12 @@ def check_destination(file: Path | None, folder: Path | None = None) -> None:
         raise InputError(f"Cannot write to {error.filename}: {error.strerror}.") from None
 
 
+def is_a_report(file: Path) -> bool:
+    """Whether a file's head is that of these pages."""
+    with file.open("rb") as stream:
+        return b"""content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">""" in stream.read(1000)
+
+
 def _file_name(number: int, title: str) -> str:
     return f"{number:02}-{'-'.join(re.findall('[a-z0-9]+', title.lower()))[:60]}"
 

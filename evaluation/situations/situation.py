@@ -181,7 +181,7 @@ def _text(differences: Differences, habit: Habit, rows: np.ndarray, net: float, 
 
 
 def where(differences: Differences, rule: Rule) -> str:
-    """The rule in words, as in `in round 1, with 4 or more customers and any police`."""
+    """The rule in words, as in `in round 1, with 4 or more customers and no police`."""
     phrases = []
     for name, values in differences.features.items():
         if name in rule:

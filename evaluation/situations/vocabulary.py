@@ -88,7 +88,7 @@ def counting(one: str, many: str = "", lead: str = "with") -> Phrase:
         if high == 0:
             return f"{lead} no {many}"
         if (low, high) == (1, None):
-            return f"{lead} any {many}"
+            return f"{lead} at least 1 {one}"
         amount = f"at most {high}" if low is None else span(low, high)
         return f"{lead} {amount} {one if high == 1 else many}"
 

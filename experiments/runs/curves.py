@@ -50,8 +50,10 @@ def lacks_curve(folder: Path) -> bool:
 
 
 def learning(runs: Sequence[Run]) -> Learning:
-    """The runs' curves, with the seeds of one spec together."""
-    return Learning([curves_of(seeds) for seeds in by_settings(runs)])
+    """The curves of the runs that have any, with the seeds of one spec together."""
+    if not (measured := [run for run in runs if run.has_learned]):
+        raise InputError(f"{runs[0].folder} stopped before it was first measured, so there is no curve yet.")
+    return Learning([curves_of(seeds) for seeds in by_settings(measured)])
 
 
 def curves_of(seeds: Seeds) -> Curves:

@@ -201,7 +201,8 @@ class Store:
         unknown = set().union(*(run.spec.unknown for run in runs), *(plan.run.spec.unknown for plan in self._plans))
         notice = (
             f"{min(unknown)} had no `identity` to show that it is unchanged, so it is trained again. Its "
-            f"{counted(len(runs), 'earlier run')} moved to {place}. To go on there instead, add --resume --out {place}"
+            f"{counted(len(runs), 'earlier run')} moved to {place}. To go on there instead, with the code as it was, "
+            f"add --resume --out {place}"
         )
         logging.getLogger("ballyhoo").warning(printable(notice))
 

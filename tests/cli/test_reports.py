@@ -72,3 +72,15 @@ def test_a_report_names_its_extra_before_any_game(cli, monkeypatch):
 def test_a_report_says_why_it_has_no_regret(cli):
     cli("eval circus-divas greedy --vs random --games 2 --set dice_sets=3 --report page.html")
     assert "too large to solve" in Path("page.html").read_text()
+
+
+def test_a_report_leaves_out_an_unmeasured_seed_and_replaces_only_a_report(cli):
+    cli(f"train circus-divas {TINY} --set target=20 --seeds 0-1 --jobs 1 --out runs")
+    for path in Path("runs/seed-1").iterdir():
+        if path.is_file() and path.name not in ("run.json", "config.toml"):
+            path.unlink()
+    assert "stopped before it was first measured" in cli("report runs/seed-1").err
+    assert [cli("report runs").status for _ in range(2)] == [0, 0]
+    Path("report.html").write_text("<p>Mine</p>")
+    assert "is not a report" in cli("report runs").err
+    assert Path("report.html").read_text() == "<p>Mine</p>"

@@ -188,3 +188,20 @@ def test_its_page_is_offline_and_fits(learned, browser, tmp_path_factory, width)
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert [url for url in requests if not url.startswith(("file:", "data:"))] == []
     assert {path.suffix for path in folder.glob("01-*")} == {".svg", ".png"}
+
+
+def test_forfeits_are_named_beside_the_difference():
+    class Mute(ballyhoo.TextAgent):
+        def reply(self, prompt):
+            return "I would rather not say."
+
+    found = ballyhoo.contrast(CIRCUS, "expert", Mute, games=20)
+    assert found.forfeits["Mute"].mean == pytest.approx(found.difference.mean, abs=1e-4)
+    assert "Its forfeits cost Mute 0." in found.finding
+
+
+def test_a_folder_of_unlike_runs_is_refused_with_a_run_to_name(tmp_path):
+    for target in 20, 21:
+        ballyhoo.train("circus-divas", tmp_path / f"to-{target}", learner=linear, steps=200, target=target)
+    with pytest.raises(ballyhoo.InputError, match=r"Name one run or one folder of seeds, as in .*to-20"):
+        ballyhoo.contrast(CIRCUS, tmp_path, "heuristic")

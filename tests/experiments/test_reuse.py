@@ -124,7 +124,10 @@ def test_an_identity_lets_a_harmless_edit_be_resumed_as_the_refusal_says(write):
     with pytest.raises(ballyhoo.InputError, match="give learn an `identity`"):
         regret("mine:learn", resume=True)
     write("mine.py", MINE + "learn.identity = '1'\n")
-    assert regret("mine:learn", resume=True) == (1, 1)
+    assert regret("mine:learn", resume=True) == regret("mine:learn") == (1, 1)
+    write("mine.py", MINE + "learn.identity = '2'\n")
+    with pytest.raises(ballyhoo.InputError, match="another version of its learner: '1' then, and '2' now"):
+        regret("mine:learn", resume=True)
 
 
 def test_a_run_records_every_argument_and_copies_the_users_files(write):

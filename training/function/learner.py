@@ -98,4 +98,7 @@ def _check_signature(function: object, recipe: FunctionRecipe) -> None:
     try:
         signature.bind("task", **recipe.arguments)
     except TypeError as error:
-        raise InputError(f"The learner {recipe.learner} must take one argument, the task: {error}.") from None
+        raise InputError(
+            f"The learner {recipe.learner} must take one argument, the task: {error}. Give any other a default, or a "
+            "value by --set train.NAME=VALUE."
+        ) from None

@@ -211,7 +211,8 @@ class Run:
         is_over = stored.spec.recipe.steps == self.recipe.steps and (self.folder / EVALUATION).exists()
         origin = replace(stored.origin, totals=self.origin.totals, name=self.origin.name or stored.origin.name)
         draws_moves = stored.draws_moves if draws_moves is None else draws_moves
-        return Description(stored.spec if is_over else self.spec, origin, stored.versions or versions(), draws_moves)
+        spec = stored.spec.vouched_for_by(self.spec) if is_over else self.spec
+        return Description(spec, origin, stored.versions or versions(), draws_moves)
 
     def _say_whether_weights_are_final(self) -> None:
         """Older weights say so only through the `run.json` that is about to be replaced."""

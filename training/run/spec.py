@@ -1,7 +1,7 @@
 """A run as a value, and the one answer to whether two runs are the same."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ballyhoo.configs.recipe import RunRecipe
@@ -61,6 +61,12 @@ class Spec:
         """The names of the inputs that have no identity. Nothing can show that one of them has not changed."""
         names = self.input_names
         return {names.get(role, role) for role, known in self.inputs.items() if known.identity is None}
+
+    def vouched_for_by(self, planned: "Spec") -> "Spec":
+        """With the identities that its unknown code has since been given, so that a later version is told apart."""
+        stated = {role: known.identity for role, known in planned.inputs.items()}
+        inputs = {role: replace(it, identity=it.identity or stated.get(role)) for role, it in self.inputs.items()}
+        return replace(self, inputs=inputs)
 
     def settings(self) -> Facts:
         """The rules' options, the learner and its recipe: all that a user sets, but the seed."""

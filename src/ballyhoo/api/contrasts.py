@@ -13,6 +13,7 @@ from ballyhoo.core.files import File, user_path
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation import contrast as contrasting
 from ballyhoo.evaluation.contrast import Contrast, Side
+from ballyhoo.experiments.runs.table import run_folders_in
 from ballyhoo.experiments.seeds import TrainedSeeds, seed_runs
 
 
@@ -76,6 +77,10 @@ def _each_agent(side: Any) -> list[Any]:
     name = without_sample(str(side)) or str(side)
     folder, at, network = name.rpartition("@") if "@" in name and ":" in name else (name, "", "")
     runs = seed_runs(user_path(folder)) if folder and os.path.isdir(user_path(folder)) else []  # noqa: PTH112
+    if folder and not runs and (within := set(run_folders_in(user_path(folder))) - {user_path(folder)}):
+        raise InputError(
+            f"{folder} holds runs of several settings. Name one run or one folder of seeds, as in {min(within)}."
+        )
     is_sampled = name != str(side)
     return [
         f"{run.folder}{at}{network}{SAMPLE if is_sampled or run.description().draws_moves else ''}" for run in runs

@@ -7,6 +7,9 @@ import typer
 
 from ballyhoo.cli import arguments as shared
 from ballyhoo.cli import output
+from ballyhoo.core.errors import InputError
+
+_USUAL = Path("report.html")
 
 
 def command(
@@ -14,9 +17,9 @@ def command(
         list[Path],
         typer.Argument(metavar="RUN...", help="Run folders, or folders of runs.", show_default=False),
     ],
-    out: Annotated[Path, typer.Option("--out", "--report", metavar="FILE.html", help="The page.")] = Path(
-        "report.html"
-    ),
+    out: Annotated[
+        Path | None, typer.Option("--out", "--report", metavar="FILE.html", help="The page.", show_default=str(_USUAL))
+    ] = None,
     charts: shared.Charts = None,
     as_json: shared.Json = False,
     **settings: Any,
@@ -26,10 +29,13 @@ def command(
     Runs that differ only in their seeds share a curve. --preset, --config and --set keep only the runs that match.
     """
     from ballyhoo.api.reports import stored_result
+    from ballyhoo.evaluation.reports.page import is_a_report
     from ballyhoo.experiments.runs.curves import learning
     from ballyhoo.experiments.runs.table import matching, runs_in
 
-    reporter, flags = output.Reporter(out, charts), settings["config"]
+    if out is None and _USUAL.is_file() and not is_a_report(_USUAL):
+        raise InputError(f"{_USUAL} exists, and is not a report of Ballyhoo's. Name the page with --out.")
+    reporter, flags = output.Reporter(out or _USUAL, charts), settings["config"]
     is_filtered = settings["preset"] or flags.file or flags.assignments
     found = learning(matching(runs_in(runs), **settings)) if is_filtered else stored_result(runs)
     reporter.write(found)
