@@ -213,7 +213,7 @@ class Regret(Shown):
         rows: list[list[Cell]] = [[kind, loss] for kind, loss in self.by_kind.items()]
         rows.append(["all", self.per_game])
         if self.last_turn:
-            rows.append(["last turn alone, exact", self.last_turn])
+            rows.append(["the last turn alone", self.last_turn])
         return Table(["decision", f"{self.unit} lost [95%]"], rows, digits=5)
 
     def blocks(self) -> list[str | Table]:

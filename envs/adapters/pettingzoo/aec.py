@@ -85,25 +85,11 @@ class GameEnv(AECEnv):
         self._all_seeing: Batch | None = None
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
-        """An agent's space of observations.
-
-        Args:
-            agent: One of `possible_agents`.
-
-        Returns:
-            The same object at every call.
-        """
+        """An agent's space of observations, which is the same object at every call."""
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
-        """An agent's space of actions, legal or not.
-
-        Args:
-            agent: One of `possible_agents`.
-
-        Returns:
-            The same object at every call.
-        """
+        """An agent's space of actions, legal or not, which is the same object at every call."""
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
