@@ -10,6 +10,7 @@ import numpy as np
 
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.adapters.spaces import best_legal, one_decision
+from ballyhoo.envs.engine.meter import Help, note_help
 from ballyhoo.envs.engine.record import Status
 from ballyhoo.envs.rules import Rules
 
@@ -74,6 +75,7 @@ class Yardstick(ABC):
     @classmethod
     def shared(cls, rules: Rules, *arguments: Hashable) -> Self:
         """The one that this process last built from these arguments, with all that it has solved, or else a new one."""
+        note_help(Help.SOLVER)
         return _last_built(cls, rules, *arguments)
 
     def __reduce__(self) -> tuple[Any, ...]:

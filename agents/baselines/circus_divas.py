@@ -30,7 +30,7 @@ class Hirer(Scripted):
         super().__init__(rules, seed)
         self._offsets = rules.layout.offsets()
 
-    def compiled_choice(self) -> tuple[Callable[..., None], tuple[Any, ...]]:
+    def _kernel_and_settings(self) -> tuple[Callable[..., None], tuple[Any, ...]]:
         limits = float(self.thrift), float(self.saves_from), float(self.most), np.float32(self.margin)
         return _choose, (self._offsets, self.rules.target, *limits)
 

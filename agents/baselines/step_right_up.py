@@ -97,7 +97,7 @@ class Seller(Scripted):
         """Whether it hires one more at each of these prices."""
         return False
 
-    def compiled_choice(self) -> tuple[Callable[..., None], tuple[Any, ...]]:
+    def _kernel_and_settings(self) -> tuple[Callable[..., None], tuple[Any, ...]]:
         habits = self.best_first, self._rolls, self._hires, self._mix
         return _choose, (self._offsets, self._units, self.rules.rounds, *habits)
 

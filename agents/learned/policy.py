@@ -10,6 +10,7 @@ from ballyhoo.agents.learned.own_network import NetworkClass, OwnNetwork
 from ballyhoo.core.errors import InputError, choose, require_extra
 from ballyhoo.core.files import File
 from ballyhoo.envs.engine.compiling import jit_cached
+from ballyhoo.envs.engine.meter import Help, note_help
 from ballyhoo.envs.rules import Rules
 from ballyhoo.solvers.weights_file import WeightsFile, read_tensor
 
@@ -59,6 +60,7 @@ class Policy:
         Returns:
             (N, actions) logits, before masking.
         """
+        self._note_use()
         return self.own.outputs(observations)[:, :-1] if self.own else self._through(self.layers, observations)
 
     def values(self, observations: np.ndarray) -> np.ndarray:
@@ -73,6 +75,7 @@ class Policy:
         Raises:
             InputError: If it has no value head.
         """
+        self._note_use()
         if self.own:
             return self.own.outputs(observations)[:, -1] * np.float32(self.rules.reward_unit)
         if self.value_head is None:
@@ -82,6 +85,11 @@ class Policy:
             )
         layers = [*self.layers[:-1], self.value_head]
         return self._through(layers, observations)[..., 0] * np.float32(self.rules.reward_unit)
+
+    def _note_use(self) -> None:
+        """Only a run gives a policy its command, so a learner's own has none."""
+        if self.command:
+            note_help(Help.PRETRAINED)
 
     def _through(self, layers: Sequence[Layer], observations: np.ndarray) -> np.ndarray:
         values = np.asarray(observations, np.float32)
@@ -109,6 +117,7 @@ class Policy:
         Raises:
             InputError: Without the `train` extra, or if the class of a user's own network has not been named.
         """
+        self._note_use()
         if self.own:
             return self.own.module()
         require_extra("train", "A torch module", "torch")
@@ -201,7 +210,9 @@ class Policy:
                 head = read_tensor(file, _HEAD[0], [1, layers[-1][0].shape[1]]), read_tensor(file, _HEAD[1], [1])
             return cls(rules, layers, command, activation, head, teacher=teacher)
 
-        return POLICY_FILE.load(path, read)
+        policy = POLICY_FILE.load(path, read)
+        policy._note_use()
+        return policy
 
 
 @jit_cached()

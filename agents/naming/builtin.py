@@ -15,6 +15,7 @@ from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.agents.optimal import player_of
 from ballyhoo.core.errors import InputError, choose
 from ballyhoo.envs.catalog import game_id, load_game
+from ballyhoo.envs.engine.meter import Help, note_help
 from ballyhoo.envs.game import Part
 from ballyhoo.envs.rules import Rules
 from ballyhoo.solvers.yardsticks import Yardsticks, exact_solver
@@ -65,6 +66,7 @@ def builtin(name: str, rules: Rules) -> AgentFactory:
     """The built-in agent of that name, or an `InputError` that says why it cannot play these rules."""
     name = choose("agent", name, builtin_names(rules))
     if name == "pretrained":
+        note_help(Help.PRETRAINED)
         preset = pretrained_preset(rules)
         policy = shipped(game_id(rules))[preset]
         policy.check_fits(rules, "The policy pretrained")

@@ -21,6 +21,7 @@ from ballyhoo.core.errors import (
 from ballyhoo.envs.engine.chance import Seeds, derive_seed, read_script, seed_or_fresh, seeds_by_game
 from ballyhoo.envs.engine.lone_game import LoneGame
 from ballyhoo.envs.engine.loops import SETUP, find_faults
+from ballyhoo.envs.engine.meter import RUNNING, Help, note_help
 from ballyhoo.envs.engine.raw_games import RawGames
 from ballyhoo.envs.engine.record import NOBODY, Status
 from ballyhoo.envs.rules import Rules
@@ -28,6 +29,7 @@ from ballyhoo.envs.rules import Rules
 MAX_GAMES = 1_048_576
 MAX_THREADS = 256
 _WORTH_SPECIALISING = 4096
+_SCRIPT_KEYS = ("first", "rolls", "hands")
 _LIVE, _OVER, _TRUNCATED = map(np.uint8, Status)
 
 OnIllegal = Literal["forfeit", "raise"]
@@ -176,12 +178,17 @@ class Batch:
         Raises:
             InputError: If a seed, a row or the script is not valid. No game then changes.
         """
+        with self.raw.changed_by_the_rules():
+            self._deal(seed, options, rows)
+        return self.observations, self.masks
+
+    def _deal(self, seed: Seeds, options: Mapping[str, Any] | None, rows: ArrayLike | None) -> None:
         chosen = self._rows(rows)
         if seed is None and not options:
             # A row that is listed twice is dealt once.
-            self.deal_next(chosen if rows is None else np.unique(chosen))
+            self._deal_next(chosen if rows is None else np.unique(chosen))
             self.raw.rolls = self.raw.rolls[:0] if rows is None else self.raw.rolls
-            return self.observations, self.masks
+            return
         # Copying records is slow, so it is done only for some rows, or for a script that may yet be refused.
         in_place = rows is None and not options
         setup, games = (self.raw.setup, self.records) if in_place else (self.raw.setup[chosen], self.records[chosen])
@@ -197,6 +204,8 @@ class Batch:
                 games["stream"] = self._streams[chosen]
         self.raw.loops.start(games, self.raw.packed_rules, setup, self.raw.all_rows[: len(games)])
         rolls = read_script(self.rules, games, options) if options else None
+        if options and not self.raw.imagined and any(options.get(key) is not None for key in _SCRIPT_KEYS):
+            note_help(Help.EDITED_GAMES)
         if rolls is not None:
             self.records["scripted"] = 0
             self.raw.rolls = rolls
@@ -208,10 +217,16 @@ class Batch:
                 self.raw.setup[chosen] = setup
         self.raw.ends[chosen] = self.raw.rewards[chosen] = 0
         self.raw.show(chosen)
-        return self.observations, self.masks
 
     def deal_next(self, rows: np.ndarray) -> None:
         """For Ballyhoo's own use: `reset` with no seed or script, for rows that are known to be right."""
+        if RUNNING:
+            with self.raw.changed_by_the_rules():
+                self._deal_next(rows)
+        else:
+            self._deal_next(rows)
+
+    def _deal_next(self, rows: np.ndarray) -> None:
         if len(rows) == self.num_games == 1:
             self.lone.deal()
         else:
@@ -284,7 +299,8 @@ class Batch:
         games = self.records[self._rows(rows)]
         live = games["status"] == Status.LIVE
         games["status"][live], games["winners"][live] = Status.TRUNCATED, (1 << self.rules.players) - 1
-        self.put(rows, games)
+        with self.raw.changed_by_the_rules():
+            self.put(rows, games)
 
     def step(self, actions: ArrayLike, rows: ArrayLike | None = None) -> tuple[np.ndarray, ...]:
         """Take one action in each game.

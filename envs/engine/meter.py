@@ -1,4 +1,4 @@
-"""Count the decisions that a learner makes, in whichever batch, copy or thread it makes them.
+"""Count a learner's decisions, in whichever batch, copy or thread it makes them, and note any help that it has.
 
 Another process cannot add to the count. So a game that is stepped in one refuses, and tells the learner's process.
 """
@@ -11,6 +11,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from enum import Enum
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,15 @@ class BudgetSpent(SystemExit):
     """A step would pass a meter's limit. A learner's own `except` lets it through, and a thread ends on it quietly."""
 
 
+class Help(Enum):
+    """What a learner may have beside its own play. Each value completes a sentence that starts with its name."""
+
+    SOLVER = "used a solver or an expert"
+    BASELINE = "used a scripted baseline"
+    PRETRAINED = "used a policy that another run had trained"
+    EDITED_GAMES = "played games that were edited, scripted or under other rules"
+
+
 class Meter:
     """A count of decisions.
 
@@ -37,10 +47,13 @@ class Meter:
         decisions: The decisions made in real games.
         imagined: The decisions made in games from `Agent.imagine`.
         limit: The most real decisions that it allows.
+        rules: The rules that the learner was given. With none, its games are not watched for edits.
+        help: The help that the learner has had.
     """
 
-    def __init__(self, limit: float = inf) -> None:
-        self.decisions, self.imagined, self.limit = 0, 0, limit
+    def __init__(self, limit: float = inf, rules: object = None) -> None:
+        self.decisions, self.imagined, self.limit, self.rules = 0, 0, limit, rules
+        self.help: set[Help] = set()
         self._lock, self._process = threading.Lock(), os.getpid()
         # A folder that exists while it runs, and whether its process can be woken by a signal.
         self._folder, self._hears_signals = "", False
@@ -125,6 +138,12 @@ def counted_by(meter: Meter | None) -> Iterator[None]:
         yield
     finally:
         _own_meter.reset(token)
+
+
+def note_help(kind: Help) -> None:
+    """Whatever can help a learner calls this when it is used."""
+    if RUNNING and (meter := running_meter()):
+        meter.help.add(kind)
 
 
 def running_meter() -> Meter | None:

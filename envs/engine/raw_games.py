@@ -16,7 +16,7 @@ from ballyhoo.core.errors import InputError
 from ballyhoo.core.threads import in_slices
 from ballyhoo.envs.engine.chance import EVENT
 from ballyhoo.envs.engine.loops import NOT_COMPILED, loops_for, not_compiled
-from ballyhoo.envs.engine.meter import RUNNING, Meter, running_meter
+from ballyhoo.envs.engine.meter import RUNNING, Help, Meter, running_meter
 from ballyhoo.envs.engine.numba_internals import typed_for
 from ballyhoo.envs.engine.record import NOBODY, Status
 from ballyhoo.envs.rules import Rules
@@ -40,6 +40,9 @@ class RawGames:
         imagined: Whether these games come from `Agent.imagine`.
         meter: What counts their decisions. With none, they count towards whichever meter is running.
     """
+
+    # Under a meter, the records as the rules last left them.
+    _as_left: bytes | None = None
 
     def __init__(
         self, rules: Rules, count: int, setup: np.ndarray, threads: int, specialise: bool, record_events: bool
@@ -66,8 +69,11 @@ class RawGames:
         self.final_money = np.zeros((count, rules.players), np.int32)
 
     def __getstate__(self) -> dict[str, Any]:
-        """The attributes without the bound step, which in a copy would still write to the original's arrays."""
-        return {name: value for name, value in vars(self).items() if name != "plain_step"}
+        """The attributes without the bound step, which in a copy would still write to the original's arrays.
+
+        Nor does a copy of the records keep the bytes between their fields, so it starts with none to be checked by.
+        """
+        return {name: value for name, value in vars(self).items() if name not in ("plain_step", "_as_left")}
 
     def resized(self, count: int) -> "RawGames":
         """`count` new games, each set up as this batch's first game is."""
@@ -82,6 +88,21 @@ class RawGames:
             yield
         except NOT_COMPILED as error:
             raise not_compiled(self.rules, error) from None
+
+    @contextmanager
+    def changed_by_the_rules(self) -> Iterator[None]:
+        """Around a deal or a step. A learner's meter hears of any change to its real games between two of these."""
+        meter = self.meter or running_meter()
+        if meter is None or meter.rules is None or self.imagined:
+            self._as_left = None
+            yield
+            return
+        if self._as_left is not None and self._as_left != self.records.tobytes():
+            meter.help.add(Help.EDITED_GAMES)
+        try:
+            yield
+        finally:
+            self._as_left = self.records.tobytes()
 
     def deal_next(self, rows: np.ndarray) -> None:
         """Start the next episode of these games, of which none may be listed twice."""
@@ -111,8 +132,18 @@ class RawGames:
     def step(self, rows: np.ndarray, actions: np.ndarray) -> None:
         """Take an action in each of these games. An illegal one forfeits, with no warning."""
         rows, actions = np.ascontiguousarray(rows, np.int64), np.ascontiguousarray(actions, np.int64)
-        if meter := self.meter or running_meter():
-            meter.count(int(np.count_nonzero(self.records["status"][rows] == Status.LIVE)), self.imagined)
+        meter = self.meter or running_meter()
+        if meter is None:
+            self._as_left = None
+            self._step(rows, actions)
+            return
+        meter.count(int(np.count_nonzero(self.records["status"][rows] == Status.LIVE)), self.imagined)
+        if meter.rules is not None and not self.imagined and self.rules != meter.rules:
+            meter.help.add(Help.EDITED_GAMES)
+        with self.changed_by_the_rules():
+            self._step(rows, actions)
+
+    def _step(self, rows: np.ndarray, actions: np.ndarray) -> None:
         if self.has_tape:
             self._step_or_undo(rows, actions)
         elif self.threads > 1:

@@ -16,6 +16,8 @@ LEVEL, WEAK = "heuristic", "greedy"
 LEAST_RELATIVE_REGRET = 0.001
 # A run may finish its last rollout, and so pass the budget by this share of it.
 OVERRUN = 0.05
+# A run may imagine this many decisions for each real one.
+MOST_IMAGINED = 8
 
 
 def measure_condition(yardstick: str, measured: RegretMeasure) -> dict[str, Any]:

@@ -18,9 +18,11 @@ from ballyhoo.core.errors import InputError, UnknownOptionError
 from ballyhoo.core.files import File, user_path
 from ballyhoo.core.options import settings_text
 from ballyhoo.envs.catalog import game_id
+from ballyhoo.envs.engine.meter import Help
 from ballyhoo.training.catalog import resolve, train_table
 from ballyhoo.training.run.description import RUN_FILE
 from ballyhoo.training.run.folder import Run
+from ballyhoo.training.run.metrics import HELP_COLUMNS
 
 # Where runs lie: in a run's own folder, and in those of seeds, a sweep and a benchmark.
 _PLACES = (".", "*", "runs/*", "runs/*/*")
@@ -108,9 +110,15 @@ def cost_json(runs: Sequence[Run]) -> dict[str, Any]:
     }
 
 
+def help_in(runs: Sequence[Run]) -> list[Help]:
+    """The help that a function had in any of its runs."""
+    columns = {column for run in runs if run.last_step() for column in run.read_metrics()[-1]}
+    return [kind for kind, column in HELP_COLUMNS.items() if column in columns]
+
+
 def play_notes(runs: Sequence[Run]) -> list[str]:
     """Sentences on what the steps of one learner's runs do not show."""
-    costs, notes = cost_json(runs), []
+    costs, notes = cost_json(runs), [f"It {kind.value}." for kind in help_in(runs)]
     if costs["imagined_decisions"]:
         notes.append(f"It also made {costs['imagined_decisions']:,} decisions a run in imagined games.")
     if costs["draws_moves"]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.circus_divas.rules import DICE, CircusDivasRules, Phase
+from ballyhoo.envs.engine.meter import Help, note_help
 from ballyhoo.envs.engine.record import Status
 from ballyhoo.solvers.circus_divas.decisions import CircusYardstick
 from ballyhoo.solvers.circus_divas.hiring import OTHER
@@ -49,6 +50,7 @@ class CircusDivasSolver(CircusYardstick):
         return solve_seconds(self.rules.target)
 
     def batch_values(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        note_help(Help.SOLVER)
         positions = self._positions(observations)
         values = np.full((len(positions), len(self.rules.action_names)), np.nan)
         solution(self.rules.target).action_values(positions, values)

@@ -9,6 +9,7 @@ import numpy as np
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
+from ballyhoo.envs.engine.meter import Help, note_help
 from ballyhoo.envs.step_right_up.cards import faces_text
 from ballyhoo.envs.step_right_up.rules import DICE, Phase, Staff, StepRightUpRules
 from ballyhoo.solvers.step_right_up.decisions import SellingSolver
@@ -51,6 +52,7 @@ class StepRightUpSolver(SellingSolver):
         return deals * self.rules.players * hand_seconds(self.rules)
 
     def batch_values(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        note_help(Help.SOLVER)
         self.rules.layout.check(observations)
         if not self._can_be_reached(positions := self.games_seen(observations)).all():
             raise InputError(NOT_A_DECISION)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ballyhoo.agents.learned.stored import stored_agent
+from ballyhoo.agents.naming.builtin import builtin
 from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.agents.naming.names import agent_factory, draws_moves, policy_of, sampling
 from ballyhoo.core.errors import InputError, brief
@@ -18,17 +19,21 @@ from ballyhoo.core.global_seeds import seeded_globals
 from ballyhoo.core.interruption import Interrupted, interruptible
 from ballyhoo.core.user_code import all_arguments
 from ballyhoo.envs.engine.chance import derive_seed
-from ballyhoo.envs.engine.meter import IN_ANOTHER_PROCESS, BudgetSpent, Meter, counted_by
+from ballyhoo.envs.engine.meter import IN_ANOTHER_PROCESS, BudgetSpent, Help, Meter, counted_by
 from ballyhoo.envs.rules import Rules
+from ballyhoo.evaluation.match import Match, versus
 from ballyhoo.training.function.recipe import FunctionRecipe
 from ballyhoo.training.function.task import LearnerFunction, Task
 from ballyhoo.training.learner import Setting, Trainer
+from ballyhoo.training.run.metrics import HELP_COLUMNS
 from ballyhoo.training.run.tensorboard import EventFile
 
 # A learner may finish the rollout that it is in. That may take it this far past its budget, or a twentieth of it.
 LEAST_OVERRUN = 200_000
 # A learner that yields this often in a row, with no decision between, is taken never to play.
 MOST_IDLE_YIELDS = 1000
+# At each point of the curve, the agent is watched for help in this many games.
+WATCHED_GAMES = 100
 
 
 class FunctionTrainer(Trainer):
@@ -36,7 +41,7 @@ class FunctionTrainer(Trainer):
 
     def __init__(self, function: LearnerFunction, rules: Rules, recipe: FunctionRecipe, setting: Setting) -> None:
         self._function, self._rules, self._recipe, self._setting = function, rules, recipe, setting
-        self._meter = Meter(limit=recipe.steps + max(LEAST_OVERRUN, recipe.steps // 20))
+        self._meter = Meter(limit=recipe.steps + max(LEAST_OVERRUN, recipe.steps // 20), rules=rules)
         self._yielded: Any = None
         self._logged: dict[str, float] = {}
         self._events = EventFile(setting.folder / "tensorboard")
@@ -80,7 +85,20 @@ class FunctionTrainer(Trainer):
             self._events.add_scalars("train", logged, self.steps)
             self._events.add_scalars("eval", scores, self.steps)
             self._events.flush()
-        return {"decisions": self._meter.decisions, "imagined": self._meter.imagined, **logged}
+        self._meter.help |= self._agents_help()
+        helped = {column: 1 for kind, column in HELP_COLUMNS.items() if kind in self._meter.help}
+        return {"decisions": self._meter.decisions, "imagined": self._meter.imagined, **helped, **logged}
+
+    def _agents_help(self) -> set[Help]:
+        """The help that the agent has as it plays. Its measures cannot show that, since they use a solver too."""
+        rules, watcher = self._rules, Meter()
+        with counted_by(watcher):
+            agent = agent_factory(self._yielded, rules)
+            if policy := policy_of(agent):
+                return {Help.PRETRAINED} if policy.command else set()
+            lineup = versus(rules, agent, builtin("random", rules))
+            Match(rules, lineup, WATCHED_GAMES, derive_seed(self._setting.seed, "watched", self.steps)).play()
+        return watcher.help - {Help.EDITED_GAMES}
 
     def _agents(self) -> Generator[Any, None, None]:
         seed, folder = self._setting.seed, self._setting.folder.absolute()

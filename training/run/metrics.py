@@ -6,13 +6,16 @@ from pathlib import Path
 
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import read_text, write_atomically
+from ballyhoo.envs.engine.meter import Help
 
 Metrics = list[dict[str, float]]
 
 METRICS = "metrics.csv"
+# A function's row has a 1 in each of these columns once it has had that help.
+HELP_COLUMNS = {kind: f"help_{kind.name.lower()}" for kind in Help}
 # The columns that Ballyhoo fills. Any other is a figure that the learner logged.
 MEASURED = frozenset(
-    {"steps", "seconds", "cpu_seconds", "decisions", "imagined"}
+    {"steps", "seconds", "cpu_seconds", "decisions", "imagined", *HELP_COLUMNS.values()}
     | {name + end for name in ("score", "mean_money", "regret", "sum_of_gaps") for end in ("", "_low", "_high")}
 )
 _MAX_BYTES = 16 * 2**20

@@ -10,6 +10,7 @@ from ballyhoo.envs.circus_divas.imagination import read_back
 from ballyhoo.envs.circus_divas.kernel import RECORD
 from ballyhoo.envs.circus_divas.rules import CircusDivasRules, Phase
 from ballyhoo.envs.engine.chance import derive_seed
+from ballyhoo.envs.engine.meter import Help, note_help
 from ballyhoo.solvers.circus_divas.decisions import CircusYardstick
 from ballyhoo.solvers.circus_divas.expert import nights, search, self_play
 from ballyhoo.solvers.circus_divas.expert.features import feature_count
@@ -46,6 +47,7 @@ class CircusExpert(CircusYardstick, Expert):
         return f"{rules.dice_sets}-sets-from-{rules.start_money}-to-{rules.target}-in-{rules.max_rounds}-rounds"
 
     def batch_values(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        note_help(Help.SOLVER)
         check_shapes(self.rules, observations, masks)
         games, workspace, values = self._games_seen(observations), self._new_workspace(), np.zeros(np.shape(masks))
         for rows in _short_slices(len(games)):

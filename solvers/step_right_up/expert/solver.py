@@ -9,6 +9,7 @@ import numpy as np
 from ballyhoo.envs.adapters.spaces import check_shapes
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.intrinsics import LANES
+from ballyhoo.envs.engine.meter import Help, note_help
 from ballyhoo.envs.step_right_up.rules import DICE_A_PITCH, Deck, Phase, Staff, StepRightUpRules
 from ballyhoo.solvers.expert import Expert, ValueNetworks, Weights, not_fitted
 from ballyhoo.solvers.step_right_up.decisions import SellingSolver
@@ -54,6 +55,7 @@ class SellingExpert(SellingSolver, Expert):
         return last_round & (self.rules.layout.read(observations, "place") == self.rules.players - 1)
 
     def batch_values(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        note_help(Help.SOLVER)
         check_shapes(self.rules, observations, masks)
         games = self.games_seen(observations)
         if not self.can_value(observations):
