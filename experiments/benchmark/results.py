@@ -15,7 +15,7 @@ from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.stats.differences import Uncertain, average, log_mean_of, mean_of
 from ballyhoo.evaluation.stats.seeds import estimate_from_json
 from ballyhoo.evaluation.stats.tally import Estimate
-from ballyhoo.experiments.benchmark.protocol import LEAST_RELATIVE_REGRET, LEVEL, OVERRUN, PROTOCOL
+from ballyhoo.experiments.benchmark.protocol import LEAST_RELATIVE_REGRET, LEVEL, MOST_IMAGINED, OVERRUN, PROTOCOL
 
 FORMAT = 1
 RESULTS_FILE = "benchmark.json"
@@ -157,6 +157,7 @@ class Results:
         made_with: The software, and the command.
         draws_moves: Whether its agent was measured as it draws its moves.
         arguments: For each of the user's functions and classes, by its role, all that it was called with.
+        outside_help: What it had beside its own play. Each completes a sentence that starts with its name.
     """
 
     learner: str
@@ -166,11 +167,12 @@ class Results:
     made_with: Mapping[str, str] = field(default_factory=dict)
     draws_moves: bool = False
     arguments: Mapping[str, Any] = field(default_factory=dict)
+    outside_help: Sequence[str] = field(default=(), kw_only=True)
 
     @property
     def departures(self) -> list[str]:
         """How it differs from the protocol. An official result has none."""
-        found = []
+        found = [f"it {deed}" for deed in self.outside_help]
         if self.version != PROTOCOL.version:
             return [f"it is not of version {PROTOCOL.version} of the benchmark"]
         if self.tasks.keys() != PROTOCOL.tasks.keys():
@@ -179,7 +181,10 @@ class Results:
             found.append(f"its seeds are not {PROTOCOL.seeds[0]} to {PROTOCOL.seeds[-1]}")
         if self.steps != PROTOCOL.steps:
             found.append(f"its budget is {self.steps:,} decisions, not {PROTOCOL.steps:,}")
-        most = max(curve[-1].decisions for task in self.tasks.values() for curve in task.curves.values())
+        ends = [curve[-1] for task in self.tasks.values() for curve in task.curves.values()]
+        if any(end.imagined > MOST_IMAGINED * end.decisions for end in ends):
+            found.append(f"a run imagined more than {MOST_IMAGINED} decisions for each real one")
+        most = max(end.decisions for end in ends)
         if most > self.steps * (1 + OVERRUN):
             found.append(f"a run made {most:,.0f} decisions, well past its budget")
         for name, task in self.tasks.items():
@@ -202,7 +207,7 @@ class Results:
         """What a reader of its figures must know, in sentences."""
         if self.version is not None and self.departures:
             return [f"{self.learner} is unofficial: {'; '.join(self.departures)}.", *self.play_caveats]
-        return self.play_caveats
+        return [*(f"{self.learner} {deed}." for deed in self.outside_help), *self.play_caveats]
 
     @property
     def play_caveats(self) -> list[str]:
@@ -256,6 +261,7 @@ class Results:
             "imagined_decisions": self.imagined,
             "draws_moves": self.draws_moves,
             "arguments": dict(self.arguments),
+            "outside_help": list(self.outside_help),
             **self.relative_regret.to_json("relative_regret"),
             "decisions_to_pass_heuristic": self.decisions_to_pass,
             "tasks": {name: task.to_json() for name, task in self.tasks.items()},
@@ -274,6 +280,7 @@ class Results:
             head = str(document["learner"]), int(document["steps"]), document["benchmark_version"]
             draws_moves, arguments = document.get("draws_moves") is True, dict(document.get("arguments", {}))
             found = cls(*head, tasks, made_with, draws_moves, arguments)
+            found = replace(found, outside_help=[str(deed) for deed in document.get("outside_help", ())])
             found.to_json()
         except (KeyError, TypeError, ValueError, AttributeError, IndexError, StopIteration) as error:
             raise InputError(f"{source} is damaged ({brief(error)}). Run its benchmark again to rewrite it.") from None
