@@ -38,7 +38,7 @@ REGRET_MEASURES: tuple[RegretMeasure, ...] = ("lost", "gaps")
 USUAL_GAMES = 1200
 # About how fast PPO trains.
 _STEPS_A_SECOND = 200_000
-_EXPERTS_LUCK, _EXPERTS_ERROR = "experts_luck", "expert's error"
+_EXPERTS_LUCK, EXPERTS_ERROR = "experts_luck", "expert's error"
 
 
 class RegretWatcher(GapWatcher):
@@ -146,7 +146,7 @@ class Regret(Shown):
                 kinds.remove(rare)
         losses = {kind: self._loss(f"regret.{kind}") for kind in kinds}
         if not self.exact:
-            losses[_EXPERTS_ERROR] = self.losses.minus(self.outcome["regret"]).estimate()
+            losses[EXPERTS_ERROR] = self.losses.minus(self.outcome["regret"]).estimate()
         return losses
 
     @property
@@ -201,7 +201,7 @@ class Regret(Shown):
             return f"Moves are valued by {self.method}, over {self.games:,} games."
         return (
             f"It is an even share less its luck-adjusted score among experts, over {self.games:,} games. The split by "
-            f"decision is {self.method}, and `{_EXPERTS_ERROR}` is what that estimate gets wrong."
+            f"decision is {self.method}, and `{EXPERTS_ERROR}` is what that estimate gets wrong."
         )
 
     def table(self) -> Table:
@@ -252,7 +252,7 @@ class Regret(Shown):
 
     @property
     def _kinds_of_move(self) -> set[str]:
-        return self.by_kind.keys() - {STALLING, FORFEITS, _EXPERTS_ERROR}
+        return self.by_kind.keys() - {STALLING, FORFEITS, EXPERTS_ERROR}
 
     @property
     def losses(self) -> Tally:

@@ -6,7 +6,7 @@ Student's, with Welch and Satterthwaite's degrees of freedom.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import ceil, comb, exp, inf, isfinite, log, sqrt
+from math import comb, exp, inf, isfinite, log, sqrt
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -114,10 +114,3 @@ def chance_of_less(pairs: Sequence[tuple[Sequence[Estimate], Sequence[Estimate]]
     pull = _Z**2 / tosses
     centre, half = share + pull / 2, sqrt(pull * share * (1 - share) + pull**2 / 4)
     return Estimate(share, (centre - half) / (1 + pull), (centre + half) / (1 + pull)).within(0, 1)
-
-
-def seeds_to_tell(gap: float, difference: Uncertain, seeds: int) -> int:
-    """About how many seeds a side would show a true `gap` four times in five, if `difference` came from `seeds`."""
-    needed = seeds * difference.variance * ((_Z + float(ndtri(0.8))) / gap) ** 2
-    # One more makes up for Student's wider interval.
-    return max(ceil(needed) + 1, seeds + 1)

@@ -11,14 +11,11 @@ from typing import Any
 
 from ballyhoo.core.errors import printable
 from ballyhoo.core.wording import NO_MATHS
+from ballyhoo.evaluation.stats.latex import latex_text, tabulars
 from ballyhoo.evaluation.stats.ratings import Rating
 from ballyhoo.evaluation.stats.tally import Estimate
 
 Cell = str | int | float | Estimate | None
-
-_LATEX = {character: "\\" + character for character in "&%$#_{}"} | {"[": "{[}", "]": "{]}", "*": "{*}", "`": "{`}"}
-_LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}"}
 
 
 class Worded(str):
@@ -72,20 +69,9 @@ class Table:
         return "\n\n".join([table, *(f"Note: {markdown_text(note)}" for note in self.all_notes)])
 
     def latex(self) -> str:
-        """A `tabular` for the booktabs package. Each interval is set small, below its mean."""
-
-        def line(cells: Sequence[str]) -> str:
-            return " & ".join(cells) + r" \\"
-
-        def figure(text: str) -> str:
-            mean, bracket, interval = latex_text(text).partition(" {[}")
-            return rf"\shortstack[r]{{{mean} \\ \scriptsize {bracket.strip()}{interval}}}" if bracket else mean
-
-        sides = "l" * self.left + "r" * (len(self.headings) - self.left)
-        body = [line([*map(latex_text, row[: self.left]), *map(figure, row[self.left :])]) for row in self.texts()]
-        head = [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", line([*map(latex_text, self.headings)]), r"\midrule"]
-        notes = [rf"\par{{\footnotesize {latex_text(note)}}}" for note in self.all_notes]
-        return "\n".join([*head, *body, r"\bottomrule", r"\end{tabular}", *notes]) + "\n"
+        """For the booktabs package, to fit 6.75 inches at 10 points. Each interval is set small, below its mean."""
+        notes = [rf"\par{{\footnotesize {latex_text(one_line(note))}}}" for note in self.all_notes]
+        return "\n".join([tabulars(list(map(one_line, self.headings)), self.texts(), self.left), *notes]) + "\n"
 
     def __repr__(self) -> str:
         return self.markdown()
@@ -150,11 +136,6 @@ def one_line(text: str) -> str:
 def markdown_text(text: str) -> str:
     """The text with nothing in it that Markdown would read as markup, a link or a column's edge."""
     return re.sub(r"[\\`*<>|~&$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])\(", r"\\\g<0>", one_line(text))
-
-
-def latex_text(text: str) -> str:
-    """The text with nothing in it that LaTeX would read as a command."""
-    return "".join(_LATEX.get(character, character) for character in one_line(text))
 
 
 def _for_csv(value: str | float | None) -> str | float:

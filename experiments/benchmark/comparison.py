@@ -1,55 +1,261 @@
-"""Is one learner better than another?"""
+"""Any number of learners, ranked by the verdicts on all their pairs."""
 
-from dataclasses import dataclass, replace
-from math import exp, isfinite, log, sinh
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import combinations, pairwise, permutations
+from math import comb
+from pathlib import Path
 from typing import Any
 
 from ballyhoo.configs.config_file import Source, flag_words
 from ballyhoo.core.errors import InputError
-from ballyhoo.core.wording import command_line, counted
+from ballyhoo.core.wording import command_line, counted, listed
 from ballyhoo.envs.catalog import game_id
-from ballyhoo.evaluation.reports.charts import Dots
 from ballyhoo.evaluation.reports.page import Page, Section
-from ballyhoo.evaluation.stats.differences import Uncertain, chance_of_less, mean_of, seeds_to_tell
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate
-from ballyhoo.experiments.benchmark.charts import curve_sections
-from ballyhoo.experiments.benchmark.protocol import LEVEL, OVERRUN, PROTOCOL
+from ballyhoo.experiments.benchmark.charts import curve_sections, final_chart
+from ballyhoo.experiments.benchmark.pair import Difference, Pair
+from ballyhoo.experiments.benchmark.protocol import LEVEL, OVERRUN
+from ballyhoo.experiments.benchmark.reasons import reason_sections
+from ballyhoo.experiments.benchmark.relative import relative_figure
 from ballyhoo.experiments.benchmark.results import Results, published
-from ballyhoo.experiments.benchmark.summary import RELATIVE_REGRET, measure_notes, mismatch
-
-# When it cannot tell, it says how many seeds would show the gap that it saw, or this one if that is smaller.
-_LEAST_GAP = log(1.05)
+from ballyhoo.experiments.benchmark.summary import RELATIVE_REGRET, measure_notes, mismatch, preset_notes
 
 
-@dataclass(frozen=True)
-class Difference:
-    """Two learners on one task, or overall.
+@dataclass(frozen=True, repr=False)
+class Comparison(Shown):
+    """Learners' results on the same tasks, under one protocol. Every interval is across their seeds.
+
+    `tasks`, `overall`, `better` and `seeds_needed` are those of the first two, which is the first of `pairs`.
 
     Attributes:
-        first: The first one's regret, or overall its relative regret.
-        second: The second one's regret.
-        difference: The first less the second, so it is below 0 where the first is better.
-        probability_of_improvement: The chance that a run of the first has less regret than a run of the second.
-        decisions_to_pass: The decisions that each needed to pass `heuristic`, or None if it did not.
+        learners: Their results, in the order in which they were given.
+        caveats: What a reader must know of any, such as that it is unofficial.
+        folders: By a learner's name, where its runs are, if that is known.
     """
 
-    first: Estimate
-    second: Estimate
-    difference: Estimate
-    probability_of_improvement: Estimate
-    decisions_to_pass: tuple[int | None, int | None]
+    learners: tuple[Results, ...]
+    caveats: tuple[str, ...] = ()
+    folders: Mapping[str, Path] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, *learners: Results) -> "Comparison":
+        """Check that results can be compared. An official one can stand beside one with only some of its tasks.
+
+        Args:
+            *learners: Two or more learners' results.
+
+        Returns:
+            Their comparison.
+
+        Raises:
+            InputError: If they were made under different protocols.
+        """
+        caveats = tuple(dict.fromkeys(caveat for it in learners for caveat in it.caveats))
+        fewest = min((it.tasks.keys() for it in learners), key=len)
+        learners = tuple(_cut_to(list(fewest), it) for it in learners)
+        for one, other in permutations(learners, 2):
+            if reason := mismatch(one, other):
+                raise InputError(
+                    f"{one.learner} and {other.learner} were made under different protocols, so they cannot be "
+                    f"compared: {reason}.{_remedy(one, other) or _remedy(other, one)}"
+                )
+        return cls(learners, caveats)
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """Every pair, each with a verdict that allows for the others."""
+        return [self._pair(first, second) for first, second in combinations(self.learners, 2)]
+
+    @cached_property
+    def ranked(self) -> list[Results]:
+        """The results by relative regret, the best first."""
+        return sorted(self.learners, key=lambda it: it.relative_regret.mean)
+
+    @property
+    def ranking(self) -> list[str]:
+        """Their names in that order. `finding` says how much of the order is beyond noise."""
+        return [it.learner for it in self.ranked]
+
+    @property
+    def first(self) -> Results:
+        """The results that were given first."""
+        return self.learners[0]
+
+    @property
+    def second(self) -> Results:
+        """The results that were given second."""
+        return self.learners[1]
+
+    @property
+    def tasks(self) -> dict[str, Difference]:
+        """By the task's name."""
+        return self.pairs[0].tasks
+
+    @property
+    def overall(self) -> Difference:
+        """In relative regret. Its interval excludes 0 just when the verdict is that they differ."""
+        return self.pairs[0].overall
+
+    @property
+    def better(self) -> str | None:
+        """`first` or `second`; or None if these seeds cannot tell."""
+        return self.pairs[0].better
+
+    @property
+    def seeds_needed(self) -> int | None:
+        """If it cannot tell: about how many seeds of each would, four times in five, were the gap as it seems."""
+        return self.pairs[0].seeds_needed
+
+    @property
+    def finding(self) -> str:
+        """The answer, and then anything that one learner had more of: decisions, imagined ones, or help."""
+        sentences = [self.pairs[0].finding] if self._is_one_pair else self._order_in_words()
+        fewest, *_, most = sorted(self.learners, key=lambda it: it.decisions)
+        if most.decisions - fewest.decisions > 2 * OVERRUN * most.steps:
+            sentences.append(
+                f"But {most.learner} made {most.decisions:,} decisions a run, and {fewest.learner} only "
+                f"{fewest.decisions:,}."
+            )
+        for it in self.learners:
+            if it.imagined:
+                sentences.append(f"{it.learner} also imagined {it.imagined:,} decisions a run.")
+            sentences += [f"{it.learner} {deed}." for deed in it.outside_help]
+        return " ".join(sentences)
+
+    @property
+    def sample(self) -> str:
+        """The budget and the seeds, in words."""
+        seeds = [str(len(next(iter(it.tasks.values())).curves)) for it in self.learners]
+        return f"{counted(len(self.first.tasks), 'task')}, {self.first.steps:,} decisions a run, {listed(seeds)} seeds"
+
+    def table(self) -> Table:
+        """For two learners, a row for each task and one for all of them. For more, a row for each learner."""
+        return self._differences() if self._is_one_pair else self._ranks()
+
+    def blocks(self) -> list[str | Table]:
+        """Paragraphs and tables for a reader, in order. The last is the answer."""
+        table, head = self.table(), f"{self._title}: {self.sample}."
+        if self._is_one_pair:
+            return [head, replace(table, notes=()), "\n".join(table.notes), self.finding]
+        # A terminal has no room for an interval on every task.
+        rows = [[*row[:3], *(cell.mean for cell in row[3:] if isinstance(cell, Estimate))] for row in table.rows]
+        neighbours = [self._pair(first, second).finding for first, second in pairwise(self.ranked)]
+        return [head, replace(table, rows=rows, notes=()), "\n".join(table.notes), *neighbours, self.finding]
+
+    def page(self, why: bool = False) -> Page:
+        """The figure and the table for a paper, the verdict on each pair, and the curves.
+
+        With `why`, it also plays the stored agents of the best two that have any, to show where they differ.
+        """
+        sections = [Section("At the end", charts=[final_chart(self.ranked)], table=self.table())]
+        if not self._is_one_pair:
+            verdicts = [self._pair(first, second).finding for first, second in combinations(self.ranked, 2)]
+            sections.append(Section("Each pair", points=verdicts))
+        if why:
+            sections += reason_sections(self.ranked, self.folders)
+        sections += curve_sections(self.ranked, "They may have been timed on different machines.")
+        sides = ["FIRST", "SECOND"] if self._is_one_pair else ["FIRST", "SECOND", "MORE"]
+        commands = [it.made_with["command"] for it in self.learners]
+        return Page(
+            self._title,
+            self.finding,
+            sections,
+            [task.rules for task in self.first.tasks.values()],
+            self.sample,
+            [*commands, command_line(["ballyhoo", "compare", *sides, "--report", "report.html"])],
+            self.table().notes,
+            list(dict.fromkeys(it.made_with["software"] for it in self.learners)),
+            for_print=True,
+        )
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "difference": self.difference.mean,
-            "ci95": self.difference.ci95,
-            **self.first.to_json("first"),
-            **self.second.to_json("second"),
-            **self.probability_of_improvement.to_json("probability_of_improvement"),
-            "decisions_to_pass_heuristic": dict(zip(("first", "second"), self.decisions_to_pass, strict=True)),
+        """What `compare --json` prints."""
+        learners = [
+            {"learner": it.learner, "ranks": list(self._ranks_of(it)), **it.relative_regret.to_json("relative_regret")}
+            for it in self.ranked
+        ]
+        return self.pairs[0].to_json() | {
+            "steps": self.first.steps,
+            "finding": self.finding,
+            "caveats": list(self.caveats),
+            "ranking": self.ranking,
+            "learners": learners,
+            "pairs": [pair.to_json() for pair in self.pairs],
         }
+
+    @property
+    def _is_one_pair(self) -> bool:
+        return len(self.learners) == 2
+
+    @property
+    def _title(self) -> str:
+        return f"{self.first.learner} against {listed([it.learner for it in self.learners[1:]])}"
+
+    def _pair(self, first: Results, second: Results) -> Pair:
+        return Pair(first, second, comb(len(self.learners), 2))
+
+    def _beaten_by(self, one: Results) -> list[str]:
+        return [other.learner for other in self.ranked if self._pair(one, other).better == "first"]
+
+    def _ranks_of(self, one: Results) -> tuple[int, int]:
+        """The best and the worst place that the verdicts leave open to it."""
+        verdicts = [self._pair(one, other).better for other in self.learners]
+        return 1 + verdicts.count("second"), len(self.learners) - verdicts.count("first")
+
+    def _order_in_words(self) -> list[str]:
+        sentences = [f"By relative regret, from the best: {', '.join(self.ranking)}."]
+        beaten = {it.learner: self._beaten_by(it) for it in self.ranked}
+        wins = [f"{name} is better than {listed(others)}" for name, others in beaten.items() if others]
+        allowing = f"Allowing for {len(self.pairs)} pairs"
+        if not wins:
+            return [*sentences, f"{allowing}, these seeds cannot tell any two apart."]
+        sentences.append(f"{allowing}, {'; '.join(wins)}.")
+        if not all(pair.better for pair in self.pairs):
+            sentences.append("These seeds cannot tell any other two apart.")
+        return sentences
+
+    def _ranks(self) -> Table:
+        names, rows = list(self.first.tasks), list[list[Cell]]()
+        for it in self.ranked:
+            best, worst = self._ranks_of(it)
+            by_task = [relative_figure(it.tasks[name]) for name in names]
+            rows.append([it.learner, str(best) if best == worst else f"{best}-{worst}", it.relative_regret, *by_task])
+        notes = [
+            f"Lower is better. {RELATIVE_REGRET} Each task's figure is on the same scale.",
+            "Brackets are 95% intervals across seeds, each by itself. The ranks are those that the seeds leave open, "
+            f"at 95% for all {len(self.pairs)} pairs at once, allowing for added seeds and for unseen failures.",
+        ]
+        return Table(["learner", "rank", "relative regret", *names], rows, digits=2, notes=[*notes, *self._notes])
+
+    def _differences(self) -> Table:
+        labelled = {f"{name} ({self.first.tasks[name].unit})": it for name, it in self.tasks.items()}
+        rows: list[list[Cell]] = [
+            [label, it.first, it.second, it.difference, it.probability_of_improvement, *_passing(it)]
+            for label, it in (labelled | {"relative regret": self.overall}).items()
+        ]
+        passing = [f"{side} passes {LEVEL} at" for side in "AB"]
+        notes = [
+            f"A is {self.first.learner}, and B is {self.second.learner}. Lower regret is better. {RELATIVE_REGRET}",
+            "Brackets are 95% intervals across seeds. Go by the last row's A - B, which alone allows for added seeds "
+            "and for unseen failures.",
+            "P(A better) is the probability of improvement: that a run of A has less regret than a run of B.",
+            f"A learner passes {LEVEL} at the first measure, in decisions, from which its mean regret stays lower.",
+            *self._notes,
+        ]
+        return Table(["task", "A", "B", "A - B", "P(A better)", *passing], rows, digits=4, notes=notes)
+
+    @property
+    def _notes(self) -> list[str]:
+        return [*measure_notes(self.first), *preset_notes(self.learners), *self.caveats]
+
+
+def _cut_to(names: list[str], results: Results) -> Results:
+    """An official result on these tasks alone, or any other as it is."""
+    return results.only(names) if set(names) < results.tasks.keys() and not results.departures else results
 
 
 def _passing(difference: Difference) -> list[Cell]:
@@ -71,197 +277,3 @@ def _remedy(own: Results, other: Results) -> str:
         return ""
     command = command_line(["ballyhoo", *words, "--seeds", seeds, "--steps", str(own.steps), "--out", out])
     return f" Run {other.learner} in the same way, and compare with {out}: {command}"
-
-
-@dataclass(frozen=True, repr=False)
-class Comparison(Shown):
-    """Two learners' results on the same tasks, under one protocol. Every interval is across their seeds.
-
-    Attributes:
-        first: The results of the first.
-        second: The results of the second.
-        caveats: What a reader must know of either, such as that it is unofficial.
-    """
-
-    first: Results
-    second: Results
-    caveats: tuple[str, ...] = ()
-
-    @classmethod
-    def of(cls, first: Results, second: Results) -> "Comparison":
-        """Check that two results can be compared. An official one can stand beside one with only some of its tasks.
-
-        Args:
-            first: A learner's results.
-            second: Another's.
-
-        Returns:
-            Their comparison.
-
-        Raises:
-            InputError: If they were made under different protocols.
-        """
-        caveats = tuple(dict.fromkeys(first.caveats + second.caveats))
-        if not second.departures and first.tasks.keys() < second.tasks.keys():
-            second = second.only(list(first.tasks))
-        elif not first.departures and second.tasks.keys() < first.tasks.keys():
-            first = first.only(list(second.tasks))
-        if reason := mismatch(first, second) or mismatch(second, first):
-            raise InputError(
-                f"{first.learner} and {second.learner} were made under different protocols, so they cannot be "
-                f"compared: {reason}.{_remedy(first, second) or _remedy(second, first)}"
-            )
-        return cls(first, second, caveats)
-
-    @property
-    def tasks(self) -> dict[str, Difference]:
-        """By the task's name."""
-        found = {}
-        for name, one in self.first.tasks.items():
-            other = self.second.tasks[name]
-            difference = (mean_of(one.finals) - mean_of(other.finals)).estimate()
-            chance = chance_of_less([(one.finals, other.finals)])
-            passing = one.decisions_to_pass, other.decisions_to_pass
-            found[name] = Difference(one.regret, other.regret, difference, chance, passing)
-        return found
-
-    @property
-    def overall(self) -> Difference:
-        """In relative regret. Its interval excludes 0 just when the verdict is that they differ."""
-        first, second = self.first, self.second
-        gap = self._log_ratio.estimate()
-        middle = exp((first.log_relative_regret().value + second.log_relative_regret().value) / 2)
-
-        def as_difference(log_ratio: float) -> float:
-            """Between two figures with that ratio, whose geometric mean is `middle`."""
-            return 2 * middle * sinh(max(min(log_ratio, 100), -100) / 2) if isfinite(log_ratio) else log_ratio
-
-        mean = first.relative_regret.mean - second.relative_regret.mean
-        difference = Estimate(mean, as_difference(gap.low), as_difference(gap.high))
-        chance = chance_of_less([(task.finals, second.tasks[name].finals) for name, task in first.tasks.items()])
-        passing = first.decisions_to_pass, second.decisions_to_pass
-        return Difference(first.relative_regret, second.relative_regret, difference, chance, passing)
-
-    @property
-    def better(self) -> str | None:
-        """`first` or `second`; or None if the difference is within noise."""
-        return {-1: "first", 0: None, 1: "second"}[self._log_ratio.estimate().side_of(0)]
-
-    @property
-    def seeds_needed(self) -> int | None:
-        """If it cannot tell: about how many seeds of each would, four times in five, were the gap as it seems."""
-        if self.better:
-            return None
-        if not isfinite(self._log_ratio.variance):
-            return len(PROTOCOL.seeds)
-        return seeds_to_tell(max(abs(self._log_ratio.value), _LEAST_GAP), self._log_ratio, self._seeds)
-
-    @property
-    def finding(self) -> str:
-        """The answer in a sentence, and in others any gap between the decisions that the two made or imagined."""
-        sentences = [self._verdict]
-        fewer, more = sorted((self.first, self.second), key=lambda it: it.decisions)
-        if more.decisions - fewer.decisions > 2 * OVERRUN * more.steps:
-            sentences.append(
-                f"But {more.learner} made {more.decisions:,} decisions a run, and {fewer.learner} only "
-                f"{fewer.decisions:,}."
-            )
-        for it in self.first, self.second:
-            if it.imagined:
-                sentences.append(f"{it.learner} also imagined {it.imagined:,} decisions a run.")
-        return " ".join(sentences)
-
-    @property
-    def _verdict(self) -> str:
-        first, second, gap = self.first.learner, self.second.learner, self._log_ratio
-        if self.better == "second":
-            first, second, gap = second, first, gap.times(-1)
-        ratio = gap.exponential()
-        if self.better:
-            return f"{first} is better than {second}: it has {ratio.text(2)} times the regret."
-        if not ratio.ci95:
-            return f"So few seeds cannot tell {first} from {second}: run about {self.seeds_needed} seeds of each."
-        return (
-            f"These seeds cannot tell {first} from {second}: the first has {ratio.text(2)} times the regret, and "
-            f"a gap of {exp(max(abs(gap.value), _LEAST_GAP)) - 1:.0%} would take about {self.seeds_needed:,} seeds of "
-            "each."
-        )
-
-    @property
-    def sample(self) -> str:
-        """The budget and the seeds, in words."""
-        first, second = (len(next(iter(it.tasks.values())).curves) for it in (self.first, self.second))
-        runs = f"{self.first.steps:,} decisions a run"
-        return f"{counted(len(self.first.tasks), 'task')}, {runs}, {first} and {second} seeds"
-
-    def table(self) -> Table:
-        """A row for each task, and one for all of them."""
-        labelled = {f"{name} ({self.first.tasks[name].unit})": it for name, it in self.tasks.items()}
-        rows: list[list[Cell]] = [
-            [label, it.first, it.second, it.difference, it.probability_of_improvement, *_passing(it)]
-            for label, it in (labelled | {"relative regret": self.overall}).items()
-        ]
-        passing = [f"{side} passes {LEVEL} at" for side in "AB"]
-        notes = [
-            f"A is {self.first.learner}, and B is {self.second.learner}. Lower regret is better. {RELATIVE_REGRET}",
-            "Brackets are 95% intervals across seeds. Each task's stands alone, so go by the last row.",
-            "P(A better) is the probability of improvement: that a run of A has less regret than a run of B.",
-            f"A learner passes {LEVEL} at the first measure, in decisions, from which its mean regret stays lower.",
-            *measure_notes(self.first),
-            *self.caveats,
-        ]
-        return Table(["task", "A", "B", "A - B", "P(A better)", *passing], rows, digits=4, notes=notes)
-
-    def blocks(self) -> list[str | Table]:
-        """Paragraphs and tables for a reader, in order. The last is the answer."""
-        table, head = self.table(), f"{self.first.learner} against {self.second.learner}: {self.sample}."
-        return [head, replace(table, notes=()), "\n".join(table.notes), self.finding]
-
-    def page(self) -> Page:
-        """The table, the ratio on each task, and the curves."""
-        first, second = self.first, self.second
-        ratios = {
-            name: (task.log_relative_regret(first.steps) - second.tasks[name].log_relative_regret(first.steps))
-            for name, task in first.tasks.items()
-        }
-        figures = {name: it.exponential() for name, it in (ratios | {"overall": self._log_ratio}).items()}
-        chart = Dots("Regret of A over that of B", "Ratio (dashed: level; left: A is better)", figures, 1, digits=2)
-        of_times = "The two may have been timed on different machines."
-        sections = [
-            Section("At the end", charts=[chart], table=self.table()),
-            *curve_sections([first, second], of_times),
-        ]
-        commands = [it.made_with["command"] for it in (first, second)]
-        return Page(
-            f"{first.learner} against {second.learner}",
-            self.finding,
-            sections,
-            [task.rules for task in first.tasks.values()],
-            self.sample,
-            [*commands, command_line(["ballyhoo", "compare", "FIRST", "SECOND", "--report", "report.html"])],
-            self.table().notes,
-            list(dict.fromkeys(it.made_with["software"] for it in (first, second))),
-            for_print=True,
-        )
-
-    def to_json(self) -> dict[str, Any]:
-        """What `compare --json` prints."""
-        return {
-            "first": self.first.learner,
-            "second": self.second.learner,
-            "steps": self.first.steps,
-            "finding": self.finding,
-            "caveats": list(self.caveats),
-            "better": self.better,
-            "seeds_needed": self.seeds_needed,
-            "overall": self.overall.to_json() | self._log_ratio.exponential().to_json("ratio"),
-            "tasks": {name: task.to_json() for name, task in self.tasks.items()},
-        }
-
-    @property
-    def _log_ratio(self) -> Uncertain:
-        return self.first.log_relative_regret() - self.second.log_relative_regret()
-
-    @property
-    def _seeds(self) -> int:
-        return min(len(task.curves) for it in (self.first, self.second) for task in it.tasks.values())

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ballyhoo.agents.naming.builtin import baselines, builtin, usual_opponent
+from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.agents.naming.names import agent_factory, sampling
 from ballyhoo.configs.config_file import Source
 from ballyhoo.configs.recipe import Recipe
@@ -137,8 +138,13 @@ def _measured_now(run: Run, sample: RegretSample) -> Estimate:
             f"{run.folder} has no regret, and no stored agent to measure. Run `ballyhoo solve` for its rules, "
             "and train it again."
         )
+    return replace(sample, seed=run.seed).figure(agent_of(run))
+
+
+def agent_of(run: Run) -> AgentFactory:
+    """The agent that the run stored, which plays as it did when it was measured."""
     agent = agent_factory(run.folder, run.rules)
-    return replace(sample, seed=run.seed).figure(sampling(agent) if run.description().draws_moves else agent)
+    return sampling(agent) if run.description().draws_moves else agent
 
 
 def _point(mark: int, row: dict[str, float], regret: Estimate) -> Point:

@@ -26,7 +26,10 @@ RELATIVE_REGRET = (
     f"Relative regret is the geometric mean over the tasks of a learner's regret over {LEVEL}'s, so 1 is "
     f"level with {LEVEL} and 0 is perfect."
 )
-_PRESETS = "Only ppo has a preset for each task. Every other learner has one setting for all tasks."
+_PRESETS = (
+    "ppo has help that no other learner may have: a preset for each task, and in boomtown and four-players a head "
+    "start, which is free staff in some training games."
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -194,6 +197,12 @@ def measure_notes(results: Results) -> list[str]:
     return notes
 
 
+def preset_notes(learners: Sequence[Results]) -> list[str]:
+    """A sentence if any of them is `ppo` on the benchmark, under whatever name."""
+    commands = [it.made_with.get("command", "").split()[:3] for it in learners]
+    return [_PRESETS] if ["ballyhoo", "benchmark", "ppo"] in commands else []
+
+
 def regret_table(learners: Sequence[Results]) -> Table:
     """Each learner's regret at the end, and that of the baselines on the same games."""
     tasks, names = learners[0].tasks, (LEVEL, WEAK)
@@ -208,7 +217,7 @@ def regret_table(learners: Sequence[Results]) -> Table:
         "Brackets are 95% intervals: a learner's across its seeds, and a baseline's over the games.",
     ]
     notes += measure_notes(learners[0])
-    notes.append(_PRESETS)
+    notes += preset_notes(learners)
     # A reference learner is official, though it is shown here on fewer tasks.
     notes += learners[0].caveats + [caveat for it in learners[1:] for caveat in it.play_caveats]
     return Table(["task", *(it.learner for it in learners), *names], rows, digits=4, notes=notes)

@@ -1,8 +1,10 @@
-"""The benchmark, and the comparison of two learners, by name."""
+"""The benchmark, and the comparison of learners, by name."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ballyhoo.agents.learned.own_network import NetworkClass
@@ -76,27 +78,33 @@ def benchmark(
     return run_benchmark(sources, out, tasks, seeds, steps, resume, checked_name(name), Workers(jobs, scheduler))
 
 
-def compare(first: Compared, second: Compared) -> Comparison:
-    """Say whether one learner is better than another, from their results.
+def compare(first: Compared, second: Compared, *more: Compared) -> Comparison:
+    """Say whether one learner is better than another, or rank several, from their results.
 
     Args:
         first: A benchmark's folder or its `benchmark.json`, any other folder of one learner's runs, or a reference
             learner's name; or what `benchmark`, `train_seeds` or a `sweep` of `train` returned.
         second: Another, of the same kind.
+        *more: Any others. Each verdict then allows for the number of pairs.
 
     Returns:
-        For each task and overall: the first's regret less the second's, the probability of improvement, and the
-        decisions that each needed to pass `heuristic`. Its `finding` is the answer.
+        Their `ranking`, and all their `pairs`. Its `finding` is the answer. For each task and overall, a pair has the
+        first's regret less the second's, the probability of improvement, and the decisions to pass `heuristic`.
 
     Raises:
-        InputError: If either is not a finished result, or they were made under different protocols.
+        InputError: If any is not a finished result, or they were made under different protocols.
     """
-    one, other = _results(first), _results(second)
-    if one.learner == other.learner:
-        one, other = replace(one, learner=_place(first)), replace(other, learner=_place(second))
-    if one.learner == other.learner:
-        other = replace(other, learner=f"{other.learner} again")
-    return Comparison.of(one, other)
+    given = [first, second, *more]
+    learners = [_results(it) for it in given]
+    counts, names = Counter(it.learner for it in learners), list[str]()
+    for results, source in zip(learners, given, strict=True):
+        name = results.learner if counts[results.learner] == 1 else _place(source)
+        while name in names:
+            name += " again"
+        names.append(name)
+    found = Comparison.of(*(replace(results, learner=name) for results, name in zip(learners, names, strict=True)))
+    places = {name: user_path(_place(source)) for name, source in zip(names, given, strict=True)}
+    return replace(found, folders={name: place for name, place in places.items() if _has_runs(place)})
 
 
 def _results(given: Compared) -> Results:
@@ -127,6 +135,10 @@ def _results(given: Compared) -> Results:
     )
 
 
+def _has_runs(path: Path) -> bool:
+    return os.path.isdir(path) and bool(run_folders_in(path))  # noqa: PTH112
+
+
 def _place(given: Compared) -> str:
-    """What tells two results of one learner apart."""
+    """Where it is, which also tells two results of one learner apart."""
     return str(getattr(given, "folder", given))

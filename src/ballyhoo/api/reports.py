@@ -48,7 +48,8 @@ def report(
         out: The page, whose name ends in `.html`.
         charts: A folder for each chart as SVG and PNG.
         regret: In the report of an evaluation or a tournament, also show where each agent goes wrong. That takes a
-            solve, which is left out anyway if it would be long and the result itself has no regret.
+            solve, which is left out anyway if it would be long and the result itself has no regret. In that of a
+            comparison, show where the stored agents differ.
 
     Returns:
         The result that the page shows.
@@ -114,7 +115,9 @@ def _valuing_words(yardsticks: Yardsticks, objectives: Sequence[str], luck_adjus
 
 
 def _page(result: Result, regret: bool) -> Page:
-    if isinstance(result, Learning | Benchmark | Comparison):
+    if isinstance(result, Comparison):
+        return result.page(why=regret)
+    if isinstance(result, Learning | Benchmark):
         return result.page()
     if isinstance(result, Contrast):
         settings = _rule_words(result.rules, [policy.rules for policy in result.policies.values()])

@@ -69,9 +69,10 @@ Pace = Annotated[
 ]
 
 
-def format_from(name: str | None, as_json: bool) -> str:
-    """The output format that `--format` and `--json` give."""
-    chosen = choose("format", name or ("json" if as_json else "table"), ("table", "json", "csv", "markdown", "md"))
+def format_from(name: str | None, as_json: bool, *more: str) -> str:
+    """The output format that `--format` and `--json` give. A command may have `more` than the usual ones."""
+    kinds = "table", "json", "csv", "markdown", "md", *more
+    chosen = choose("format", name or ("json" if as_json else "table"), kinds)
     if as_json and chosen != "json":
         raise InputError(f"Give --json or --format {chosen}, not both.")
     return "markdown" if chosen == "md" else chosen

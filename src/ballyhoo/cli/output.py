@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 _LINE_SECONDS = 10
 # In a pipe or a file, no line is wrapped.
 _UNLIMITED_WIDTH = 10**6
+# But a table of learners, which people paste into notes and messages, keeps to this many columns.
+PAGE_WIDTH = 100
 
 
 def console(stderr: bool = False) -> Console:
@@ -40,21 +42,26 @@ def only_json(as_json: bool) -> AbstractContextManager[Any]:
     return redirect_stdout(sys.stderr) if as_json else nullcontext()
 
 
-def print_result(result: Any, blocks: "Sequence[str | Table]", kind: str) -> None:
-    """Print a result as `json`, its paragraphs and tables as a `table` or `markdown`, or its main table as `csv`."""
+def print_result(result: Any, blocks: "Sequence[str | Table]", kind: str, widest: int = _UNLIMITED_WIDTH) -> None:
+    """Print a result as `json`, its blocks as a `table` or `markdown`, or its main table as `csv` or `latex`.
+
+    As a `table`, no table is wider than the terminal, or than `widest` columns.
+    """
     from ballyhoo.evaluation.stats.tables import markdown_text
 
     if kind == "json":
         print(json.dumps(result.to_json(), indent=1, allow_nan=False))
     elif kind == "csv":
         sys.stdout.write(result.table().csv())
+    elif kind == "latex":
+        sys.stdout.write(result.table().latex())
     elif kind == "markdown":
         print(*(markdown_text(block) if isinstance(block, str) else block.markdown() for block in blocks), sep="\n\n")
     else:
-        _print_on_screen(blocks)
+        _print_on_screen(blocks, widest)
 
 
-def _print_on_screen(blocks: "Sequence[str | Table]") -> None:
+def _print_on_screen(blocks: "Sequence[str | Table]", widest: int) -> None:
     """Print paragraphs and tables, with a blank line between them."""
     screen = console()
     if not screen.is_terminal:
@@ -64,32 +71,33 @@ def _print_on_screen(blocks: "Sequence[str | Table]") -> None:
         if isinstance(block, str):
             parts.append(printable(block))
         else:
-            parts.extend(_fitted(block, screen.width))
+            parts.extend(_fitted(block, min(screen.width, widest)))
     for number, part in enumerate(parts):
         if number > 0:
             screen.line()
-        screen.print(part)
+        screen.print(part, width=None if isinstance(part, str) else widest)
 
 
 def _fitted(table: "Table", width: int) -> Iterator[RichTable]:
-    """A table for the terminal. One that is too wide is split by columns, and each part repeats the rows' labels."""
-    headings, rows = list(table.headings), table.texts()
-    labels = list(range(table.left))
-    widths = [2 + max(len(line[column]) for line in [headings, *rows]) for column in range(len(headings))]
-    parts = [labels.copy()]
-    for column in range(table.left, len(headings)):
-        if parts[-1] != labels and sum(widths[each] for each in [*parts[-1], column]) > width:
-            parts.append(labels.copy())
-        parts[-1].append(column)
-    for columns in parts:
+    """A table for the terminal. If it is too wide, its headings are wrapped; and if still so, it is split."""
+    from ballyhoo.evaluation.stats.columns import heading_lines, parts_that_fit
+
+    headings, rows = list(map(printable, table.headings)), table.texts()
+    if sum(_widths(headings, rows)) > width:
+        headings = ["\n".join(heading_lines(heading)) for heading in headings]
+    for columns in parts_that_fit(_widths(headings, rows), table.left, width):
         part = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for column in columns:
-            part.add_column(
-                printable(headings[column]), justify="left" if column in labels else "right", overflow="fold"
-            )
+            part.add_column(headings[column], justify="left" if column < table.left else "right", overflow="fold")
         for row in rows:
             part.add_row(*(row[column] for column in columns))
         yield part
+
+
+def _widths(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[int]:
+    """Each column's longest line, with the space after it."""
+    columns = zip(headings, *rows, strict=True)
+    return [2 + max(len(line) for cell in column for line in cell.split("\n")) for column in columns]
 
 
 @cache
