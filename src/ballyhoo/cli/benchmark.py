@@ -60,7 +60,7 @@ def command(
             recipe=recipe,
             network=network,
         )
-    output.print_result(found, found.blocks(), kind)
+    output.print_result(found, found.blocks(), kind, output.PAGE_WIDTH)
     page = f"and {REPORT}" if (found.folder / REPORT).exists() else "but a report needs the 'plots' extra"
     output.remark_kept(found.kept, len(found.runs), "run")
     output.remark(f"{found.folder} has the runs, the curves, the tables, {page}.")
