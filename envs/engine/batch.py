@@ -178,7 +178,10 @@ class Batch:
         Raises:
             InputError: If a seed, a row or the script is not valid. No game then changes.
         """
-        with self.raw.changed_by_the_rules():
+        if RUNNING:
+            with self.raw.changed_by_the_rules():
+                self._deal(seed, options, rows)
+        else:
             self._deal(seed, options, rows)
         return self.observations, self.masks
 

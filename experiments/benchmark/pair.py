@@ -157,7 +157,8 @@ class Pair:
             first, second, gap = second, first, gap.taken_from(0)
         ratio = _exponential(gap)
         if self.better:
-            return f"{first} is better than {second}: it has {ratio.text(2)} times the regret."
+            digits = 2 if ratio.mean >= 0.05 else 4
+            return f"{first} is better than {second}: it has {ratio.text(digits)} times the regret."
         if not ratio.ci95:
             return f"So few seeds cannot tell {first} from {second}: run about {self.seeds_needed:,} seeds of each."
         return (
