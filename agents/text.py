@@ -2,22 +2,24 @@
 
 import inspect
 from collections.abc import Sequence
+from numbers import Real
 
 import numpy as np
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.core.errors import IllegalMoveError, InputError
+from ballyhoo.core.errors import IllegalMoveError, InputError, brief, whole_number
 from ballyhoo.envs.adapters.spaces import check_shapes
 from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.text.asking import awaited, settle
 from ballyhoo.envs.text.prompts import Prompter
-from ballyhoo.envs.text.questions import Question, ask, open_groups
+from ballyhoo.envs.text.questions import Question
 
 
 class TextAgent(Agent):
     """Chooses moves by replying to prompts. Define either `reply` or `reply_batch`, and get the other.
 
-    A reply names its move in square brackets, as in `[roll]`. One with no legal move gets one retry, whose prompt says
-    why, and a second such reply forfeits the game.
+    Either may be `async`. A reply ends with its move in square brackets, as in `[roll]`. One whose final answer is not
+    a legal move gets one retry, whose prompt says why, and a second such reply forfeits the game.
 
     Each prompt stands alone, and one agent has many games going at once, so keep no conversation between calls. A match
     builds an agent for each seat, so load a model once, outside `__init__`.
@@ -30,6 +32,11 @@ class TextAgent(Agent):
         InputError: If the class defines neither method, or one that cannot take a prompt.
     """
 
+    #: The most prompts that it has at once: in a call of `reply_batch`, or in flight to an `async` `reply`.
+    max_prompts = 64
+    #: The seconds to wait before each new try of a call that raised an error, or gave None or an empty reply.
+    pauses: Sequence[float] = (0.2, 1, 3, 8)
+
     def __init__(self, rules: Rules, seed: int | None = None) -> None:
         super().__init__(rules, seed)
         name = type(self).__name__
@@ -40,6 +47,10 @@ class TextAgent(Agent):
                 inspect.signature(method).bind("")
             except TypeError as error:
                 raise InputError(f"The agent {name} must define {call}: {error}.") from None
+        whole_number(f"{name}.max_prompts", self.max_prompts, 1)
+        pauses = self.pauses
+        if not isinstance(pauses, Sequence) or not all(isinstance(it, Real) and 0 <= it <= 86_400 for it in pauses):
+            raise InputError(f"{name}.pauses must be a list of seconds, each from 0 to 86,400, not {brief(pauses)}.")
 
     def reply(self, prompt: str) -> str:
         """Answer one prompt.
@@ -48,9 +59,9 @@ class TextAgent(Agent):
             prompt: The rules, the position, and last the legal moves.
 
         Returns:
-            Any text of up to 100,000 characters. Its last legal move in square brackets is played.
+            Any text of up to 100,000 characters. Its final answer is played, as `read_move` finds it.
         """
-        return self.reply_batch([prompt])[0]
+        return awaited(self.reply_batch([prompt]))[0]
 
     def reply_batch(self, prompts: list[str]) -> Sequence[str]:
         """Answer the prompts of many games.
@@ -59,9 +70,9 @@ class TextAgent(Agent):
             prompts: One for each game.
 
         Returns:
-            A list with a reply to each.
+            A list with a reply to each. Where it has None or an exception, only that prompt is tried again.
         """
-        return [self.reply(prompt) for prompt in prompts]
+        return [awaited(self.reply(prompt)) for prompt in prompts]
 
     def act_batch(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         """Choose a move in each of many games, by way of their prompts.
@@ -82,8 +93,7 @@ class TextAgent(Agent):
         questions = {
             row: Question(prompter, observations[row], masks[row]) for row in np.flatnonzero(masks.any(axis=1))
         }
-        for group in open_groups(self, list(questions.values())):
-            ask(self, group)
+        settle(self, list(questions.values()))
         actions = masks.argmin(axis=1)
         for row, question in questions.items():
             if question.action is not None:

@@ -1,5 +1,6 @@
 """The example's language model, beside `random`: python -m benchmarks.language_model [FILE_OF_REPLIES]"""
 
+import re
 import sys
 from importlib.metadata import version
 
@@ -7,20 +8,21 @@ import numpy as np
 from scipy.special import ndtri
 
 import ballyhoo
-from ballyhoo.envs.text.prompts import PROMPT_VERSION
+from ballyhoo.envs.text.prompts import PROMPT_VERSION, Prompter
 from benchmarks.pages import publish, table
 from examples.language_model import MODEL, SmallModel
 
 GAME, GAMES, SEED = "circus-divas", 40, 0
 # The agents that cost nothing also play this many.
-MANY_GAMES = 20_000
+MANY_GAMES = 4000
 
 
 class FirstListed(ballyhoo.Agent):
     """Makes the move that a prompt lists first, as a model that cannot read the position may."""
 
     def act_batch(self, observations, masks):
-        return masks.argmax(axis=1)
+        prompts = map(Prompter(self.rules).situation, observations, masks)
+        return np.array([self.rules.action_names.index(re.search(r"\[(.+?)\]", it)[1]) for it in prompts])
 
 
 def played_by(agent, games, **more):
@@ -51,12 +53,9 @@ if __name__ == "__main__":
     rows, counts = [row(MODEL.partition("/")[2], model)], model.replies[model.agent]
     for name, agent in ("`random`", "random"), ("The first move listed", FirstListed):
         rows += [row(name, played_by(agent, games)) for games in (GAMES, MANY_GAMES)]
-    reading = "The last agent always makes the move that the prompt lists first: it hires the cheapest, and consoles."
+    reading = "The last agent always makes the move that the prompt lists first, in an order drawn from the position."
     if went_alike(model, played_by(FirstListed, GAMES)):
-        reading += (
-            " **The model had that agent's result, money and regret on every deal.** So its low regret comes from the "
-            "order of the moves, which here starts with a good one, and is no sign that it understands the game."
-        )
+        reading += " **The model had that agent's result, money and regret on every deal.**"
     headings = ["Agent", "Games", "Regret", "Score, by regret", "Score, counted", "Paired games", "Independent games"]
     publish(
         "language-model",

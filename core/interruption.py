@@ -3,7 +3,7 @@
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -72,9 +72,20 @@ def resumable(message: str) -> Iterator[None]:
 
 
 @contextmanager
-def _handled_by(handle: Callable[[int], None]) -> Iterator[None]:
+def sigterm_raises() -> Iterator[None]:
+    """Within this, a SIGTERM that would end the process at once raises `Interrupted`, so that work can tidy up."""
+
+    def stop(number: int) -> None:
+        raise Interrupted("Stopped by SIGTERM.", number)
+
+    with _handled_by(stop, [signal.SIGTERM] if signal.getsignal(signal.SIGTERM) is signal.SIG_DFL else []):
+        yield
+
+
+@contextmanager
+def _handled_by(handle: Callable[[int], None], signals: Sequence[int] = _SIGNALS) -> Iterator[None]:
     # Only the main thread gets signals.
-    numbers = _SIGNALS if threading.current_thread() is threading.main_thread() else ()
+    numbers = signals if threading.current_thread() is threading.main_thread() else ()
     process = os.getpid()
 
     def in_this_process(number: int, frame: object) -> None:

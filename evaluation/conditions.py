@@ -37,16 +37,20 @@ class Survey(NamedTuple):
 
 
 def survey(
-    rules: Rules, entrants: Sequence[AgentFactory], deals: int | None, yardstick: Yardstick | None = None
+    rules: Rules,
+    entrants: Sequence[AgentFactory],
+    deals: int | None,
+    yardstick: Yardstick | None = None,
+    built: Sequence[Agent] = (),
 ) -> Survey:
     """Build each agent once, so that one that cannot play these rules is refused before any game.
 
     Unless `deals` says otherwise, deals are fixed if an entrant must solve each hand, or if the `yardstick` that
-    watches the matches must.
+    watches the matches must. `built` has the agents of the first entrants, if the caller has them already.
     """
     if deals is not None and not rules.has_deal:
         raise InputError(f"{rules.title} has no deal, so a fixed set of deals does not apply.")
-    agents = [entrant.make(rules, 0) for entrant in entrants]
+    agents = [*built, *(entrant.make(rules, 0) for entrant in entrants[len(built) :])]
     if deals is None:
         deals = DEFAULT_DEALS if yardstick and yardstick.solves_deals else default_deals(*agents)
     notes = [note for entrant, agent in zip(entrants, agents, strict=True) for note in entrant.notes_on(agent)]

@@ -6,7 +6,7 @@ agent of its own, unless the agent is known to be `memoryless`. A user's `instan
 it must be given a batch whose games all differ.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -22,6 +22,8 @@ from ballyhoo.envs.engine.record import Status
 Chair = tuple[int, int]
 # Given an entrant, the games, a seed and a chair, it puts an agent in that chair.
 Seater = Callable[[AgentFactory, Batch, int, Chair], Seated]
+# The agents that are about to be asked for moves, each with the games in which it is to move.
+Turns = list[tuple[Seated, np.ndarray]]
 
 
 def seated(entrant: AgentFactory, batch: Batch, seed: int, chair: Chair) -> Seated:
@@ -36,9 +38,22 @@ def play_out(
     seatings: np.ndarray,
     seed_of: Callable[[int], int],
     before_step: Callable[[np.ndarray, np.ndarray], object] | None = None,
-    seat: Seater = seated,
 ) -> None:
-    """Play every game of a batch that has no autoreset.
+    """Play all the `steps` of some games."""
+    for _ in steps(batch, lineup, places, seatings, seed_of, before_step):
+        pass
+
+
+def steps(
+    batch: Batch,
+    lineup: Sequence[AgentFactory],
+    places: np.ndarray,
+    seatings: np.ndarray,
+    seed_of: Callable[[int], int],
+    before_step: Callable[[np.ndarray, np.ndarray], object] | None = None,
+    seat: Seater = seated,
+) -> Iterator[Turns]:
+    """Play every game of a batch that has no autoreset. It pauses before each step, and yields who is to move.
 
     Args:
         batch: Games just dealt.
@@ -58,9 +73,10 @@ def play_out(
     rows, actions = np.arange(batch.num_games), np.empty(batch.num_games, np.int64)
     while live := _sort_out(batch.records, holders, rows, turns, counts):
         rows = rows[:live]
-        for agent, own_turns, count in zip(agents, turns, counts.tolist(), strict=True):
-            if count:
-                actions[own_turns[:count]] = agent.moves(own_turns[:count])
+        movers = [(it, own[:count]) for it, own, count in zip(agents, turns, counts.tolist(), strict=True) if count]
+        yield movers
+        for agent, own_rows in movers:
+            actions[own_rows] = agent.moves(own_rows)
         if before_step:
             before_step(rows.copy(), actions[rows])
         batch.raw.step(rows, actions.take(rows))

@@ -1,10 +1,10 @@
 """Play many games between agents, with seats rotated."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,11 +15,16 @@ from ballyhoo.core.threads import on_one_thread
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.lineup import Seater, play_out, seated
+from ballyhoo.evaluation.lineup import Seater, Turns, seated, steps
 from ballyhoo.evaluation.situations.decisions import MOST_GAMES, DecisionLog, Decisions
 from ballyhoo.evaluation.stats.tally import Tally
 
-DEFAULT_GAMES = 20_000
+
+class _Default(int):
+    """A number that `is` can tell from the same number when a user asks for it."""
+
+
+DEFAULT_GAMES: int = _Default(20_000)
 MAX_GAMES = 10**9
 MAX_DEALS = 100_000
 # Games played at once. It is a multiple of every player count, and results depend on it, so it is fixed.
@@ -137,6 +142,13 @@ def here(tasks: Iterable[Callable[[], Outcome]]) -> Iterable[Outcome]:
     return map(on_one_thread, tasks)
 
 
+class Playing(NamedTuple):
+    """Some games under way. Once their `steps` have all been taken, `outcome()` gives the result."""
+
+    steps: Iterator[Turns]
+    outcome: Callable[[], Outcome]
+
+
 @dataclass(frozen=True)
 class Match:
     """`games` games in which `lineup[0]`, the subject, plays the rest of the lineup.
@@ -180,14 +192,22 @@ class Match:
 
     def play_chunk(self, chunk: int) -> Outcome:
         """Play one part of the match."""
-        return self.play_games(np.arange(chunk * CHUNK, min((chunk + 1) * CHUNK, self.games)), chunk)
+        playing = self.start(np.arange(chunk * CHUNK, min((chunk + 1) * CHUNK, self.games)), chunk)
+        for _ in playing.steps:
+            pass
+        return playing.outcome()
 
-    def play_games(self, numbers: np.ndarray, part: int, seat: Seater = seated) -> Outcome:
-        """Play the games with these numbers at once. The agents' own choices follow from `part`."""
+    def start(self, numbers: np.ndarray, part: int, seat: Seater = seated) -> Playing:
+        """Deal the games with these numbers, to be played at once. The agents' own choices follow from `part`."""
         key, streams, seats = self._deal(numbers)
         batch = Batch(self.rules, len(numbers), key, autoreset=False, streams=streams, deals=self.deals)
         watchers = [watcher(batch, seats) for watcher in self.watchers]
-        self._play_out(batch, seats, part, watchers, seat)
+        outcome = partial(self._outcome, batch, numbers, streams, seats, watchers)
+        return Playing(self._steps(batch, seats, part, watchers, seat), outcome)
+
+    def _outcome(
+        self, batch: Batch, numbers: np.ndarray, streams: np.ndarray, seats: np.ndarray, watchers: list[Watcher]
+    ) -> Outcome:
         measures, kept = results(batch, seats), tuple[Decisions, ...]()
         for watcher in watchers:
             measures |= watcher.measures()
@@ -216,7 +236,9 @@ class Match:
         seats_held = Counter(id(entrant.instance) for entrant in self.lineup)
         return [as_copies(it) if self.rules.has_deal and seats_held[id(it.instance)] > 1 else it for it in self.lineup]
 
-    def _play_out(self, batch: Batch, seats: np.ndarray, part: int, watchers: list[Watcher], seat: Seater) -> None:
+    def _steps(
+        self, batch: Batch, seats: np.ndarray, part: int, watchers: list[Watcher], seat: Seater
+    ) -> Iterator[Turns]:
         def show_watchers(rows: np.ndarray, actions: np.ndarray) -> None:
             for watcher in watchers:
                 watcher.see(rows, actions)
@@ -224,7 +246,7 @@ class Match:
         # The subject, at place 0 of the lineup, is player `seats`; the others follow it round the table.
         places = (np.arange(self.rules.players) - seats[:, None]) % self.rules.players
         seed_of = partial(derive_seed, self.seed, "agent", part)
-        play_out(batch, self._seated_lineup(), places, seats, seed_of, show_watchers if watchers else None, seat)
+        return steps(batch, self._seated_lineup(), places, seats, seed_of, show_watchers if watchers else None, seat)
 
 
 def chunks_of(games: int) -> range:

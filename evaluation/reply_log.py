@@ -5,14 +5,14 @@ It is JSON Lines: a header, and then a line for each reply, added as soon as the
 
 import json
 import os
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import check_format
+from ballyhoo.envs.text.prompts import PROMPT_VERSION
 
-FORMAT = 1
+FORMAT = 2
 KIND = "ballyhoo replies"
 # A line holds one reply, in which JSON may spell a character with 12 bytes.
 _MAX_LINE = 2**21
@@ -44,6 +44,7 @@ class ReplyLog:
     Attributes:
         path: The file.
         replies: All that it holds.
+        prompt_version: The version of the prompts that they answer, and that any more in this file must answer.
 
     Raises:
         InputError: If the file holds anything else, or cannot be written.
@@ -52,21 +53,22 @@ class ReplyLog:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.replies: dict[Asked, str] = {}
+        self.prompt_version = PROMPT_VERSION
         try:
             if path.exists() and (not path.is_file() or path.stat().st_size):
                 self._read()
             else:
-                path.write_text(json.dumps({"kind": KIND, "format": FORMAT}) + "\n", encoding="ascii")
+                header = {"kind": KIND, "format": FORMAT, "prompt_version": PROMPT_VERSION}
+                path.write_text(json.dumps(header) + "\n", encoding="ascii")
         except (OSError, ValueError) as error:
             reason = error if isinstance(error, InputError) else f"{getattr(error, 'strerror', None) or error}."
             raise InputError(f"Cannot keep replies in {path}: {reason}") from None
 
-    def add(self, replies: Sequence[tuple[Asked, str]]) -> None:
-        """Keep these replies."""
-        self.replies.update(replies)
-        lines = (json.dumps(asked._asdict() | {"reply": reply}) + "\n" for asked, reply in replies)
+    def add(self, asked: Asked, reply: str) -> None:
+        """Keep a reply."""
         with self.path.open("a", encoding="ascii") as file:
-            file.write("".join(lines))
+            file.write(json.dumps(asked._asdict() | {"reply": reply}) + "\n")
+        self.replies[asked] = reply
 
     def _read(self) -> None:
         if not self.path.is_file():
@@ -76,6 +78,8 @@ class ReplyLog:
             if header.get("kind") != KIND:
                 raise InputError("it exists, and is not a file of replies. Choose another name, or remove it.")
             check_format(header.get("format"), FORMAT, "it")
+            self.prompt_version = header.get("prompt_version", 1)
+            check_format(self.prompt_version, PROMPT_VERSION, "its `prompt_version`")
             for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE), b""), 2):
                 entry = _object_in(line)
                 fields = [entry.get(name) for name in Asked._fields]

@@ -1,15 +1,15 @@
 """Matches with a text agent, whose every move is slow and may cost money.
 
-They are played a few deals at a time, so that games finish early and a stop leaves an unbiased sample. Each reply goes
-in a `ReplyLog` as it comes. Games follow from their seed, so playing them again from that log asks for nothing.
+They are played in parts, each of which starts when the agent has room for more prompts. The parts count in order, so a
+stop leaves an unbiased sample. Each reply goes in a `ReplyLog` as it comes. Games follow from their seed, so playing
+them again from that log asks for nothing.
 """
 
 import hashlib
 import os
 import tempfile
 import uuid
-import warnings
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -20,21 +20,28 @@ from typing import Self
 import numpy as np
 
 from ballyhoo.agents.agent import Agent
+from ballyhoo.agents.learned.agent import LearnedAgent
 from ballyhoo.agents.naming.factory import AgentFactory
+from ballyhoo.agents.naming.names import draws_moves
+from ballyhoo.agents.optimal import YardstickAgent
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import File, cache_folder, user_path
+from ballyhoo.core.interruption import sigterm_raises
 from ballyhoo.core.wording import command_line, counted
-from ballyhoo.envs.adapters.opponents.actors import Seated
+from ballyhoo.envs.adapters.opponents.actors import FastPath, Seated
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.text.questions import Question, ask, open_groups
+from ballyhoo.envs.text.asking import Asker
+from ballyhoo.envs.text.prompts import PROMPT_VERSION, Prompter
+from ballyhoo.envs.text.questions import Question, storable
 from ballyhoo.evaluation.lineup import Chair, seated
-from ballyhoo.evaluation.match import DEFAULT_GAMES, Match, Outcome, ReplyCounts, added_counts
+from ballyhoo.evaluation.match import Match, Outcome, ReplyCounts, added_counts
 from ballyhoo.evaluation.regret import mean_regret
 from ballyhoo.evaluation.reply_log import Asked, ReplyLog
+from ballyhoo.evaluation.text_costs import announce, moves_a_game
 
-# The most deals in play at once, and so the most prompts in a call of `reply_batch`.
+# The most deals in a part. A random opponent's draws follow from the parts, so stored replies depend on this.
 MOST_DEALS = 64
 #: How the note starts that an error gains when it stops these matches.
 STOPPED = "The matches were stopped."
@@ -47,16 +54,21 @@ class TextEntrant(AgentFactory):
     identity: str | None = None
 
 
+def text_seats(lineup: Sequence[AgentFactory]) -> int:
+    """How many of these places are a text agent's."""
+    return sum(isinstance(entrant, TextEntrant) for entrant in lineup)
+
+
 class TextMatches:
     """A context in which to play the matches of one evaluation or tournament. It plays those that have a text agent.
 
-    If an error or Ctrl-C stops them, it gains a note with the results so far and the way to go on.
+    If an error or a signal stops them, it gains a note with the results so far and the way to go on.
 
     Args:
         rules: The rules of those matches.
         entrants: All their agents.
         seed: Their seed.
-        file: Where to keep the replies. By default it is a file in the cache, which goes once all is played.
+        file: Where to keep the replies. By default it is a file in the cache.
 
     Raises:
         InputError: If a file is named where there is no text agent, or it cannot be used.
@@ -68,7 +80,7 @@ class TextMatches:
             raise InputError("A file of replies is for a TextAgent, and none of these agents is one.")
         self._rules, self._entrants, self._speakers, self._seed, self._file = rules, entrants, speakers, seed, file
         #: Each match that has finished some games, with its outcome so far.
-        self._played: list[tuple[Match, Outcome]] = []
+        self._played: dict[int, tuple[Match, Outcome]] = {}
         self._reused: set[Asked] = set()
 
     def __enter__(self) -> Self:
@@ -78,40 +90,38 @@ class TextMatches:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if not self._speakers:
-            return
-        if error is not None and self._log.replies:
+        if self._speakers and error is not None and self._log.replies:
             error.add_note(self._how_far())
-        elif self._file is None:
-            self._log.path.unlink(missing_ok=True)
+
+    def announce(self, games: int) -> None:
+        """Say what the matches will need, and where it is kept. Each text agent's seat in a game counts in `games`."""
+        if self._speakers:
+            held = f", which has {len(self._from_before):,} already" if self._from_before else ""
+            names = " and ".join(dict.fromkeys(speaker.name for speaker in self._speakers))
+            announce(names, games * moves_a_game(self._rules), f"They are kept in {self._log.path}{held}.")
 
     @staticmethod
     def takes(match: Match) -> bool:
         """Whether a text agent plays in it."""
-        return any(isinstance(entrant, TextEntrant) for entrant in match.lineup)
+        return text_seats(match.lineup) > 0
 
     def play(self, match: Match, advance: Callable[[int], object]) -> Outcome:
         """Play a match that it takes. `advance` hears how many more games are done."""
-        if match.games == DEFAULT_GAMES and not self._played:
-            message = f"A text agent is asked for every move of {match.games:,} games a match. --games sets fewer."
-            warnings.warn(message, stacklevel=1)
-        agents: dict[Chair, Agent] = {}
-        for part, numbers in enumerate(_parts(match.games, match.rules.players)):
-            seats: list[_LoggedSeat] = []
-            outcome = match.play_games(numbers, part, partial(self._seat, agents, seats, numbers))
-            outcome = replace(outcome, replies=added_counts({seat.entrant.name: seat.counts} for seat in seats))
-            self._reused.update(*(seat.found & self._from_before for seat in seats))
-            if part == 0:
-                self._played.append((match, outcome))
-            else:
-                self._played[-1] = match, self._played[-1][1] + outcome
-            advance(len(numbers))
-        return self._played[-1][1]
+        so_far: Outcome | None = None
+        with sigterm_raises(), Asker() as asker:
+            for part in _finished_parts(match, self._log, self._seed, asker):
+                self._reused |= part.answered & self._from_before
+                so_far = part.outcome() if so_far is None else so_far + part.outcome()
+                # A deal counts once it has been played from every seat.
+                if (done := part.games[-1] + 1) % match.rules.players == 0 or done == match.games:
+                    self._played[id(match)] = match, so_far
+                advance(len(part.games))
+        return self._played[id(match)][1]
 
     @property
     def counts(self) -> dict[str, ReplyCounts]:
         """How each text agent replied, over all the matches."""
-        return added_counts(outcome.replies for _, outcome in self._played)
+        return added_counts(outcome.replies for _, outcome in self._played.values())
 
     @property
     def notes(self) -> list[str]:
@@ -121,27 +131,11 @@ class TextMatches:
             f"{counted(it.forfeits, 'game')}."
             for name, it in self.counts.items()
         ]
+        if self._speakers and (version := self._log.prompt_version) != PROMPT_VERSION:
+            notes.append(f"The prompts were those of version {version}, with which the file of replies was made.")
         if self._reused:
             notes.append(f"{counted(len(self._reused), 'reply', 'replies')} came from an earlier run.")
         return notes
-
-    def _seat(
-        self,
-        agents: dict[Chair, Agent],
-        seats: list["_LoggedSeat"],
-        numbers: np.ndarray,
-        entrant: AgentFactory,
-        batch: Batch,
-        seed: int,
-        chair: Chair,
-    ) -> Seated:
-        """Seat an entrant at these games. A text agent is built once a match for each chair, since that may be slow."""
-        if not isinstance(entrant, TextEntrant):
-            return seated(entrant, batch, seed, chair)
-        if chair not in agents:
-            agents[chair] = entrant.make(batch.rules, seed)
-        seats.append(_LoggedSeat(entrant, agents[chair], batch, self._log, self._seed, numbers))
-        return seats[-1]
 
     def _own_file(self) -> Path:
         """The replies' file in the cache. Only agents with an `identity` find it again: others may have changed."""
@@ -157,18 +151,49 @@ class TextMatches:
         return folder / f"{name}.jsonl"
 
     def _how_far(self) -> str:
-        lines = [STOPPED, *(f"  {_so_far(match, outcome)}" for match, outcome in self._played)]
+        lines = [STOPPED, *(f"  {_so_far(match, outcome)}" for match, outcome in self._played.values())]
         path = command_line([str(self._log.path)])
         lines.append(f"Every reply is kept. To go on, repeat this with --replies {path} (in Python, replies=).")
         return "\n".join(lines)
 
 
+class _LoggedQuestion(Question):
+    """A question whose replies are kept in a log. It is open only for those that the log lacks.
+
+    Attributes:
+        answered: The log's key for each reply.
+    """
+
+    def __init__(self, prompter: Prompter, batch: Batch, row: int, log: ReplyLog, key: Callable[[str], Asked]) -> None:
+        super().__init__(prompter, batch.observations[row], batch.masks[row])
+        self._log, self._key_of = log, key
+        self.answered: list[Asked] = []
+        self._recall()
+
+    @property
+    def seed(self) -> int:
+        """It follows from the question, so that a stop changes no reply that an agent draws from its generator."""
+        return derive_seed(*self._key[2:])
+
+    def hear(self, reply: str) -> None:
+        self._log.add(self._key, storable(reply))
+        self._recall()
+
+    def _recall(self) -> None:
+        while self.is_open:
+            self._key = self._key_of(_identity(self.prompt))
+            if self._key not in self._log.replies:
+                return
+            self.answered.append(self._key)
+            super().hear(self._log.replies[self._key])
+
+
 class _LoggedSeat(Seated):
-    """A text agent at the games `numbers` of a match. It is asked only for what the log lacks.
+    """A text agent at the games `numbers` of a match. It moves once the questions of `pose` are all answered.
 
     Attributes:
         counts: How it has replied.
-        found: What the log had already.
+        answered: The log's key for each of its replies.
     """
 
     def __init__(
@@ -176,39 +201,108 @@ class _LoggedSeat(Seated):
     ) -> None:
         super().__init__(agent, batch, f"The agent {entrant.name}")
         self.entrant, self.counts = entrant, ReplyCounts()
-        self.found: set[Asked] = set()
+        self.answered: set[Asked] = set()
         self._log, self._seed, self._numbers = log, seed, numbers
+        self._logs_prompter = Prompter(batch.rules, log.prompt_version)
         self._moves_made: Counter[int] = Counter()
 
-    def settle(self, rows: np.ndarray) -> None:
-        games = dict(zip(self.questions, self._numbers[rows].tolist(), strict=True))
+    def pose(self, rows: np.ndarray) -> list[_LoggedQuestion]:
+        """The question of each of these games."""
+        self._posed = []
+        for row, game in zip(rows.tolist(), self._numbers[rows].tolist(), strict=True):
+            key = partial(Asked, self.entrant.name, self.entrant.identity, self._seed, game, self._moves_made[game])
+            self._posed.append(_LoggedQuestion(self._logs_prompter, self.batch, row, self._log, key))
+            self._moves_made[game] += 1
+        return self._posed
 
-        def asked(question: Question) -> Asked:
-            who, game = self.entrant, games[question]
-            return Asked(who.name, who.identity, self._seed, game, self._moves_made[game], _identity(question.prompt))
-
-        for question in self.questions:
-            while question.is_open and (key := asked(question)) in self._log.replies:
-                question.hear(self._log.replies[key])
-                self.found.add(key)
-        for group in open_groups(self.actor, self.questions):
-            keys = [asked(question) for question in group]
-            # Its generator starts afresh, so that a stop changes no reply that it draws from there.
-            self.actor.rng = np.random.default_rng(derive_seed(*keys[0][2:]))
-            ask(self.actor, group)
-            self._log.add([(key, question.replies[-1]) for key, question in zip(keys, group, strict=True)])
-        self._moves_made.update(games.values())
-        retries = sum(len(question.replies) > 1 for question in self.questions)
-        self.counts += ReplyCounts(len(rows), retries, sum(question.action is None for question in self.questions))
+    def moves(self, rows: np.ndarray) -> np.ndarray:
+        retries = sum(len(question.replies) > 1 for question in self._posed)
+        self.counts += ReplyCounts(len(rows), retries, sum(question.action is None for question in self._posed))
+        self.answered.update(*(question.answered for question in self._posed))
+        self.questions = list(self._posed)
+        return self._answers(rows)
 
 
-def _parts(games: int, players: int) -> Iterator[np.ndarray]:
-    """The numbers of the games in each part of a match: one deal first, and then as many again, up to `MOST_DEALS`."""
-    done = 0
-    while done < games:
-        size = min(max(done, players), MOST_DEALS * players, games - done)
+class _Part:
+    """Some games of a match, which move in step. `agents` has the text agent of each chair, built once a match."""
+
+    def __init__(
+        self, match: Match, number: int, games: np.ndarray, log: ReplyLog, seed: int, agents: dict[Chair, Agent]
+    ) -> None:
+        self.games, self.is_over = games, False
+        self._log, self._seed, self._agents = log, seed, agents
+        self._seats: list[_LoggedSeat] = []
+        self._questions: list[Question] = []
+        self._playing = match.start(games, number, self._seat)
+
+    def play_on(self, asker: Asker) -> None:
+        """Play until a reply is needed, or to the end."""
+        while not self.is_over and not any(question.is_open for question in self._questions):
+            turns = next(self._playing.steps, [])
+            self._questions, self.is_over = [], not turns
+            for seat, rows in turns:
+                if isinstance(seat, _LoggedSeat):
+                    asker.add(seat.actor, questions := seat.pose(rows))
+                    self._questions += questions
+
+    def outcome(self) -> Outcome:
+        counts = added_counts({seat.entrant.name: seat.counts} for seat in self._seats)
+        return replace(self._playing.outcome(), replies=counts)
+
+    @property
+    def answered(self) -> set[Asked]:
+        return {key for seat in self._seats for key in seat.answered}
+
+    def _seat(self, entrant: AgentFactory, batch: Batch, seed: int, chair: Chair) -> Seated:
+        if not isinstance(entrant, TextEntrant):
+            return seated(entrant, batch, seed, chair)
+        if chair not in self._agents:
+            self._agents[chair] = entrant.make(batch.rules, seed)
+        self._seats.append(_LoggedSeat(entrant, self._agents[chair], batch, self._log, self._seed, self.games))
+        return self._seats[-1]
+
+
+def _finished_parts(match: Match, log: ReplyLog, seed: int, asker: Asker) -> Iterator[_Part]:
+    """Play a match's parts, as many at once as keep its text agents busy, and yield them in order."""
+    agents: dict[Chair, Agent] = {}
+    to_come, started = enumerate(_parts(match)), deque[_Part]()
+    # The moves of an opponent that is one object would depend on the order in which the replies came.
+    one_at_a_time = any(it.instance is not None and not isinstance(it, TextEntrant) for it in match.lineup)
+    while True:
+        has_room = not started or (asker.has_room and not one_at_a_time)
+        if has_room and (coming := next(to_come, None)):
+            started.append(_Part(match, *coming, log, seed, agents))
+            started[-1].play_on(asker)
+        elif started:
+            asker.work()
+            for part in started:
+                part.play_on(asker)
+        else:
+            return
+        while started and started[0].is_over:
+            yield started.popleft()
+
+
+def _parts(match: Match) -> Iterator[np.ndarray]:
+    """The numbers of the games in each part of a match.
+
+    Each game goes at its own pace, unless an opponent's moves may depend on the other games that it has. The parts are
+    then one deal, and as many again, up to `MOST_DEALS`.
+    """
+    players, done = match.rules.players, 0
+    is_apart = all(isinstance(it, TextEntrant) or _always_moves_alike(it, match.rules) for it in match.lineup)
+    while done < match.games:
+        size = 1 if is_apart else min(max(done, players), MOST_DEALS * players, match.games - done)
         yield np.arange(done, done + size)
         done += size
+
+
+def _always_moves_alike(entrant: AgentFactory, rules: Rules) -> bool:
+    """Whether its move is known to follow from the position alone."""
+    if not entrant.memoryless or draws_moves(entrant):
+        return False
+    agent = entrant.make(rules, 0)
+    return isinstance(agent, YardstickAgent | LearnedAgent) or getattr(agent, "fast_path", None) is FastPath.KERNEL
 
 
 def _so_far(match: Match, outcome: Outcome) -> str:

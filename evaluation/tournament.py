@@ -12,9 +12,10 @@ from ballyhoo.core.files import File
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.conditions import survey
 from ballyhoo.evaluation.luck import LUCK_NOTE, luck_watcher, luck_yardstick
-from ballyhoo.evaluation.match import InOrder, Match, Outcome, combine, here, versus
+from ballyhoo.evaluation.match import DEFAULT_GAMES, InOrder, Match, Outcome, combine, here, versus
 from ballyhoo.evaluation.standings import Pairing, Tournament
-from ballyhoo.evaluation.text_matches import TextMatches
+from ballyhoo.evaluation.text_costs import TEXT_GAMES
+from ballyhoo.evaluation.text_matches import TextMatches, text_seats
 from ballyhoo.solvers.yardsticks import Yardsticks
 
 MAX_AGENTS = 32
@@ -54,12 +55,15 @@ def tournament(
     yardsticks = yardsticks or Yardsticks(rules)
     luck_by = luck_yardstick(yardsticks) if luck_adjusted else None
     deals, notes, entrants = survey(rules, entrants, deals, luck_by)
+    if games is DEFAULT_GAMES:
+        games = TEXT_GAMES if text_seats(entrants) else int(games)
     watchers = [luck_watcher(luck_by)] if luck_by else []
     lineups = {(one, other): versus(rules, entrants[one], entrants[other]) for one, other in pairs}
     matches = {pair: Match(rules, lineup, games, seed, deals, watchers) for pair, lineup in lineups.items()}
     measure = "money" if rules.players == 1 else "score"
     spoken = TextMatches(rules, entrants, seed, replies)
     with spoken, progress.bar("Playing", games * len(matches)) as update:
+        spoken.announce(games * sum(map(text_seats, lineups.values())))
 
         def report(more_games: int) -> None:
             update(more_games)

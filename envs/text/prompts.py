@@ -1,5 +1,6 @@
 """A decision as a prompt: the rules, the position and the legal moves, from the player's observation alone."""
 
+import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import product
@@ -13,7 +14,7 @@ from ballyhoo.envs.rendering.render import Rulebook
 from ballyhoo.envs.rules import Rules
 
 #: It rises whenever the wording of any built-in game's prompts changes, its rulebook included.
-PROMPT_VERSION = 1
+PROMPT_VERSION = 2
 
 # One observation's features by name: whole numbers in the game's own units, nested in lists as the feature's axes are.
 Seen = Mapping[str, Any]
@@ -37,14 +38,16 @@ class Prompts(Part):
 
 
 class Prompter:
-    """Writes the prompts of one set of rules.
+    """Writes the prompts of one set of rules. A file of replies goes on with the `version` that it was made with.
 
     Attributes:
         introduction: The rules in words, with which every prompt starts.
+        no_move: The fault of a reply whose final answer is no move at all.
     """
 
-    def __init__(self, rules: Rules) -> None:
-        game = load_game(rules)
+    def __init__(self, rules: Rules, version: int = PROMPT_VERSION) -> None:
+        game, self._shuffles = load_game(rules), version > 1
+        self.no_move = f"it {'ended with' if version > 1 else 'had'} no legal move in square brackets"
         self.rules, self._position = rules, game.part(Prompts).position
         sections = game.part(Rulebook).sections(rules)
         blocks = ["\n".join([heading.upper(), *paragraphs]) for heading, paragraphs in sections.items()]
@@ -63,9 +66,13 @@ class Prompter:
         layout = self.rules.layout
         seen = {name: layout.read(observation[None], name)[0].tolist() for name in layout.features}
         blocks = ["\n".join(["THE POSITION", *self._position(self.rules, seen)])]
+        legal = self.legal_moves(mask)
+        if self._shuffles:
+            # In the order of the actions the first is often the best, so a model that repeats it would seem skilled.
+            legal.sort(key=lambda move: hashlib.sha256(f"{blocks[0]}\n{move}".encode()).digest())
         if fault:
             blocks.append(f"Your last reply was refused: {fault}. If this one is refused too, you forfeit the game.")
-        if moves := " ".join(f"[{move}]" for move in self.legal_moves(mask)):
+        if moves := " ".join(f"[{move}]" for move in legal):
             blocks.append(f"End your reply with one legal move, in its square brackets.\nLegal moves: {moves}")
         else:
             blocks.append("You have no move to make.")

@@ -1,14 +1,12 @@
 """The exchange that leads to one move: a prompt and a reply, one retry if need be, and then a forfeit."""
 
-from collections.abc import Iterator, Sequence
-from typing import Protocol
+from functools import cached_property
 
 import numpy as np
 
-from ballyhoo.core.errors import InputError, brief
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.text.prompts import Prompter
-from ballyhoo.envs.text.replies import MAX_REPLY, read_move, why_refused
+from ballyhoo.envs.text.replies import MAX_REPLY, read_move
 
 TRIES = 2
 
@@ -28,10 +26,15 @@ class Question:
         self.action: int | None = None
         self.fault = ""
 
-    @property
+    @cached_property
     def prompt(self) -> str:
         """What to ask now."""
         return self._prompter.prompt(self._observation, self._mask, self.fault)
+
+    @property
+    def seed(self) -> int | None:
+        """The seed from which its speaker's generator starts afresh for this prompt, if it does."""
+        return None
 
     @property
     def is_open(self) -> bool:
@@ -40,50 +43,29 @@ class Question:
 
     def hear(self, reply: str) -> None:
         """Take the reply to `prompt`."""
+        vars(self).pop("prompt", None)
         names = self._prompter.rules.action_names
-        move = read_move(reply, self._prompter.legal_moves(self._mask))
-        # Half of a surrogate pair, as a stream of tokens can leave, could not be stored.
-        self.replies.append(reply[-MAX_REPLY - 1 :].encode(errors="replace").decode())
-        self.action, self.fault = (names.index(move), "") if move else (None, why_refused(reply, names))
+        move = read_move(reply, names)
+        self.replies.append(storable(reply))
+        # A fault repeats none of the reply's own text.
+        if move and self._mask[names.index(move)]:
+            self.action, self.fault = names.index(move), ""
+        elif move:
+            self.fault = f"{move} is not legal now"
+        elif len(reply) > MAX_REPLY:
+            self.fault = f"it was longer than {MAX_REPLY:,} characters"
+        else:
+            self.fault = self._prompter.no_move
 
 
-class Speaker(Protocol):
-    """Whatever replies to prompts."""
-
-    @property
-    def replies_in_batches(self) -> bool:
-        """Whether it is best given many prompts at once."""
-
-    def reply_batch(self, prompts: list[str]) -> Sequence[str]:
-        """A reply to each prompt."""
+def storable(reply: str) -> str:
+    """The reply's end, up to just over the limit, without any half of a surrogate pair that a stream of tokens left."""
+    return reply[-MAX_REPLY - 1 :].encode(errors="replace").decode()
 
 
 def speaks(actor: object) -> bool:
-    """Whether it declares that its moves are those of its replies, as a `Speaker`."""
+    """Whether it declares that its moves are those of its replies."""
     return getattr(actor, "plays_by_replies", False)
-
-
-def open_groups(speaker: Speaker, questions: Sequence[Question]) -> Iterator[list[Question]]:
-    """The questions to put next, in the groups that the speaker takes at once, until none is open."""
-    while waiting := [question for question in questions if question.is_open]:
-        if speaker.replies_in_batches:
-            yield waiting
-        else:
-            yield from ([question] for question in waiting)
-
-
-def ask(speaker: Speaker, questions: Sequence[Question]) -> None:
-    """Get one reply to each question."""
-    replies, name = speaker.reply_batch([question.prompt for question in questions]), type(speaker).__name__
-    if not isinstance(replies, list | tuple | np.ndarray) or len(replies) != len(questions):
-        raise InputError(
-            f"The agent {name} must return a list with a reply for each of {len(questions)} prompts, "
-            f"but returned {brief(replies)}."
-        )
-    if strays := [reply for reply in replies if not isinstance(reply, str)]:
-        raise InputError(f"The agent {name} must reply with a string, but gave {brief(strays[0])}.")
-    for question, reply in zip(questions, replies, strict=True):
-        question.hear(reply)
 
 
 def forfeiting_action(batch: Batch, row: int) -> int:

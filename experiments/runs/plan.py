@@ -15,7 +15,7 @@ from ballyhoo.agents.naming.names import draws_moves, sampling
 from ballyhoo.core.errors import InputError, brief
 from ballyhoo.core.files import write_atomically, write_json
 from ballyhoo.core.user_code import Files, check_worker_has
-from ballyhoo.evaluation.conditions import conditions
+from ballyhoo.evaluation.conditions import conditions, is_text_agent
 from ballyhoo.evaluation.evaluate import evaluate
 from ballyhoo.evaluation.regret import usual_sample
 from ballyhoo.experiments.execution.processes import Call
@@ -91,7 +91,8 @@ class RunPlan:
         evaluation = None
         if run.recipe.eval_games:
             opponents = [builtin(baseline, run.rules) for baseline in baselines(run.rules)]
-            opponents += [it for it in self.learner.opponents if it.name not in baselines(run.rules)]
+            rivals = [it for it in self.learner.opponents if not is_text_agent(it, run.rules)]
+            opponents += [it for it in rivals if it.name not in baselines(run.rules)]
             # Each seed plays games of its own, so that an interval across seeds also takes in the luck of the dice.
             evaluation = evaluate(run.rules, agent, opponents, run.recipe.eval_games, run.seed)
             evaluation = evaluation.with_regret(schedule.sample.measure(agent) if schedule.sample else None)

@@ -15,6 +15,7 @@ from ballyhoo.core.errors import InputError, whole_number
 from ballyhoo.envs.catalog import game_id
 from ballyhoo.envs.engine.loops import kernel_identity
 from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.text.prompts import PROMPT_VERSION
 from ballyhoo.evaluation.balance.design import Design, design_studies
 from ballyhoo.evaluation.balance.study import MIN_GAMES, run_study
 from ballyhoo.evaluation.conditions import is_text_agent
@@ -22,6 +23,7 @@ from ballyhoo.evaluation.evaluate import DEFAULT_GAMES, evaluate, opponents_of
 from ballyhoo.evaluation.match import MAX_DEALS, MAX_GAMES
 from ballyhoo.evaluation.regret import RegretSample, usual_sample, worth_solving
 from ballyhoo.evaluation.stats.seeds import evaluation_figures
+from ballyhoo.evaluation.text_costs import TEXT_GAMES
 from ballyhoo.experiments.sweeps.cells import Found, Work, identity_in_a_match
 from ballyhoo.training.catalog import resolve_rules
 
@@ -90,14 +92,21 @@ class Evaluating(Job[tuple[Rules, list[AgentFactory]]]):
     def checked(self, sources: Sequence[Source], folder: Path) -> tuple[Rules, list[AgentFactory]]:
         rules = resolve_rules(self.game, sources)
         assert self.agent is not None
-        return rules, [agent_factory(spec, rules) for spec in (self.agent, *opponents_of(rules, self.vs))]
+        agent = agent_factory(self.agent, rules)
+        opponents = opponents_of(rules, self.vs, is_text_agent(agent, rules))
+        return rules, [agent, *(agent_factory(spec, rules) for spec in opponents)]
 
     def cells(self, points: Sequence[tuple[Rules, list[AgentFactory]]], seeds: Sequence[int]) -> list[list[Work]]:
-        games, may_solve, cells = self.games or DEFAULT_GAMES, worth_solving([rules for rules, _ in points]), []
+        may_solve, cells = worth_solving([rules for rules, _ in points]), []
         for rules, (agent, *opponents) in points:
+            has_text = any(is_text_agent(each, rules) for each in (agent, *opponents))
+            games = self.games or (TEXT_GAMES if has_text else int(DEFAULT_GAMES))
             # A text agent's replies cost money, so it plays no game that was not asked for.
             sample = None if is_text_agent(agent, rules) else usual_sample(rules, 0, may_solve)
-            identity: dict[str, Any] = {"agents": [identity_in_a_match(each, rules) for each in (agent, *opponents)]}
+            agents = [identity_in_a_match(each, rules) for each in (agent, *opponents)]
+            identity: dict[str, Any] = {"games": games, "agents": agents}
+            if has_text:
+                identity["prompt_version"] = PROMPT_VERSION
             if sample:
                 deals = sample.deals and (self.deals or min(sample.deals, games))
                 sample = replace(sample, games=min(games, sample.games), deals=deals)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.text.speakers import legal
+from tests.text.speakers import Greedy
 
 pytestmark = pytest.mark.integration
 
@@ -10,7 +10,7 @@ pytestmark = pytest.mark.integration
 def test_it_prints_the_regret_beside_randoms(monkeypatch, capsys):
     from examples import language_model
 
-    monkeypatch.setattr(language_model.SmallModel, "reply", lambda self, prompt: f"[{legal(prompt)[0]}]")
+    monkeypatch.setattr(language_model.SmallModel, "reply", Greedy.reply)
     played = language_model.main(games=4)
     assert played["SmallModel"].win_regret.per_game.mean < played["random"].win_regret.per_game.mean
     assert "forfeited 0 games" in capsys.readouterr().out

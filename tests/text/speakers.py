@@ -28,7 +28,8 @@ class Greedy(ballyhoo.TextAgent):
     def reply(self, prompt):
         rules, position = prompt.split("THE POSITION")
         choose = hire_biggest if "Circus Divas" in rules else sell_greedily
-        return f"Let me think. [{choose(rules, position, legal(prompt))}]"
+        moves = sorted(legal(prompt), key=self.rules.action_names.index)
+        return f"Let me think. [{choose(rules, position, moves)}]"
 
 
 def hire_biggest(rules, position, moves):
@@ -87,6 +88,7 @@ class Erratic(ballyhoo.TextAgent):
     asked: ClassVar[list[str]] = []
     allowance = float("inf")
     failure = KeyboardInterrupt
+    pauses = (0,)
 
     def reply(self, prompt):
         if len(self.asked) >= self.allowance:

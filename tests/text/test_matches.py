@@ -1,12 +1,12 @@
 import io
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
 import ballyhoo
-from ballyhoo.core.files import cache_folder
 from ballyhoo.evaluation.reply_log import ReplyLog
 from tests.text.speakers import Erratic, Greedy, Hesitant, Mute, legal
 
@@ -78,11 +78,13 @@ def test_an_agent_is_built_once_for_each_seat_and_can_reply_in_batches():
         ({"reply": lambda prompt: ""}, r"must define reply\(self, prompt\)"),
         ({"reply": lambda self, prompt: None}, "must reply with a string, but gave None"),
         ({"reply_batch": lambda self, prompts: "[done]"}, "must return a list with a reply for each"),
+        ({"reply": Mute.reply, "max_prompts": 0}, "max_prompts must be a whole number"),
+        ({"reply": Mute.reply, "pauses": 3}, "pauses must be a list of seconds"),
     ],
 )
 def test_a_faulty_agent_is_told_why(methods, message):
     with pytest.raises(ballyhoo.InputError, match=message):
-        ballyhoo.evaluate(RULES, type("Faulty", (ballyhoo.TextAgent,), methods), "random", games=2)
+        ballyhoo.evaluate(RULES, type("Faulty", (ballyhoo.TextAgent,), {"pauses": [0]} | methods), "random", games=2)
 
 
 @pytest.mark.parametrize(("failure", "status"), [(KeyboardInterrupt, 130), (RuntimeError, 2)])
@@ -113,11 +115,11 @@ def test_only_an_agent_that_states_its_identity_goes_on_unasked(identities, reus
         with pytest.raises(KeyboardInterrupt) as stopped:
             ballyhoo.evaluate(RULES, Erratic, "greedy", games=10)
     kept = Path(re.search(r"--replies (\S+)", stopped.value.__notes__[0])[1])
-    before = set((cache_folder() / "replies").iterdir())
+    before = kept.read_text()
     monkeypatch.setattr(Erratic, "identity", identities[1])
     counts = ballyhoo.evaluate(RULES, Erratic, "greedy", games=10).replies["Erratic"]
     assert len(asked) == 9 + counts.moves + counts.retries - reused
-    assert set((cache_folder() / "replies").iterdir()) == (before - {kept} if reused else before)
+    assert kept.read_text().startswith(before)
 
 
 def test_a_file_of_replies_survives_a_crash_and_serves_a_longer_match(asked, tmp_path):
@@ -133,6 +135,7 @@ def test_a_file_of_replies_survives_a_crash_and_serves_a_longer_match(asked, tmp
     [
         (Mute, "my notes", "not a file of replies"),
         (Mute, '{"kind": "ballyhoo replies", "format": 99}\n', "Upgrade"),
+        (Mute, '{"kind": "ballyhoo replies", "format": 2, "prompt_version": 99}\n', "Upgrade"),
         (Mute, '{"kind": "ballyhoo replies", "format": 1}\n[]\n', "line 2 is not a reply"),
         ("greedy", "", "none of these agents is one"),
     ],
@@ -142,13 +145,6 @@ def test_any_other_file_is_refused_and_left_alone(agent, text, message, tmp_path
     with pytest.raises(ballyhoo.InputError, match=message):
         ballyhoo.evaluate(RULES, agent, "random", games=2, replies=file)
     assert file.read_text() == text
-
-
-@pytest.mark.filterwarnings("error::UserWarning")
-def test_the_usual_number_of_games_gets_a_warning_before_any_is_played(asked):
-    with pytest.raises(UserWarning, match="every move of 20,000 games"):
-        ballyhoo.evaluate(RULES, Erratic)
-    assert asked == []
 
 
 def test_a_report_asks_for_no_more_moves(asked, tmp_path):
@@ -211,3 +207,24 @@ def test_the_stored_samples_still_open(tmp_path):
     assert record.forfeit.replies == ("pass", "pass")
     (file := tmp_path / "replies.jsonl").write_bytes((samples / "replies-format1.jsonl").read_bytes())
     assert ReplyLog(file).replies["Erratic", None, 0, 1, 0, "b6b9b22430bdb7e3"] == "[hire d6]"
+
+
+@pytest.mark.parametrize(("sample", "version"), [("replies-0.2.0.jsonl", 1), ("replies-format2.jsonl", 2)])
+def test_a_stored_file_goes_on_with_its_own_prompts(sample, version, asked, tmp_path):
+    """The call with 6 games made each sample."""
+    file = Path(shutil.copy(Path(__file__).parents[1] / "samples" / sample, tmp_path))
+    played = ballyhoo.evaluate(RULES, Erratic, "random", games=6, replies=file)
+    assert asked == []
+    assert any("version 1" in note for note in played.notes) == (version == 1)
+    ballyhoo.evaluate(RULES, Erratic, "random", games=12, replies=file)
+    in_order = [legal(prompt) == sorted(legal(prompt), key=RULES.action_names.index) for prompt in asked]
+    assert asked
+    assert all(in_order) == (version == 1)
+
+
+def test_repeating_the_first_move_is_no_better_than_chance():
+    class First(ballyhoo.TextAgent):
+        def reply(self, prompt):
+            return legal(prompt)[0]
+
+    assert ballyhoo.evaluate(RULES, First, regret=True, games=60).win_regret.per_game.low > 0.1

@@ -27,7 +27,7 @@ def test_rows_cover_every_kind_of_decision_with_the_yardsticks_values(game, opti
         assert row["values"] == pytest.approx(yardstick.action_values(seen), abs=1e-5)
         assert (row["objective"], row["exact"]) == (objective, yardstick.is_exact(seen["observation"][None])[0])
     for row in rows:
-        assert list(row["values"]) == legal(row["prompt"])
+        assert set(row["values"]) == set(legal(row["prompt"]))
         assert max(row["values"].values()) - min(row["values"].values()) > 1e-4
 
 

@@ -1,4 +1,4 @@
-"""Prompts and replies. After raising PROMPT_VERSION, write its sample with: python -m tests.text.test_prompts"""
+"""After raising PROMPT_VERSION, write its sample with: python -m tests.text.test_prompts"""
 
 import re
 from pathlib import Path
@@ -10,7 +10,7 @@ import ballyhoo
 from ballyhoo.envs.text.prompts import PROMPT_VERSION, Prompter
 from tests.text.speakers import Greedy, legal
 
-SAMPLE = Path(__file__).parents[1] / "samples" / f"prompts-version{PROMPT_VERSION}.txt"
+SAMPLES = Path(__file__).parents[1] / "samples"
 TABLES = {
     "circus-divas": ("circus-divas", {}),
     "close-circus": ("circus-divas", {"dice_sets": 3, "target": 14}),
@@ -33,12 +33,12 @@ def decisions(table, steps, games):
     return batch.rules, *map(np.concatenate, zip(*seen, strict=True))
 
 
-def sample_text():
+def sample_text(version):
     """For each table: a whole prompt, which is a retry, and then the last position seen in each phase."""
     parts = []
     for table in TABLES:
         rules, observations, masks = decisions(table, 60, games=4)
-        prompter = Prompter(rules)
+        prompter = Prompter(rules, version)
         phases = rules.layout.read(observations, "phase").argmax(axis=1)
         places = {phase: at for at, phase in enumerate(phases)}
         parts.append(prompter.prompt(observations[0], masks[0], "roll is not legal now"))
@@ -46,8 +46,10 @@ def sample_text():
     return "\n\n----\n\n".join(parts) + "\n"
 
 
-def test_the_prompts_are_those_of_their_version():
-    assert sample_text() == SAMPLE.read_text(encoding="utf-8"), "New wording needs a new PROMPT_VERSION and sample."
+@pytest.mark.parametrize("version", range(1, PROMPT_VERSION + 1))
+def test_the_prompts_are_those_of_their_version(version):
+    sample = (SAMPLES / f"prompts-version{version}.txt").read_text(encoding="utf-8")
+    assert sample_text(version) == sample, "New wording needs a new PROMPT_VERSION and sample."
 
 
 @every_table
@@ -58,7 +60,8 @@ def test_different_positions_never_share_a_prompt(table):
     for observation, mask in zip(observations, masks, strict=True):
         prompt = prompter.prompt(observation, mask)
         assert np.array_equal(seen_at.setdefault(prompt, observation), observation)
-        assert re.findall(r"\[(.*?)\]", prompt) == legal(prompt) == prompter.legal_moves(mask)
+        assert re.findall(r"\[(.*?)\]", prompt) == legal(prompt)
+        assert sorted(legal(prompt)) == sorted(prompter.legal_moves(mask))
     assert len(seen_at) > 100
 
 
@@ -81,27 +84,17 @@ def test_a_prompt_is_the_same_whatever_the_rival_holds():
     assert [card.word for deck in env.rules.decks for card in deck if card.word in prompt] == []
 
 
-@pytest.mark.parametrize(
-    ("reply", "move"),
-    [
-        ("[hire d6]", "hire d6"),
-        ("I think [ HIRE\n D6 ] is best.", "hire d6"),
-        ("[hired6]", "hire d6"),
-        ("Not [hire d6] but [done], and never [hire d20] [1].", "done"),
-        ("[[done]]", "done"),
-        (" **Hire  d6.**\n", "hire d6"),
-        ("I am not done", None),
-        ("[hire d20]", None),
-        ("[hire d6, done]", None),
-        ("", None),
-        pytest.param("[" * 99_994 + "[done]", "done", id="at the limit"),
-        pytest.param("[" * 99_995 + "[done]", None, id="past the limit"),
-    ],
-)
-def test_the_last_legal_move_in_a_reply_counts(reply, move):
-    assert ballyhoo.read_move(reply, ["hire d6", "done"]) == move
+def test_the_first_move_listed_is_as_likely_as_any_and_a_retry_keeps_the_order():
+    rules, observations, masks = decisions("circus-divas", 60, games=32)
+    prompter, lowest_first, expected = Prompter(rules), 0, 0
+    for place in np.unique(observations, axis=0, return_index=True)[1]:
+        listed = legal(prompter.situation(observations[place], masks[place]))
+        assert listed == legal(prompter.situation(observations[place], masks[place], "why"))
+        lowest_first += listed[0] == prompter.legal_moves(masks[place])[0]
+        expected += 1 / len(listed)
+    assert lowest_first == pytest.approx(expected, rel=0.15)
 
 
 if __name__ == "__main__":
-    with SAMPLE.open("x", encoding="utf-8") as file:
-        file.write(sample_text())
+    with (SAMPLES / f"prompts-version{PROMPT_VERSION}.txt").open("x", encoding="utf-8") as file:
+        file.write(sample_text(PROMPT_VERSION))

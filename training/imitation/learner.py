@@ -13,12 +13,12 @@ from ballyhoo.configs.config_file import Source, preset_source
 from ballyhoo.configs.settings import given_object, merged_recipe, refuse_code_from_files
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.rules import Rules
-from ballyhoo.evaluation.conditions import is_text_agent
 from ballyhoo.training.frozen_agents import agent_or_copy, keep_copy
 from ballyhoo.training.imitation.recipe import ImitationRecipe
 from ballyhoo.training.learner import Input, Learner, Setting, Trainer, require_training
 from ballyhoo.training.network.choice import asks_for_layers, check_device, check_slots, own_network, tried_network
 from ballyhoo.training.ppo.settings import ppo_settings
+from ballyhoo.training.text_partners import announce_size, check_size
 
 TEACHER_FILE = "teacher.safetensors"
 # A pupil gets this many decisions for each of the gradient steps of PPO's recipe, and so takes somewhat less time.
@@ -59,10 +59,7 @@ class Imitation(Learner):
     @classmethod
     def checked(cls, rules: Rules, recipe: ImitationRecipe, sources: Sequence[Source], folder: Path) -> Self:
         teacher = agent_or_copy(given_object(sources, "imitate", recipe.imitate), rules, folder / TEACHER_FILE)
-        if is_text_agent(teacher, rules) and not any(it.sets("steps") for it in sources if not it.is_preset):
-            raise InputError(
-                f"{teacher.name} would be asked for a reply at each of {recipe.steps:,} steps. Give --steps."
-            )
+        check_size([teacher], rules, recipe, sources)
         require_training()
         inputs = {"teacher": Input.of_agent(teacher, rules)}
         if network := own_network(recipe, sources):
@@ -81,6 +78,7 @@ class Imitation(Learner):
         from ballyhoo.training.network.passes import libraries_on_one_thread
 
         self.check_can_start()
+        announce_size(self.partners, self.rules, self.recipe.total_steps)
         with libraries_on_one_thread():
             yield Pupil(self, setting)
 

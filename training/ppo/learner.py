@@ -19,10 +19,12 @@ from ballyhoo.core.errors import InputError, brief, fold
 from ballyhoo.core.importing import import_name
 from ballyhoo.envs.adapters.opponents.actors import default_deals, remembers
 from ballyhoo.envs.rules import Rules
+from ballyhoo.evaluation.conditions import is_text_agent
 from ballyhoo.training.frozen_agents import agent_or_copy, keep_copy
 from ballyhoo.training.learner import Input, Learner, Setting, Trainer, require_training
 from ballyhoo.training.network.choice import asks_for_layers, check_device, own_network, tried_network
 from ballyhoo.training.ppo.settings import ppo_settings
+from ballyhoo.training.text_partners import announce_size, check_size
 
 INIT_FILE = "init.safetensors"
 
@@ -52,6 +54,7 @@ class Ppo(Learner):
         if rules.players == 1 and not pool.is_self_play:
             raise InputError("Solitaire has no opponent. Leave out --opponent.")
         recipe = _head_start_among(pool, rules, recipe, sources)
+        check_size(pool.agents, rules, recipe, sources)
         require_training()
         inputs = {
             "opponent" if pool.only else f"opponent {agent.name}": Input.of_agent(agent, rules) for agent in pool.agents
@@ -78,6 +81,7 @@ class Ppo(Learner):
         from ballyhoo.training.ppo.trainer import PpoTrainer
 
         self.check_can_start()
+        announce_size(self.opponents, self.rules, self.recipe.total_steps * (self.rules.players - 1))
         with libraries_on_one_thread():
             yield PpoTrainer(self, setting)
 
@@ -94,7 +98,8 @@ class Ppo(Learner):
 
     @property
     def scored_against(self) -> AgentFactory | None:
-        return self.pool.only
+        only = self.pool.only
+        return None if only and is_text_agent(only, self.rules) else only
 
     def doubts_on_resuming(self) -> list[str]:
         doubts = []

@@ -13,8 +13,9 @@ from ballyhoo.envs.engine.batch import MAX_GAMES, Batch
 from ballyhoo.envs.engine.loops import find_faults
 from ballyhoo.envs.engine.numba_internals import typed_for
 from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.text.asking import settle
 from ballyhoo.envs.text.prompts import Prompter
-from ballyhoo.envs.text.questions import Question, ask, forfeiting_action, open_groups, speaks
+from ballyhoo.envs.text.questions import Question, forfeiting_action, speaks
 
 # The size of the fixed set of deals for an agent that must solve each hand, wherever it plays many games.
 DEFAULT_DEALS = 300
@@ -169,7 +170,9 @@ class Seated:
         if self.fast_path is FastPath.DRAWS:
             return self.actor.act_on_draws(batch.raw.masks.take(rows, 0), self.actor.rng.random(len(rows)))
         if self._prompter:
-            return self._spoken_moves(self._prompter, rows)
+            self.questions = [Question(self._prompter, batch.observations[row], batch.masks[row]) for row in rows]
+            settle(self.actor, self.questions)
+            return self._answers(rows)
         seen = batch.observations.take(rows, 0), batch.masks.take(rows, 0)
         actions = np.asarray(
             self.actor.act_batch(*seen)
@@ -191,21 +194,9 @@ class Seated:
             )
         return actions
 
-    def _spoken_moves(self, prompter: Prompter, rows: np.ndarray) -> np.ndarray:
-        batch = self.batch
-        self.questions = [Question(prompter, batch.observations[row], batch.masks[row]) for row in rows]
-        self.settle(rows)
+    def _answers(self, rows: np.ndarray) -> np.ndarray:
         asked = zip(rows, self.questions, strict=True)
-        return np.array([forfeiting_action(batch, row) if it.action is None else it.action for row, it in asked], int)
-
-    def settle(self, rows: np.ndarray) -> None:
-        """Get replies until none of `questions` is open.
-
-        Args:
-            rows: The game of each question.
-        """
-        for group in open_groups(self.actor, self.questions):
-            ask(self.actor, group)
+        return np.array([forfeiting_action(self.batch, row) if it.action is None else it.action for row, it in asked])
 
     def ended(self, rows: np.ndarray) -> None:
         """Tell the actor that some games are over, or abandoned. It hears once of each id that it was given.

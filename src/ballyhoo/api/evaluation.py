@@ -51,8 +51,8 @@ def evaluate(
         game: A game's name, or its rules. Given a name, a stored policy brings its own rules.
         agent: A built-in name, a run folder, a file, `module:Class`, or an agent, its class or a policy.
         vs: Opponents, each of whom takes all the other seats of one match. By default they are the baselines or, with
-            `regret`, just `optimal`; or just the expert if the objective is the win.
-        games: Games in each match.
+            `regret`, just `optimal`; or just the expert if the objective is the win. A `TextAgent` plays just one.
+        games: Games in each match. With a `TextAgent`, the default is 100.
         seed: Fixes the deals, the dice and the agents' own choices.
         deals: Deal from a fixed set of this many. By default it is 300 if a solver must solve each hand.
         regret: Value every move, in shares of the win and in coins, wherever each has a yardstick.
@@ -91,6 +91,7 @@ def evaluate(
             games,
             seed,
             deals,
+            were_named=bool(vs),
             yardsticks=yardsticks,
             regret_by=regret_by,
             luck_adjusted=luck_adjusted,
@@ -202,7 +203,7 @@ def tournament(
     Args:
         game: A game's name, or its rules. Given a name, the first stored policy brings its own rules.
         agents: 2 to 32 agents, as `evaluate` takes them; or a dict that names them.
-        games: Games in each pairing.
+        games: Games in each pairing. With a `TextAgent`, the default is 100.
         seed: Fixes the deals, the dice and the agents' own choices.
         deals: Deal from a fixed set of this many. By default it is 300 if a solver must solve each hand.
         jobs: The number of local processes, or None for one a core. The result is the same for any. A pairing with

@@ -15,12 +15,14 @@ from ballyhoo.core.wording import command_line
 from ballyhoo.envs.catalog import is_of
 from ballyhoo.envs.rendering.render import require_pictures, rules_text
 from ballyhoo.envs.rules import Rules
+from ballyhoo.envs.text.questions import speaks
 from ballyhoo.evaluation.reports.page import check_destination
+from ballyhoo.evaluation.text_costs import announce, moves_a_game
 from ballyhoo.tabletop.destinations import destination, record_destination
 from ballyhoo.tabletop.game_report import record_page
 from ballyhoo.tabletop.playthrough import Playthrough
 from ballyhoo.tabletop.record import MAX_SEED, GameRecord
-from ballyhoo.tabletop.seating import Agents, is_human, listed_agents, reseat, seat
+from ballyhoo.tabletop.seating import Agents, Seating, is_human, listed_agents, reseat, seat
 from ballyhoo.tabletop.terminal.screen import Screen
 from ballyhoo.tabletop.terminal.sessions import play_game, replay_game, watch_game
 from ballyhoo.tabletop.terminal.show import Show
@@ -100,6 +102,7 @@ def play(
     yardsticks = judged_by(judge, started.rules)
     path = None if save is None else record_destination(save, resumed_file)
     show = Show(started, seating.players, seed, screen, plain)
+    _announce_replies(seating, started.rules)
     play_game(show, seating, done, path, save, review, yardsticks)
     return show.record()
 
@@ -149,6 +152,7 @@ def watch(
     if path and path == film:
         raise InputError(f"The record and the animation cannot both be {gif}.")
     show = Show(Playthrough(rules, seed), seating.players, seed, screen, plain, reveal)
+    _announce_replies(seating, rules)
     watch_game(show, players, seating.notes, path, save)
     _animate(show, film, gif)
     return show.record()
@@ -249,3 +253,9 @@ def _animate(show: Show, path: Path | None, given: File | None) -> None:
 
         save_gif(show.story, path)
         show.screen.write(f"The animation is in {given}")
+
+
+def _announce_replies(seating: Seating, rules: Rules) -> None:
+    names = [player.name for player, agent in zip(seating.players, seating.agents, strict=True) if speaks(agent)]
+    if names:
+        announce(" and ".join(names), len(names) * moves_a_game(rules))

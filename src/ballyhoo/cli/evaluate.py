@@ -7,7 +7,7 @@ import typer
 import ballyhoo
 from ballyhoo.cli import arguments as shared
 from ballyhoo.cli import output
-from ballyhoo.cli.replies import Replies, saying_how_far
+from ballyhoo.cli.replies import Games, Replies, games_keyword, saying_how_far
 
 
 def command(
@@ -24,7 +24,7 @@ def command(
     luck_adjusted: shared.LuckAdjusted = False,
     judge: shared.Judge = None,
     deals: shared.Deals = None,
-    games: shared.Games = "20000",
+    games: Games = "20000",
     seed: shared.Seed = 0,
     jobs: Annotated[int, typer.Option(metavar="N", help="Local processes, for a long match.")] = 1,
     replies: Replies = None,
@@ -40,7 +40,7 @@ def command(
     """
     reporter = output.Reporter(report, charts, not no_solver)
     settings |= {"regret": regret, "objective": objective, "luck_adjusted": luck_adjusted, "judge": judge}
-    sample = {"games": shared.count_from(games), "seed": seed, "deals": deals, "replies": replies}
+    sample: dict[str, Any] = games_keyword(games) | {"seed": seed, "deals": deals, "replies": replies}
     settings |= {"jobs": jobs}
     with output.only_json(as_json), saying_how_far():
         played = ballyhoo.evaluate(game, agent, shared.names_from("--vs", vs), **sample, **settings)

@@ -7,7 +7,7 @@ import typer
 import ballyhoo
 from ballyhoo.cli import arguments as shared
 from ballyhoo.cli import output
-from ballyhoo.cli.replies import Replies, saying_how_far
+from ballyhoo.cli.replies import Games, Replies, games_keyword, saying_how_far
 
 
 def command(
@@ -15,7 +15,7 @@ def command(
     agents: Annotated[
         list[str], typer.Argument(metavar="AGENT...", help=f"Two or more. {shared.AGENT_HELP}", show_default=False)
     ],
-    games: shared.Games = "20000",
+    games: Games = "20000",
     deals: shared.Deals = None,
     seed: shared.Seed = 0,
     luck_adjusted: shared.LuckAdjusted = False,
@@ -35,7 +35,7 @@ def command(
     Every pairing gets the same deals and dice, with seats rotated. The first stored policy brings its own rules.
     """
     kind, reporter = shared.format_from(kind, as_json), output.Reporter(report, charts, not no_solver)
-    settings |= {"games": shared.count_from(games), "deals": deals, "luck_adjusted": luck_adjusted, "judge": judge}
+    settings |= games_keyword(games) | {"deals": deals, "luck_adjusted": luck_adjusted, "judge": judge}
     workers: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler}
     with output.only_json(kind != "table"), saying_how_far():
         played = ballyhoo.tournament(game, agents, seed=seed, replies=replies, **workers, **settings)
