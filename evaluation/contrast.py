@@ -32,12 +32,13 @@ from ballyhoo.evaluation.situations.sorting import Differences
 from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate, Tally
+from ballyhoo.evaluation.text_costs import TEXT_GAMES
 from ballyhoo.evaluation.text_matches import TextEntrant, TextMatches
 from ballyhoo.solvers.yardstick import Yardstick
 from ballyhoo.solvers.yardsticks import Yardsticks
 
 # By default each side plays this many games over the number of players, since a larger table is slower to value.
-_GAMES_OVER_PLAYERS, _TEXT_GAMES = 12_000, 100
+_GAMES_OVER_PLAYERS = 12_000
 SHOWN, _LEAST_EACH_WAY = 7, 2
 
 
@@ -164,7 +165,7 @@ def contrast(
     sides = [replace(sides[0], agents=entrants[:count]), replace(sides[1], agents=entrants[count:])]
     if games is None:
         has_text = any(isinstance(entrant, TextEntrant) for entrant in entrants)
-        games = _TEXT_GAMES if has_text else _GAMES_OVER_PLAYERS // max(rules.players, 2)
+        games = TEXT_GAMES if has_text else _GAMES_OVER_PLAYERS // max(rules.players, 2)
     whole_number("games", games, parts, MAX_GAMES)
     watcher: WatcherMaker = partial(RegretWatcher, yardstick) if yardstick else DecisionWatcher
 
@@ -184,6 +185,7 @@ def contrast(
         ]
 
     with TextMatches(rules, entrants, seed, replies) as spoken, progress.bar("Playing", 2 * games) as update:
+        spoken.announce(games * sum(isinstance(side.agents[0], TextEntrant) for side in sides))
         played = [
             replace(
                 side,
