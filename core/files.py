@@ -71,12 +71,13 @@ def check_format(version: Any, newest: int, source: str) -> None:
         raise InputError(f"{source} has format {version}, but this Ballyhoo reads up to {newest}. Upgrade Ballyhoo.")
 
 
-def write_atomically(path: Path, data: bytes | str) -> None:
-    """Replace the file in one step. If this fails, the old file is untouched."""
+def write_atomically(path: Path, data: bytes | str | Iterator[str]) -> None:
+    """Replace the file in one step. If this fails, the old file is untouched. An iterator is written as it comes."""
     draft = path.with_name(f".{path.name[:100]}.{uuid.uuid4().hex[:8]}.tmp")
     try:
         with draft.open("wb") as file:
-            file.write(data.encode(errors="backslashreplace") if isinstance(data, str) else data)
+            for piece in data if isinstance(data, Iterator) else [data]:
+                file.write(piece.encode(errors="backslashreplace") if isinstance(piece, str) else piece)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

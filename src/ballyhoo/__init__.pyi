@@ -35,6 +35,7 @@ from .envs.engine.batch import Batch as Batch
 from .envs.game import Game as Game
 from .envs.rules import Rules as Rules
 from .envs.text.replies import read_move as read_move
+from .envs.text.rewards import move_reward as move_reward
 from .factories import agent as agent
 from .factories import batch as batch
 from .factories import env as env

@@ -1,7 +1,8 @@
 """Positions: read, save, restore and copy a live game, and draw many with the values of their moves."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any, overload
 
@@ -164,7 +165,14 @@ def copy_for(
 
 
 def positions(
-    game: str | Rules, count: int, seed: int = 0, *, out: File | None = None, judge: JudgeSpec = None, **options: Any
+    game: str | Rules,
+    count: int,
+    seed: int = 0,
+    *,
+    split: str | None = None,
+    out: File | None = None,
+    judge: JudgeSpec = None,
+    **options: Any,
 ) -> list[dict[str, Any]]:
     """Positions with the value of every legal move, for supervised learning or for verifiable rewards.
 
@@ -175,6 +183,7 @@ def positions(
         game: A game's name, or its rules.
         count: How many, up to 100,000. Those of a smaller count are the first of a larger one.
         seed: The same seed gives the same rows. Their games are none that a match plays.
+        split: `train` or `test`. No position is in both, whatever the seeds. By default they come from both.
         out: Also write them to this file, as JSON Lines. It may replace only an earlier file of positions.
         judge: An expert's run folder, to value the win. Given a game's name, it brings its own rules.
         **options: The game's options, and `preset` or `config`.
@@ -186,15 +195,41 @@ def positions(
     Raises:
         InputError: If these rules have no yardstick or too few positions, or `out` cannot be written.
     """
+    rows: list[dict[str, Any]] = []
+    stream_positions(rows.append, game, count, seed, split, out, judge, **options)
+    return rows
+
+
+def stream_positions(
+    take: Callable[[dict[str, Any]], object],
+    game: str | Rules,
+    count: int,
+    seed: int,
+    split: str | None,
+    out: File | None,
+    judge: JudgeSpec,
+    /,
+    **options: Any,
+) -> None:
+    """As `positions`, but it hands each row to `take` and keeps none."""
     base, (judge,) = own_rules(game, judge)
     rules = make_rules(base, **options)
     if judge is not None and rules.pays_money:
         raise InputError(f"A judge gives the chance of winning, but these rules reward {rules.money_name}.")
     path = None if out is None else destination(out, _holds_positions, "a file of positions")
-    rows = valued_positions(judged_by(judge, rules), count, seed)
-    if path:
-        write_atomically(path, "".join(json.dumps(row) + "\n" for row in rows))
-    return rows
+    rows = valued_positions(judged_by(judge, rules), count, seed, split)
+
+    def lines() -> Iterator[str]:
+        for row in rows:
+            take(row)
+            yield json.dumps(row) + "\n"
+
+    with closing(rows):
+        if path:
+            write_atomically(path, lines())
+        else:
+            for row in rows:
+                take(row)
 
 
 def _holds_positions(path: Path) -> bool:

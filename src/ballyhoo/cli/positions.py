@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 import typer
 
-import ballyhoo
 from ballyhoo.cli import arguments as shared
 from ballyhoo.cli import output
 
@@ -15,6 +14,9 @@ def command(
     out: Annotated[Path, typer.Option(metavar="FILE.jsonl", help="Where to write them.", show_default=False)],
     count: Annotated[str, typer.Option(metavar="N", help="How many, up to 100k.")] = "1000",
     seed: shared.Seed = 0,
+    split: Annotated[
+        str | None, typer.Option(metavar="train|test", help="Only this split. No position is in both.")
+    ] = None,
     judge: shared.Judge = None,
     **settings: Any,
 ) -> None:
@@ -22,6 +24,9 @@ def command(
 
     Each line is JSON, with the prompt for a language model, the observation, and the values.
     """
-    rows = ballyhoo.positions(game, shared.count_from(count), seed, out=out, judge=judge, **settings)
-    exact = sum(row["exact"] for row in rows)
-    output.remark(f"The positions are in {out}. Of {len(rows):,}, the values are exact in {exact:,}.")
+    from ballyhoo.api.positions import stream_positions
+
+    exact: list[bool] = []
+    sample = shared.count_from(count), seed, split
+    stream_positions(lambda row: exact.append(row["exact"]), game, *sample, out, judge, **settings)
+    output.remark(f"The positions are in {out}. Of {len(exact):,}, the values are exact in {sum(exact):,}.")
