@@ -9,6 +9,7 @@ import numpy as np
 from ballyhoo.agents.agent import Agent
 from ballyhoo.core.errors import IllegalMoveError, InputError, brief, whole_number
 from ballyhoo.envs.adapters.spaces import check_shapes
+from ballyhoo.envs.engine.record import FORFEIT
 from ballyhoo.envs.rules import Rules
 from ballyhoo.envs.text.asking import awaited, settle
 from ballyhoo.envs.text.prompts import Prompter
@@ -96,7 +97,7 @@ class TextAgent(Agent):
         settle(self, list(questions.values()))
         actions = masks.argmin(axis=1)
         for row, question in questions.items():
-            if question.action is not None:
+            if question.action != FORFEIT:
                 actions[row] = question.action
             elif masks[row].all():
                 raise IllegalMoveError(f"The retry of the agent {type(self).__name__} was refused: {question.fault}.")

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ballyhoo.envs.engine.batch import Batch
+from ballyhoo.envs.engine.record import FORFEIT
 from ballyhoo.evaluation.match import DecisionWatcher, Measure
 from ballyhoo.solvers.yardstick import Yardstick
 
@@ -15,7 +16,7 @@ class GapWatcher(DecisionWatcher):
     """Values each move of a match's subject. Its measure `regret` is the sum of the gaps.
 
     Attributes:
-        losses: (kinds of decision + 1, games) what its moves gave away. The last row is for a text agent's forfeits.
+        losses: (kinds of decision + 1, games) what its moves gave away. The last row is for forfeits.
         first_value: (games,) the value of the best move at its first decision.
     """
 
@@ -39,12 +40,13 @@ class GapWatcher(DecisionWatcher):
         yardstick, observations = self._yardstick, self.batch.observations[rows]
         best, best_value = yardstick.best_actions(observations, values), np.nanmax(values, axis=1)
         self.first_value[rows] = np.where(np.isnan(self.first_value[rows]), best_value, self.first_value[rows])
-        losses = best_value - values[np.arange(len(rows)), actions]
-        if (forfeits := np.isnan(losses)).any():
+        if (forfeits := actions == FORFEIT).any():
             self._forfeit(rows[forfeits], best_value[forfeits], observations[forfeits])
-            losses[forfeits] = 0
+        # A forfeit has a row of its own, so it adds nothing to any kind of decision.
+        moves = np.where(forfeits, best, actions)
+        losses = np.where(forfeits, 0, best_value - values[np.arange(len(rows)), moves])
         losses[losses <= yardstick.tolerance] = 0
-        self.losses[yardstick.kinds_of(observations, actions, best), rows] += losses
+        self.losses[yardstick.kinds_of(observations, moves, best), rows] += losses
         self._exact_losses[rows] += losses * yardstick.is_exact(observations)
         self._log.add(rows, actions, values, best)
 

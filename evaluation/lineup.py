@@ -61,8 +61,7 @@ def steps(
         places: (N, players) the place in `lineup` of each player of each game.
         seatings: (N,) numbers from 0, which differ among the games of one deal.
         seed_of: Gives the seed of the agent at a place.
-        before_step: Hears `(rows, actions)`: the games that are about to move, and their moves. A masked-out one is
-            a text agent's forfeit.
+        before_step: Hears `(rows, actions)`: the games that are about to move, and their moves, which may be `FORFEIT`.
         seat: Puts each agent in its chair.
     """
     agents, holder_of = _build_agents(batch, lineup, int(seatings.max()) + 1, seed_of, seat)

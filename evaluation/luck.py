@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from ballyhoo.envs.engine.batch import Batch
+from ballyhoo.envs.engine.record import FORFEIT
 from ballyhoo.evaluation.gaps import GapWatcher
 from ballyhoo.evaluation.match import Measure, Watcher
 from ballyhoo.evaluation.stats.tally import Estimate, Tally
@@ -42,7 +43,10 @@ class LuckWatcher(Watcher):
         best = np.zeros(self.batch.num_games)
         best[rows] = np.nanmax(values, axis=1)
         self._add_last_step(best)
-        self._last = rows, self.batch.records[rows], actions.copy(), values[np.arange(len(rows)), actions]
+        # A forfeit rolls no dice.
+        moved = actions != FORFEIT
+        rows, actions, values = rows[moved], actions[moved], values[moved]
+        self._last = rows, self.batch.records[rows], actions, values[np.arange(len(rows)), actions]
 
     def measures(self) -> Mapping[str, Measure]:
         self._add_last_step(best=np.zeros(self.batch.num_games))
@@ -52,8 +56,7 @@ class LuckWatcher(Watcher):
         """A step's luck is known once the position after it has been valued."""
         rows, before, actions, chosen = self._last
         luck = self._yardstick.luck(before, actions, chosen, self.batch.records[rows], best[rows])
-        # A text agent's forfeit has no value, and rolls no dice.
-        self._luck[rows] += np.where(np.isnan(chosen), 0, luck[np.arange(len(rows)), self.seats[rows]])
+        self._luck[rows] += luck[np.arange(len(rows)), self.seats[rows]]
 
 
 class SolitaireLuckWatcher(GapWatcher):

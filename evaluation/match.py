@@ -47,7 +47,7 @@ class Watcher:
     def see(self, rows: np.ndarray, actions: np.ndarray) -> None:
         """Watch the actions that are about to be taken in some games, by the subject or by others.
 
-        A masked-out action is a text agent's forfeit.
+        Each is legal, or is `FORFEIT`.
         """
 
     def measures(self) -> Mapping[str, Measure]:

@@ -31,6 +31,7 @@ from ballyhoo.core.wording import command_line, counted
 from ballyhoo.envs.adapters.opponents.actors import FastPath, Seated
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
+from ballyhoo.envs.engine.record import FORFEIT
 from ballyhoo.envs.rules import Rules
 from ballyhoo.envs.text.asking import Asker
 from ballyhoo.envs.text.prompts import PROMPT_VERSION, Prompter
@@ -216,11 +217,11 @@ class _LoggedSeat(Seated):
         return self._posed
 
     def moves(self, rows: np.ndarray) -> np.ndarray:
+        actions = np.array([question.action for question in self._posed], np.int64)
         retries = sum(len(question.replies) > 1 for question in self._posed)
-        self.counts += ReplyCounts(len(rows), retries, sum(question.action is None for question in self._posed))
+        self.counts += ReplyCounts(len(rows), retries, int(np.sum(actions == FORFEIT)))
         self.answered.update(*(question.answered for question in self._posed))
-        self.questions = list(self._posed)
-        return self._answers(rows)
+        return actions
 
 
 class _Part:

@@ -13,7 +13,7 @@ from ballyhoo.envs.engine.chance import DIE_ROLLED
 from ballyhoo.envs.rendering.render import player_names
 from ballyhoo.envs.rendering.scene import Scene
 from ballyhoo.envs.rules import Rules
-from ballyhoo.envs.text.questions import TRIES, forfeiting_action
+from ballyhoo.envs.text.questions import TRIES
 
 # What a text agent said for one move, in order.
 Replies = Annotated[tuple[str, ...], Field(max_length=TRIES)]
@@ -96,4 +96,4 @@ class Playthrough:
     def forfeit(self, replies: Sequence[str]) -> None:
         """End the game, since neither of these replies by the mover named a legal move."""
         self.forfeited = Forfeit(player=self.mover, replies=tuple(replies))
-        self.batch.raw.step(self.batch.raw.all_rows, np.array([forfeiting_action(self.batch, 0)]))
+        self.batch.raw.forfeit(self.batch.raw.all_rows)

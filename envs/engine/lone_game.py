@@ -9,7 +9,7 @@ import numpy as np
 from ballyhoo.envs.engine.compiling import bind
 from ballyhoo.envs.engine.meter import RUNNING
 from ballyhoo.envs.engine.raw_games import RawGames
-from ballyhoo.envs.engine.record import NOBODY
+from ballyhoo.envs.engine.record import FORFEIT, NOBODY
 
 
 class LoneGame:
@@ -31,8 +31,10 @@ class LoneGame:
         self.rewards: Any = raw.rewards[0].data
 
     def move(self, action: int) -> None:
-        """As `step`, for an action that is in the space."""
-        if self._legal[action] and not (len(self._raw.rolls) or self._recording or RUNNING):
+        """As `step`, for an action that is in the space, or `FORFEIT`."""
+        if action == FORFEIT:
+            self._raw.forfeit(self._raw.all_rows)
+        elif self._legal[action] and not (len(self._raw.rolls) or self._recording or RUNNING):
             self._action[0] = action
             self._step()
         else:

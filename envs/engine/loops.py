@@ -13,7 +13,7 @@ from ballyhoo.envs.engine.chance import Tape, open_streams
 from ballyhoo.envs.engine.compiling import Record, jit_cached, jit_inline
 from ballyhoo.envs.engine.identity import identity_of_users_code, machine_code_identity
 from ballyhoo.envs.engine.intrinsics import bit_table, front, paste, prefetch
-from ballyhoo.envs.engine.record import NOBODY, Status
+from ballyhoo.envs.engine.record import FORFEIT, NOBODY, Status
 from ballyhoo.envs.game import Game, check_rules
 from ballyhoo.envs.rules import Rules
 
@@ -160,7 +160,7 @@ class Loops:
                 seen = _cleared(front(observations[row], size))
                 for player in range(players):
                     reward[player] = -game.money[player] * pays_money
-                if mask[np.uintp(actions[place])]:
+                if actions[place] != FORFEIT and mask[np.uintp(actions[place])]:
                     act(game, options, tape, actions[place])
                 else:
                     _forfeit(game, players, pays_money)

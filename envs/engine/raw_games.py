@@ -18,7 +18,7 @@ from ballyhoo.envs.engine.chance import EVENT
 from ballyhoo.envs.engine.loops import NOT_COMPILED, loops_for, not_compiled
 from ballyhoo.envs.engine.meter import RUNNING, Meter, running_meter
 from ballyhoo.envs.engine.numba_internals import typed_for
-from ballyhoo.envs.engine.record import NOBODY, Status
+from ballyhoo.envs.engine.record import FORFEIT, NOBODY, Status
 from ballyhoo.envs.rules import Rules
 
 # Handing fewer games than this to a thread costs more than it saves.
@@ -109,7 +109,7 @@ class RawGames:
         self.loops.look(records, self.packed_rules, self.offsets, rows, viewer, observations, masks)
 
     def step(self, rows: np.ndarray, actions: np.ndarray) -> None:
-        """Take an action in each of these games. An illegal one forfeits, with no warning."""
+        """Take an action in each of these games. `FORFEIT` or an illegal one forfeits, with no warning."""
         rows, actions = np.ascontiguousarray(rows, np.int64), np.ascontiguousarray(actions, np.int64)
         if meter := self.meter or running_meter():
             meter.count(int(np.count_nonzero(self.records["status"][rows] == Status.LIVE)), self.imagined)
@@ -123,6 +123,10 @@ class RawGames:
             in_slices(step_slice, len(rows), self.threads, _GAMES_A_THREAD)
         else:
             self.plain_step(rows, actions)
+
+    def forfeit(self, rows: np.ndarray) -> None:
+        """Let the mover of each of these games give it up."""
+        self.step(rows, np.full(len(rows), FORFEIT))
 
     @property
     def has_tape(self) -> bool:

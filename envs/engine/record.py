@@ -15,6 +15,8 @@ class Status(IntEnum):
 
 
 NOBODY = -1
+#: In place of an action in `RawGames.step`, it gives the game up. It is outside every action space.
+FORFEIT = -1
 
 
 def game_record(seats: int, fields: list[tuple[Any, ...]]) -> np.dtype:
@@ -42,6 +44,6 @@ def game_record(seats: int, fields: list[tuple[Any, ...]]) -> np.dtype:
         ("first", "i1"),
         ("player", "u1"),  # to move
         ("winners", "i1"),  # a bit for each player; a truncated game is shared by all
-        ("forfeited", "i1"),  # who made an illegal move, or NOBODY
+        ("forfeited", "i1"),  # who gave up or made an illegal move, or NOBODY
     ]
     return np.dtype(shared + fields, align=True)

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ballyhoo.envs.engine.batch import Batch
+from ballyhoo.envs.engine.record import FORFEIT
 from ballyhoo.envs.text.prompts import Prompter
 from ballyhoo.envs.text.replies import MAX_REPLY, read_move
 
@@ -16,14 +16,14 @@ class Question:
 
     Attributes:
         replies: In order. One that was too long is cut to its end, just over the limit.
-        action: The legal action that the last reply named, if it did.
+        action: The legal action that the last reply named, or else `FORFEIT`.
         fault: Why the last reply was refused, if it was.
     """
 
     def __init__(self, prompter: Prompter, observation: np.ndarray, mask: np.ndarray) -> None:
         self._prompter, self._observation, self._mask = prompter, observation.copy(), mask.copy()
         self.replies: list[str] = []
-        self.action: int | None = None
+        self.action = FORFEIT
         self.fault = ""
 
     @cached_property
@@ -38,8 +38,8 @@ class Question:
 
     @property
     def is_open(self) -> bool:
-        """Whether it awaits a reply. If it does not, and has no `action`, the player forfeits."""
-        return self.action is None and len(self.replies) < TRIES
+        """Whether it awaits a reply."""
+        return self.action == FORFEIT and len(self.replies) < TRIES
 
     def hear(self, reply: str) -> None:
         """Take the reply to `prompt`."""
@@ -66,14 +66,3 @@ def storable(reply: str) -> str:
 def speaks(actor: object) -> bool:
     """Whether it declares that its moves are those of its replies."""
     return getattr(actor, "plays_by_replies", False)
-
-
-def forfeiting_action(batch: Batch, row: int) -> int:
-    """An action with which that game's mover forfeits at the next step: the engine forfeits any that is masked out.
-
-    A game may allow all its actions at once, as Pig does. The first is then masked out.
-    """
-    mask = batch.raw.masks[row]
-    action = int(mask.argmin())
-    mask[action] = 0
-    return action

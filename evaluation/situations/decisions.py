@@ -9,6 +9,7 @@ from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.envs.adapters.opponents.actors import Seated
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
+from ballyhoo.envs.engine.record import FORFEIT
 from ballyhoo.envs.rules import Rules
 
 # The decisions of this many of a match's games are kept. More would sharpen no description, and would fill the memory.
@@ -82,7 +83,7 @@ class DecisionLog:
     ) -> None:
         """The subject is about to take these actions in these games."""
         batch = self._batch
-        legal = batch.masks[rows, actions] != 0
+        legal = actions != FORFEIT
         values = np.full((len(rows), batch.masks.shape[1]), np.nan) if values is None else values
         columns = batch.records[rows], self._blocks[rows], actions, values, actions if best is None else best
         self._steps.append(Decisions(batch.rules, rows[:0], *(column[legal] for column in columns)))

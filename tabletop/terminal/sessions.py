@@ -7,6 +7,7 @@ from pathlib import Path
 from ballyhoo.agents.agent import Agent
 from ballyhoo.core.files import File
 from ballyhoo.core.wording import command_line, counted
+from ballyhoo.envs.engine.record import FORFEIT
 from ballyhoo.envs.rendering.narrator import Tone
 from ballyhoo.solvers.yardsticks import Yardsticks
 from ballyhoo.tabletop.coach import Coach
@@ -73,13 +74,13 @@ def replay_game(show: Show, record: GameRecord) -> None:
         for action, move in zip(record.actions, record.moves, strict=True):
             _act_out(show, action, move.replies)
         if record.forfeit:
-            _act_out(show, None, record.forfeit.replies)
+            _act_out(show, FORFEIT, record.forfeit.replies)
         if not record.finished:
             show.draw(show.scene())
             show.screen.write(f"The record stops after {counted(len(record.moves), 'move')}. {show.scene().status()}")
 
 
-def _act_out(show: Show, action: int | None, replies: Sequence[str]) -> None:
+def _act_out(show: Show, action: int, replies: Sequence[str]) -> None:
     """Play a move for an audience. It is played first, so that Ctrl-C in a pause loses no reply."""
     speaker = show.names[show.game.mover]
     show.move(action, replies)

@@ -11,6 +11,7 @@ from ballyhoo.core.wording import does, listed
 from ballyhoo.envs.adapters.opponents.actors import Seated
 from ballyhoo.envs.catalog import load_game
 from ballyhoo.envs.engine.chance import derive_seed
+from ballyhoo.envs.engine.record import FORFEIT
 from ballyhoo.envs.rendering.narrator import Line, Narration, Tone
 from ballyhoo.envs.rendering.scene import Scene
 from ballyhoo.tabletop.playthrough import Playthrough
@@ -56,9 +57,9 @@ class Show:
         view = scene.view
         self.screen.panel(view.stage(scene), view.table_lines(scene))
 
-    def move(self, action: int | None, replies: Sequence[str] = ()) -> None:
-        """Play a move, or for None forfeit after those replies. `catch_up` tells it."""
-        if action is None:
+    def move(self, action: int, replies: Sequence[str] = ()) -> None:
+        """Play a move, or for `FORFEIT` forfeit after those replies. `catch_up` tells it."""
+        if action == FORFEIT:
             words = f"{does(self.names[self.game.mover], 'forfeit')}, since neither reply named a legal move."
             self.game.forfeit(replies)
             self.story.append(Line(words, Tone.RESULT, replace(self.scene(), game=self.game.batch.records.copy()[0])))
@@ -86,7 +87,7 @@ class Show:
                 self.screen.pause()
         return lines
 
-    def ask(self, agent: Agent) -> tuple[int | None, Sequence[str]]:
+    def ask(self, agent: Agent) -> tuple[int, Sequence[str]]:
         """An agent's move and any replies, as `move` takes them.
 
         Its generator starts afresh at each, so that resuming a game changes no choice.
@@ -96,9 +97,7 @@ class Show:
             self._seated[mover] = Seated(agent, self.game.batch, f"The agent {self.names[mover]}")
         seated = self._seated[mover]
         action = int(seated.moves(np.zeros(1, np.int64))[0])
-        if seated.questions:
-            return seated.questions[0].action, seated.questions[0].replies
-        return action, ()
+        return action, seated.questions[0].replies if seated.questions else ()
 
     def show_replies(self, name: str, replies: Sequence[str]) -> None:
         """Write what a text agent said."""

@@ -6,6 +6,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import ballyhoo
+from ballyhoo.envs.engine.record import FORFEIT
 from tests.envs.adapters.zoo_checkers import api_test, parallel_api_test
 from tests.envs.tables import both_games
 from tests.plugins.pig_versions import both_versions  # noqa: F401
@@ -135,3 +136,19 @@ def test_every_vector_gives_the_prompts_of_the_synchronous_one(mode, settings):
     expected = prompts("sync")
     assert prompts(mode, settings) == expected
     assert len(set(expected)) > 3
+
+
+@pytest.mark.parametrize("game", ["circus-divas", "pig"])
+def test_an_opponent_forfeits_with_no_illegal_move(game):
+    env = ballyhoo.gym_env(game, opponent=Mute, on_illegal="raise")
+    _, info = env.reset(seed=0, options={"first": 1})
+    assert env.step(int(info["action_mask"].argmax()))[1:3] == (1, True)
+    envs = ballyhoo.vector_env(game, 8, opponent=Mute, on_illegal="raise")
+    envs.reset(seed=0)
+    assert set(envs.unwrapped.seat.batch.records["forfeited"]) == {-1, 1}
+
+
+def test_a_forfeit_is_not_in_the_action_space():
+    games = ballyhoo.batch("circus-divas", 1, seed=0)
+    with pytest.raises(ballyhoo.InputError, match="outside the action space"):
+        games.step([FORFEIT])

@@ -10,6 +10,7 @@ from stable_baselines3.common.utils import get_device, update_learning_rate
 from ballyhoo.agents.learned.modules import seeded
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.engine.compiling import jit_cached
+from ballyhoo.envs.engine.record import FORFEIT
 from ballyhoo.evaluation.conditions import conditions
 from ballyhoo.training.arena import SelfPlay
 from ballyhoo.training.imitation.learner import Imitation
@@ -67,8 +68,7 @@ class Pupil(PolicyTrainer):
             if advice.returns is not None:
                 self._returns[step] = advice.returns
             is_teachers_turn = rng.random(len(games)) >= pupil_share
-            advice_is_legal = rollout.masks[step, games, advice.moves] != 0
-            moves = np.where(is_teachers_turn & advice_is_legal, advice.moves, rollout.actions[step])
+            moves = np.where(is_teachers_turn & (advice.moves != FORFEIT), advice.moves, rollout.actions[step])
             _, rewards, dones, _ = arena.step(moves)
             rollout.record(step, arena, rewards, dones)
             self._teacher.ended(np.flatnonzero(dones))

@@ -15,7 +15,7 @@ class Advice(NamedTuple):
     """A teacher's advice on the decision in each game of a batch.
 
     Attributes:
-        moves: (N,) the teacher's moves. A masked-out move is a text agent's forfeit.
+        moves: (N,) the teacher's moves, which may be `FORFEIT`.
         regrets: (N, actions) what each legal move gives away. With no values, it is 1 for all but the teacher's move.
         returns: (N,) the reward that the mover can still expect, in units of `reward_unit`, if the teacher knows it.
     """

@@ -15,7 +15,7 @@ from ballyhoo.envs.engine.numba_internals import typed_for
 from ballyhoo.envs.rules import Rules
 from ballyhoo.envs.text.asking import settle
 from ballyhoo.envs.text.prompts import Prompter
-from ballyhoo.envs.text.questions import Question, forfeiting_action, speaks
+from ballyhoo.envs.text.questions import Question, speaks
 
 # The size of the fixed set of deals for an agent that must solve each hand, wherever it plays many games.
 DEFAULT_DEALS = 300
@@ -157,7 +157,7 @@ class Seated:
             rows: The games in which it is to move, in rising order.
 
         Returns:
-            An int64 action for each. All are legal, except where an actor that replies in words forfeits.
+            An int64 action for each. Each is legal, or is `FORFEIT`.
 
         Raises:
             InputError: If the actor does not give a legal action, or else a string, for each game.
@@ -172,7 +172,7 @@ class Seated:
         if self._prompter:
             self.questions = [Question(self._prompter, batch.observations[row], batch.masks[row]) for row in rows]
             settle(self.actor, self.questions)
-            return self._answers(rows)
+            return np.array([question.action for question in self.questions], np.int64)
         seen = batch.observations.take(rows, 0), batch.masks.take(rows, 0)
         actions = np.asarray(
             self.actor.act_batch(*seen)
@@ -193,10 +193,6 @@ class Seated:
                 f"{self.name} chose the illegal move {actions[place]} ({move}). Legal moves: {legal}."
             )
         return actions
-
-    def _answers(self, rows: np.ndarray) -> np.ndarray:
-        asked = zip(rows, self.questions, strict=True)
-        return np.array([forfeiting_action(self.batch, row) if it.action is None else it.action for row, it in asked])
 
     def ended(self, rows: np.ndarray) -> None:
         """Tell the actor that some games are over, or abandoned. It hears once of each id that it was given.

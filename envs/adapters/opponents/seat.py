@@ -186,7 +186,7 @@ class LoneSeat(Seat):
     """A seat at one game, which it plays in plain numbers."""
 
     def play(self, action: int) -> float:
-        """As `step`, for an action that is in the space. Returns the reward."""
+        """As `step`, for an action that is in the space, or `FORFEIT`. Returns the reward."""
         game = self.batch.lone
         if game.mover[0] != SEAT and not game.status[0]:
             raise InputError(_STUCK)

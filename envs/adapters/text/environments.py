@@ -13,7 +13,7 @@ from ballyhoo.envs.adapters.text.spaces import Prompts, Replies
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.rules import Rules
 from ballyhoo.envs.text.prompts import Prompter
-from ballyhoo.envs.text.questions import Question, forfeiting_action
+from ballyhoo.envs.text.questions import Question
 
 
 class Prompt(str):
@@ -36,7 +36,7 @@ class _Referee:
         return self.pending.fault if self.pending else ""
 
     def hear(self, reply: Any) -> int | None:
-        """The action that a reply leads to, which for a forfeit is masked out; or None if the mover may try again."""
+        """The action that a reply leads to, which may be `FORFEIT`; or None if the mover may try again."""
         if not isinstance(reply, str):
             raise ActionError(f'With observation="text", an action is a reply such as "[done]", not {brief(reply)}.')
         batch = self.batch
@@ -45,9 +45,7 @@ class _Referee:
         if question.fault and batch.on_illegal == "raise":
             raise IllegalMoveError(f"The reply was refused: {question.fault}. Legal moves: {batch.legal_moves(0)}.")
         self.pending = question if question.is_open else None
-        if question.is_open:
-            return None
-        return forfeiting_action(batch, 0) if question.action is None else question.action
+        return None if question.is_open else question.action
 
 
 class TextGameEnv(GameEnv):
@@ -168,18 +166,10 @@ class TextSeatEnv(SeatEnv):
             # There is no decision. The seat delivers the result of a game that ended before its first move, or raises.
             reward = self.seat.play(0)
         elif (chosen := self._referee.hear(action)) is not None:
-            reward = self.seat.play(chosen) if batch.is_legal(0, chosen) else self._forfeit(chosen)
+            reward = self.seat.play(chosen)
         observation, info = self._observe()
         prompt, info = self._in_words(observation, info, has_move=not batch.done[0])
         return prompt, reward, bool(batch.terminated[0]), bool(batch.truncated[0]), info
-
-    def _forfeit(self, action: int) -> float:
-        """With no warning, since for a model in training a forfeit is routine."""
-        batch = self.seat.batch
-        batch.raw.step(batch.raw.all_rows, np.array([action]))
-        paid = float(batch.rewards[0, SEAT])
-        # A step in the finished game adds whatever the seat was still owed, and tells the opponent that it is over.
-        return paid + self.seat.play(action)
 
     def _in_words(self, observation: np.ndarray, info: dict[str, Any], has_move: bool = True) -> tuple[str, Any]:
         referee = self._referee
