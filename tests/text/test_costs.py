@@ -90,3 +90,8 @@ def test_sigterm_says_how_to_go_on(cli, asked, monkeypatch):
     ran = cli(f"eval circus-divas {ERRATIC}")
     assert ran.status == 128 + signal.SIGTERM
     assert len(Path(re.search(r"--replies (\S+)", ran.err)[1]).read_text().splitlines()) == 1 + 5
+
+
+@pytest.mark.parametrize("role", ["imitate", "opponent"])
+def test_training_goes_on_through_forfeits(role, asked, tmp_path):
+    assert ballyhoo.train(RULES, tmp_path, steps=128, recipe=SMALL_RUN, **{role: Erratic}).steps == 128
