@@ -283,6 +283,10 @@ class Batch:
         observations, masks = self._seen_by(player, self.records[row, None])
         return observations[0], masks[0]
 
+    def is_legal(self, row: int, action: int) -> bool:
+        """Whether the player to move in that game may take the action."""
+        return bool(self.raw.masks.item(row, action))
+
     def legal_moves(self, row: int) -> str:
         """One game's legal actions by name and number, for a message."""
         return ", ".join(f"{self.rules.action_names[move]} ({move})" for move in np.flatnonzero(self.raw.masks[row]))
