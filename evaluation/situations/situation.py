@@ -21,6 +21,8 @@ BEST_PLAY = "the best play"
 MISTAKES_SHOWN = 5
 # A difference that is less usual than this gets its share stated.
 _NEARLY_ALWAYS = 0.9
+# A situation that is smaller than this would be shown as 0.0000.
+_NEGLIGIBLE = 5e-5
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class Situation:
     def how_often(self) -> str:
         """As in `in one game of 6`."""
         times = self.per_game.mean
-        return f"in one game of {1 / times:,.0f}" if times < 2 / 3 else f"{times:.1f} times a game"
+        return f"in one game of {1 / times:,.0f}" if times < 0.35 else f"{times:.1f} times a game"
 
     def sentences(self, digits: int = 4) -> str:
         """Its text, how often it comes up, and its cost."""
@@ -121,7 +123,7 @@ def situations_in(
         times = tally(flows, rows)
         size = tally(differences.gains, rows) if differences.has_values else times
         is_real = size.total > 0 if other == BEST_PLAY else size.estimate().one_of(len(habits)).low > 0
-        if not (is_real and times.total > 0):
+        if not (is_real and times.total > 0 and size.mean >= _NEGLIGIBLE):
             continue
         usual = rows[flows[rows] > 0]
         text = _text(differences, habit, usual, times.total, player, other)
@@ -179,7 +181,7 @@ def _text(differences: Differences, habit: Habit, rows: np.ndarray, net: float, 
 
 
 def where(differences: Differences, rule: Rule) -> str:
-    """The rule in words, as in `in round 1, with 4 or more customers and any police`."""
+    """The rule in words, as in `in round 1, with 4 or more customers and no police`."""
     phrases = []
     for name, values in differences.features.items():
         if name in rule:

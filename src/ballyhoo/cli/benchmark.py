@@ -54,7 +54,7 @@ def command(
             recipe=shared.recipe_from(assignments),
             network=network,
         )
-    output.print_result(found, found.blocks(), kind)
+    output.print_result(found, found.blocks(), kind, output.PAGE_WIDTH)
     page = f"and {REPORT}" if (found.folder / REPORT).exists() else "but a report needs the 'plots' extra"
     output.remark_kept(found.kept, len(found.runs), "run")
     output.remark(f"{found.folder} has the runs, the curves, the tables, {page}.")
