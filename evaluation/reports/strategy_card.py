@@ -137,7 +137,6 @@ class StrategyCard(Chart):
         self, axes: Axes, title: str, figures: np.ndarray, shades: np.ndarray, colours: object, form: str
     ) -> None:
         """A figure in each cell, shaded from 0 to 1, with the situation outlined."""
-        from matplotlib.artist import setp
         from matplotlib.patches import Rectangle
 
         across, up = self.across, self.up
@@ -160,8 +159,8 @@ class StrategyCard(Chart):
         axes.add_patch(Rectangle((across.first, up.first), *size, fill=False, linewidth=1.6, clip_on=False))
         axes.set_xticks(np.arange(len(across.labels)) + 0.5, across.labels)
         if sum(map(len, across.labels)) > 26:
-            axes.tick_params("x", labelrotation=40)
-            setp(axes.get_xticklabels(), horizontalalignment="right", rotation_mode="anchor")
+            for tick in axes.get_xticklabels():
+                tick.set(rotation=40, horizontalalignment="right", rotation_mode="anchor")
         axes.set_yticks(np.arange(len(up.labels)) + 0.5, up.labels if up.name else [""])
         axes.tick_params(labelsize=7.5, length=0)
         axes.spines[:].set_visible(False)

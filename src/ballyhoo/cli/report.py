@@ -17,9 +17,7 @@ def command(
         list[Path],
         typer.Argument(metavar="RUN...", help="Run folders, or folders of runs.", show_default=False),
     ],
-    out: Annotated[
-        Path | None, typer.Option("--out", "--report", metavar="FILE.html", help="The page.", show_default=str(_USUAL))
-    ] = None,
+    out: Annotated[Path, typer.Option("--out", "--report", metavar="FILE.html", help="The page.")] = _USUAL,
     charts: shared.Charts = None,
     as_json: shared.Json = False,
     **settings: Any,
@@ -33,9 +31,9 @@ def command(
     from ballyhoo.experiments.runs.curves import learning
     from ballyhoo.experiments.runs.table import matching, runs_in
 
-    if out is None and _USUAL.is_file() and not is_a_report(_USUAL):
-        raise InputError(f"{_USUAL} exists, and is not a report of Ballyhoo's. Name the page with --out.")
-    reporter, flags = output.Reporter(out or _USUAL, charts), settings["config"]
+    if out == _USUAL and out.is_file() and not is_a_report(out):
+        raise InputError(f"{out} exists, and is not a report of Ballyhoo's. Name another page with --out.")
+    reporter, flags = output.Reporter(out, charts), settings["config"]
     is_filtered = settings["preset"] or flags.file or flags.assignments
     found = learning(matching(runs_in(runs), **settings)) if is_filtered else stored_result(runs)
     reporter.write(found)
