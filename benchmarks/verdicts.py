@@ -55,10 +55,10 @@ def cases():
     references, (steady, unstable) = list(reference_runs().values()), extremes()
     lumpy = reference_runs()["maskable-ppo"]
     return {
-        "Two references, or one twice (15 pairs)": list(combinations_with_replacement(references, 2)),
+        "Any two references, or one twice": list(combinations_with_replacement(references, 2)),
         "The steadiest against the least steady, on all six tasks": [(steady.repeat(6, 0), unstable.repeat(6, 0))],
         "One task: the steadiest against each of maskable-ppo's (6)": [(steady, task[None]) for task in lumpy],
-        "All five references, ranked": [references],
+        "All the references, ranked": [references],
     }
 
 
