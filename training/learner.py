@@ -152,6 +152,16 @@ class Learner(ABC):
             if any(source.sets(key) for source in sources):
                 raise InputError(f"An entry in the benchmark learns from its own play, without {help_given}.")
 
+    @classmethod
+    def benchmark_setting(cls, sources: Sequence[Source]) -> Source:
+        """The one setting that it has on every task of the benchmark, beneath these, if not its defaults."""
+        return Source("")
+
+    @classmethod
+    def edits_games(cls, recipe: Any) -> bool:
+        """Whether its recipe has it train on games that were changed outside the rules."""
+        return False
+
     @property
     def users_code(self) -> Sequence[Callable[..., Any]]:
         """The user's functions and classes that it runs."""

@@ -18,7 +18,7 @@ from ballyhoo.evaluation.stats.tables import Cell, Table
 from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.experiments.benchmark.charts import curve_sections, final_chart
 from ballyhoo.experiments.benchmark.pair import Difference, Pair
-from ballyhoo.experiments.benchmark.protocol import LEVEL, OVERRUN
+from ballyhoo.experiments.benchmark.protocol import LEVEL, OVERRUN, PROTOCOL
 from ballyhoo.experiments.benchmark.reasons import reason_sections
 from ballyhoo.experiments.benchmark.relative import relative_figure
 from ballyhoo.experiments.benchmark.results import Results, published
@@ -265,7 +265,11 @@ def _passing(difference: Difference) -> list[Cell]:
 
 
 def _remedy(own: Results, other: Results) -> str:
-    """If the other is a reference learner's published result, a sentence with the command that runs it as one's own."""
+    """A sentence with the command that runs one of them as the other was run, if there is one."""
+    if own.version == PROTOCOL.version and other.version not in (None, own.version):
+        return f" Run {other.learner} again, in a new folder, and it will be of version {own.version}."
+    if own.version not in (None, PROTOCOL.version):
+        return ""
     if not any(other.made_with == it.made_with for it in published().values()):
         return ""
     seeds = ",".join(map(str, next(iter(own.tasks.values())).curves))

@@ -8,8 +8,6 @@ from pathlib import Path
 from ballyhoo.agents.naming.builtin import baselines, builtin, usual_opponent
 from ballyhoo.agents.naming.factory import AgentFactory
 from ballyhoo.agents.naming.names import agent_factory, sampling
-from ballyhoo.configs.config_file import Source
-from ballyhoo.configs.recipe import Recipe
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.options import settings_text
 from ballyhoo.core.versions import software
@@ -22,7 +20,6 @@ from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.experiments.benchmark.protocol import LEVEL, PROTOCOL, WEAK, measure_condition
 from ballyhoo.experiments.benchmark.results import Point, Results, TaskResults
 from ballyhoo.experiments.runs.table import Seeds, by_settings, cost_json, help_in, taught
-from ballyhoo.training.catalog import resolve
 from ballyhoo.training.run.folder import Run
 from ballyhoo.training.run.metrics import Metrics, decisions_in, with_gaps_named
 from ballyhoo.training.run.origin import how_to_go_on
@@ -41,18 +38,10 @@ def results_of(label: str, sets: Sequence[Seeds], version: int | None = None, co
     }
     arguments = {role: known.arguments for role, known in runs[0].spec.inputs.items() if known.arguments}
     helped = help_in(runs)
-    if any(_starts_further_ahead(seeds.runs[0]) for seeds in sets):
+    if any(run.spec.kind.edits_games(run.recipe) for run in runs):
         helped.append(Help.EDITED_GAMES)
     draws_moves, deeds = cost_json(runs)["draws_moves"], [kind.value for kind in helped]
     return Results(label, runs[0].recipe.steps, version, tasks, made_with, draws_moves, arguments, outside_help=deeds)
-
-
-def _starts_further_ahead(run: Run) -> bool:
-    """Whether it is PPO, with more of a head start than the preset for its rules gives."""
-    if not isinstance(run.recipe, Recipe) or not run.recipe.head_start:
-        return False
-    _, usual = resolve(game_id(run.rules), [Source("", run.rules.changed())])
-    return isinstance(usual, Recipe) and run.recipe.head_start > usual.head_start
 
 
 def results_in(folder: Path, runs: Sequence[Run]) -> Results:

@@ -80,6 +80,7 @@ def task_plans(
     """A run for each seed, in `TASK/seed-N` under the folder. A trial's is measured as tuning measures it."""
     task = PROTOCOL.tasks[task_name]
     fixed = Source("", dict(task.options), {"steps": steps, "eval_games": 0})
-    model = new_plan(task.game, [*sources, fixed], folder, name=name)
+    usual = kind_named(named_learner(sources)).benchmark_setting(sources)
+    model = new_plan(task.game, [usual, *sources, fixed], folder, name=name)
     schedule = PROTOCOL.trial_schedule(task, steps) if is_trial else PROTOCOL.schedule(task, steps)
     return [model.at(folder / task_name / f"seed-{seed}", seed=seed, schedule=schedule) for seed in seeds]

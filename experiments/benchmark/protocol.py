@@ -1,7 +1,7 @@
 """The benchmark's protocol, as a value. Nothing in a version may change: another protocol is another version."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ballyhoo.envs.catalog import rules_from_dict
@@ -18,6 +18,8 @@ LEAST_RELATIVE_REGRET = 0.001
 OVERRUN = 0.05
 # A run may imagine this many decisions for each real one.
 MOST_IMAGINED = 8
+# The games for each point of a curve but its last. Early regrets are large, so they need fewer.
+EARLY_GAMES = 400
 
 
 def measure_condition(yardstick: str, measured: RegretMeasure) -> dict[str, Any]:
@@ -27,7 +29,7 @@ def measure_condition(yardstick: str, measured: RegretMeasure) -> dict[str, Any]
 
 @dataclass(frozen=True)
 class BenchmarkTask:
-    """Some rules to learn, and how many games measure every learner and seed under them.
+    """Some rules to learn, and how many games measure the end of every learner's runs under them.
 
     Attributes:
         options: How the rules differ from the defaults of version 0 of the game.
@@ -41,7 +43,7 @@ class BenchmarkTask:
     yardstick: str
     games: int
     deals: int | None = None
-    measured: RegretMeasure = field(kw_only=True)
+    measured: RegretMeasure = "lost"
 
     @property
     def rules(self) -> Rules:
@@ -73,7 +75,7 @@ class Protocol:
         """A run is measured at each doubling and at its end, on games that no command which takes a seed plays."""
         doublings = (self.first_mark * 2**power for power in range(steps.bit_length()))
         marks = [*(mark for mark in doublings if mark < steps), steps]
-        return Schedule(marks, marks, self._sample(task, "benchmark"))
+        return Schedule(marks, marks, self._sample(task, "benchmark"), EARLY_GAMES)
 
     def trial_schedule(self, task: BenchmarkTask, steps: int) -> Schedule:
         """A run for tuning is measured only at its end, and on other games, so that no setting is fitted to ours."""
@@ -81,24 +83,32 @@ class Protocol:
 
     def _sample(self, task: BenchmarkTask, purpose: str) -> RegretSample:
         seed = derive_seed(self.version, purpose) % 2**62
-        return RegretSample(task.rules, task.games, seed, task.deals, task.measured)
+        return RegretSample(task.rules, task.games, seed, task.deals)
 
 
 PROTOCOL = Protocol(
+    version=2,
+    steps=2_000_000,
+    first_mark=31_250,
+    seeds=tuple(range(10)),
+    tasks={
+        "circus-divas": BenchmarkTask("circus-divas", {}, "exact", 2400),
+        "big-top": BenchmarkTask("circus-divas", {"dice_sets": 2}, "2871534658", 2400),
+        "solitaire": BenchmarkTask("step-right-up", {"players": 1, "reward": "coins"}, "exact", 2000, deals=200),
+        "step-right-up": BenchmarkTask("step-right-up", {}, "4134414283", 2400),
+        "boomtown": BenchmarkTask("step-right-up", {"hire_prices": [1, 2, 3, 4, 5]}, "875679740", 2400),
+        "four-players": BenchmarkTask("step-right-up", {"players": 4}, "131602041", 2400),
+    },
+)
+# Nothing runs it. It says whether a stored result was official.
+_VERSION_1 = Protocol(
     version=1,
     steps=4_000_000,
     first_mark=125_000,
-    seeds=(0, 1, 2, 3, 4),
+    seeds=tuple(range(5)),
     tasks={
-        "circus-divas": BenchmarkTask("circus-divas", {}, "exact", 2400, measured="gaps"),
-        "big-top": BenchmarkTask("circus-divas", {"dice_sets": 2}, "2871534658", 1200, measured="gaps"),
-        "solitaire": BenchmarkTask(
-            "step-right-up", {"players": 1, "reward": "coins"}, "exact", 2000, deals=200, measured="gaps"
-        ),
-        "step-right-up": BenchmarkTask("step-right-up", {}, "4134414283", 1200, measured="gaps"),
-        "boomtown": BenchmarkTask(
-            "step-right-up", {"hire_prices": [1, 2, 3, 4, 5]}, "875679740", 1200, measured="gaps"
-        ),
-        "four-players": BenchmarkTask("step-right-up", {"players": 4}, "131602041", 1200, measured="gaps"),
+        name: task if task.yardstick == "exact" else replace(task, games=1200, measured="gaps")
+        for name, task in PROTOCOL.tasks.items()
     },
 )
+VERSIONS = {protocol.version: protocol for protocol in (_VERSION_1, PROTOCOL)}

@@ -15,7 +15,14 @@ from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.stats.differences import Uncertain, average, log_mean_of, mean_of
 from ballyhoo.evaluation.stats.seeds import estimate_from_json
 from ballyhoo.evaluation.stats.tally import Estimate
-from ballyhoo.experiments.benchmark.protocol import LEAST_RELATIVE_REGRET, LEVEL, MOST_IMAGINED, OVERRUN, PROTOCOL
+from ballyhoo.experiments.benchmark.protocol import (
+    LEAST_RELATIVE_REGRET,
+    LEVEL,
+    MOST_IMAGINED,
+    OVERRUN,
+    PROTOCOL,
+    VERSIONS,
+)
 from ballyhoo.experiments.benchmark.search import Search
 
 FORMAT = 2
@@ -176,14 +183,15 @@ class Results:
     def departures(self) -> list[str]:
         """How it differs from the protocol. An official result has none."""
         found = [f"it {deed}" for deed in self.outside_help]
-        if self.version != PROTOCOL.version:
-            return [f"it is not of version {PROTOCOL.version} of the benchmark"]
-        if self.tasks.keys() != PROTOCOL.tasks.keys():
-            found.append(f"it has {len(self.tasks)} of the {len(PROTOCOL.tasks)} tasks")
-        if any(tuple(sorted(task.curves)) != PROTOCOL.seeds for task in self.tasks.values()):
-            found.append(f"its seeds are not {PROTOCOL.seeds[0]} to {PROTOCOL.seeds[-1]}")
-        if self.steps != PROTOCOL.steps:
-            found.append(f"its budget is {self.steps:,} decisions, not {PROTOCOL.steps:,}")
+        if self.version not in VERSIONS:
+            return ["it is of no version of the benchmark that this release knows"]
+        protocol = VERSIONS[self.version]
+        if self.tasks.keys() != protocol.tasks.keys():
+            found.append(f"it has {len(self.tasks)} of the {len(protocol.tasks)} tasks")
+        if any(tuple(sorted(task.curves)) != protocol.seeds for task in self.tasks.values()):
+            found.append(f"its seeds are not {protocol.seeds[0]} to {protocol.seeds[-1]}")
+        if self.steps != protocol.steps:
+            found.append(f"its budget is {self.steps:,} decisions, not {protocol.steps:,}")
         ends = [curve[-1] for task in self.tasks.values() for curve in task.curves.values()]
         if any(end.imagined > MOST_IMAGINED * end.decisions for end in ends):
             found.append(f"a run imagined more than {MOST_IMAGINED} decisions for each real one")
@@ -191,7 +199,7 @@ class Results:
         if most > self.steps * (1 + OVERRUN):
             found.append(f"a run made {most:,.0f} decisions, well past its budget")
         for name, task in self.tasks.items():
-            if name not in PROTOCOL.tasks or task.conditions != PROTOCOL.tasks[name].conditions:
+            if name not in protocol.tasks or task.conditions != protocol.tasks[name].conditions:
                 found.append(f"the rules or the yardstick of {name} are not the version's")
         return found
 
@@ -255,6 +263,7 @@ class Results:
     def to_json(self) -> dict[str, Any]:
         return {
             "format": FORMAT,
+            "version": self.version,
             "benchmark_version": self.version,
             "learner": self.learner,
             "official": not self.departures,
@@ -281,7 +290,8 @@ class Results:
         try:
             tasks = {str(name): TaskResults.from_json(task) for name, task in document["tasks"].items()}
             made_with = {str(key): str(text) for key, text in document["made_with"].items()}
-            head = str(document["learner"]), int(document["steps"]), document["benchmark_version"]
+            version = document["benchmark_version"]
+            head = str(document["learner"]), int(document["steps"]), None if version is None else int(version)
             draws_moves, arguments = document.get("draws_moves") is True, dict(document.get("arguments", {}))
             search = Search.from_json(document["tuning"]) if document.get("tuning") else None
             found = cls(*head, tasks, made_with, draws_moves, arguments, search)
@@ -293,9 +303,9 @@ class Results:
 
 
 @cache
-def published() -> dict[str, Results]:
-    """The reference learners' results on this version, by name, with the best first."""
-    found = {path.stem: Results.load(path) for path in PUBLISHED.glob("*.json")}
+def published(version: int | None = PROTOCOL.version) -> dict[str, Results]:
+    """The reference learners' results on that version, by name, with the best first."""
+    found = {path.stem: Results.load(path) for path in (PUBLISHED / f"v{version}").glob("*.json")}
     return dict(sorted(found.items(), key=lambda item: item[1].relative_regret.mean))
 
 

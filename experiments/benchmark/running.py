@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 
 from ballyhoo.configs.config_file import Source, flag_words, option_words
-from ballyhoo.configs.recipe import LEARNER
 from ballyhoo.core.errors import InputError, fold
 from ballyhoo.core.files import LOCK, File, user_path, write_atomically, write_json
 from ballyhoo.core.interruption import resumable
@@ -32,7 +31,7 @@ from ballyhoo.experiments.benchmark.search import Search
 from ballyhoo.experiments.benchmark.summary import Benchmark
 from ballyhoo.experiments.execution.workers import Workers
 from ballyhoo.experiments.runs.plan import RunPlan
-from ballyhoo.experiments.runs.store import Layout, Store, open_store
+from ballyhoo.experiments.runs.store import Layout, Store, holds, open_store
 from ballyhoo.experiments.runs.table import Seeds
 from ballyhoo.experiments.sweeps import grids
 from ballyhoo.training.catalog import is_same_learner, named_learner
@@ -138,14 +137,15 @@ def _recorded_search(store: Store) -> Search | None:
 
 def _check_one_learner(store: Store, plans: Sequence[RunPlan]) -> None:
     """A folder holds one learner, with one setting and one budget."""
+    if store.runs and holds(store.folder) is None:
+        raise InputError(
+            f"{store.folder} holds a benchmark of version 1, and new runs are of version {PROTOCOL.version}. "
+            "`compare` and `report` still read it. Choose another --out."
+        )
     if not store.runs and (store.folder / RESULTS_FILE).exists():
         raise InputError(f"{store.folder} has results, but no longer their runs. Choose another --out.")
-    by_rules = {plan.run.rules: plan.run.spec for plan in plans}
     for run in store.runs:
-        # A learner's recipe can differ by task, so in another task only the learner and its budget can be compared.
-        planned = by_rules.get(run.rules, plans[0].run.spec)
-        was, now = run.spec.settings(), planned.settings()
-        if any(was.get(key) != now.get(key) for key in (was | now if run.rules in by_rules else (LEARNER, "steps"))):
+        if run.spec.settings() != replace(plans[0].run.spec, rules=run.rules).settings():
             raise InputError(
                 f"{store.folder} holds a benchmark of another learner, budget or settings ({run.spec.learner}, for "
                 f"{run.recipe.steps:,} decisions). Choose another --out."

@@ -109,10 +109,7 @@ class Search:
 
 def tuning_of(learner: str, search: Search | None) -> str:
     """How a learner was tuned, as a clause."""
-    if search:
-        return f"{learner} has the best of {search.effort}"
-    # Its presets had more tuning than any other reference learner, but by no one search.
-    return "ppo has a tuned preset for each task" if learner == "ppo" else f"{learner} has no recorded search"
+    return f"{learner} has the best of {search.effort}" if search else f"{learner} has no recorded search"
 
 
 def unequal_tuning(searches: Mapping[str, Search | None]) -> list[str]:

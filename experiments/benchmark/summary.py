@@ -16,7 +16,7 @@ from ballyhoo.evaluation.stats.display import Shown
 from ballyhoo.evaluation.stats.tables import Cell, Table, Worded
 from ballyhoo.evaluation.stats.tally import Estimate
 from ballyhoo.experiments.benchmark.charts import curve_sections
-from ballyhoo.experiments.benchmark.protocol import LEAST_RELATIVE_REGRET, LEVEL, PROTOCOL, WEAK
+from ballyhoo.experiments.benchmark.protocol import LEAST_RELATIVE_REGRET, LEVEL, WEAK
 from ballyhoo.experiments.benchmark.results import Point, Results, TaskResults, published
 from ballyhoo.experiments.runs.curves import curves_of
 from ballyhoo.experiments.runs.table import Seeds
@@ -27,8 +27,8 @@ RELATIVE_REGRET = (
     f"level with {LEVEL} and 0 is perfect."
 )
 _PRESETS = (
-    "ppo has help that no other learner may have: a preset for each task, and in boomtown and four-players a head "
-    "start, which is free staff in some training games."
+    "In version 1, ppo had help that no other learner might have: a preset for each task, and in boomtown and "
+    "four-players a head start, which is free staff in some training games."
 )
 
 
@@ -71,7 +71,7 @@ class Benchmark(Shown):
         verdict = f", which is {verdict} {LEVEL}" if figure.ci95 else ""
         status = results.caveats
         if self.official:
-            status.insert(0, f"This is an official result of version {PROTOCOL.version}.")
+            status.insert(0, f"This is an official result of version {results.version}.")
         if results.search:
             status.append(f"Its setting is the best of {results.search.effort}.")
         return " ".join([f"{results.learner} has a relative regret of {figure.text()}{verdict}.", *status])
@@ -82,7 +82,7 @@ class Benchmark(Shown):
         own = self.results
         others = [
             other.only(list(own.tasks))
-            for other in published().values()
+            for other in published(own.version).values()
             if other.learner != own.learner and not mismatch(own, other)
         ]
         return [own, *others]
@@ -100,7 +100,9 @@ class Benchmark(Shown):
         for name, task in self.results.tasks.items():
             if deals := task.conditions.get("deals"):
                 notes.append(f"The regret in {name} is measured on {fixed_set(deals)}.")
-        if len(self.learners) == 1 and self.results.steps != PROTOCOL.steps:
+        if len(self.learners) == 1 and any(
+            it.steps != self.results.steps for it in published(self.results.version).values()
+        ):
             notes.append("The reference learners are left out, since they had another budget.")
         return replace(table, notes=[*table.notes, *notes])
 
@@ -128,7 +130,7 @@ class Benchmark(Shown):
 
     def blocks(self) -> list[str | Table]:
         """Paragraphs and tables for a reader, in order."""
-        head, table = f"The Ballyhoo benchmark, version {PROTOCOL.version}: {self.sample}.", self.table()
+        head, table = f"The Ballyhoo benchmark, version {self.results.version}: {self.sample}.", self.table()
         notes = [f"Note: {note}" for note in table.notes if note not in self.results.caveats]
         return [head, replace(table, notes=()), *notes, self.finding]
 
@@ -200,8 +202,8 @@ def measure_notes(results: Results) -> list[str]:
 
 
 def preset_notes(learners: Sequence[Results]) -> list[str]:
-    """A sentence if any of them is `ppo` on the benchmark, under whatever name."""
-    commands = [it.made_with.get("command", "").split()[:3] for it in learners]
+    """A sentence if any of them is `ppo` on version 1, under whatever name."""
+    commands = [it.made_with.get("command", "").split()[:3] for it in learners if it.version == 1]
     return [_PRESETS] if ["ballyhoo", "benchmark", "ppo"] in commands else []
 
 

@@ -1,6 +1,7 @@
 """Run a search: draw its settings, have the store train them, and give the best few a second seed."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,7 +13,7 @@ from ballyhoo.core.files import File, user_path, write_atomically, write_json
 from ballyhoo.core.interruption import resumable
 from ballyhoo.core.options import plain_value, settings_text
 from ballyhoo.core.user_code import all_arguments
-from ballyhoo.core.wording import command_line
+from ballyhoo.core.wording import command_line, counted
 from ballyhoo.experiments.benchmark.from_runs import results_of
 from ballyhoo.experiments.benchmark.planning import (
     chosen_budget,
@@ -29,7 +30,7 @@ from ballyhoo.experiments.execution.workers import Workers
 from ballyhoo.experiments.runs.plan import RunPlan
 from ballyhoo.experiments.runs.store import Layout, Store, open_store
 from ballyhoo.experiments.runs.table import Seeds
-from ballyhoo.experiments.tuning.space import Space, checked_space, draws, with_real_ranges
+from ballyhoo.experiments.tuning.space import Space, checked_space, draws, space_from_json, spanning, with_real_ranges
 from ballyhoo.experiments.tuning.summary import TUNING_FILE, Tuning
 from ballyhoo.training.catalog import named_learner, train_table
 from ballyhoo.training.function.learner import FunctionLearner
@@ -94,7 +95,12 @@ def run_tuning(
     _check_keys(space, sources)
     model = candidate(1, draws(space, 1)[0]).plans[tasks[0]][0]
     space, spec = with_real_ranges(space, _defaults(model)), model.run.spec
-    candidates = [candidate(number, settings) for number, settings in enumerate(draws(space, count), 1)]
+    earlier = _earlier_search(folder, space)
+    drawn = draws(space, count, [trial.settings for trial in earlier.trials] if earlier else [])
+    candidates = [candidate(number, settings) for number, settings in enumerate(drawn, 1)]
+    command = _command(spec.learner, space, len(drawn), tasks, budget, fixed)
+    if earlier:
+        space, command = _added_to(earlier, space, drawn, command)
 
     again = "with --resume" if spec.unknown and not resume else "again"
     stopped = f"Stopped. Finished runs and checkpoints are kept. Run the same command {again} to go on in {folder}."
@@ -114,7 +120,7 @@ def run_tuning(
         search = Search(spec.learner, spec.input_names, settings, ranges, tasks, budget, SEEDS, tried)
         made_with = _finalists(candidates)[0].results(slice(1)).made_with
         runs = sum(len(it.asked_for) for it in candidates)
-        found = Tuning(search, folder, {**made_with, "command": _command(search, space, fixed)}, runs, len(kept))
+        found = Tuning(search, folder, {**made_with, "command": command}, runs, len(kept))
         _write(found)
     return found
 
@@ -131,6 +137,29 @@ def _defaults(plan: RunPlan) -> dict[str, Any]:
     """A value for each of the learner's settings, of the type that the learner itself gives it."""
     learner = plan.learner
     return all_arguments(learner.function) if isinstance(learner, FunctionLearner) else train_table(plan.run.recipe)
+
+
+def _earlier_search(folder: Path, space: Space) -> Tuning | None:
+    """The finished search in the folder, if it was of these keys."""
+    with suppress(InputError):
+        earlier = Tuning.load(folder / TUNING_FILE)
+        return earlier if earlier.search.space.keys() == space.keys() else None
+    return None
+
+
+def _added_to(earlier: Tuning, space: Space, drawn: Sequence[dict[str, Any]], command: str) -> tuple[Space, str]:
+    """The space and the command on record, for a search whose first trials are those of an earlier one."""
+    if drawn == draws(space, len(drawn)):
+        return space, command
+    was, first_command = space_from_json(earlier.search.space), earlier.made_with["command"]
+    if len(drawn) > len(earlier.trials):
+        return spanning(was, space), f"{first_command} && {command}"
+    if drawn[-1] not in draws(space, len(drawn)):
+        raise InputError(
+            f"{earlier.folder} holds {counted(len(earlier.trials), 'trial')} of another space. To add some from this "
+            "one, ask for more --trials. Or choose another --out."
+        )
+    return was, first_command
 
 
 def _check_one_search(store: Store, candidates: Sequence[_Candidate]) -> None:
@@ -175,10 +204,10 @@ def _finalists(candidates: Sequence[_Candidate]) -> list[_Candidate]:
     return sorted(working, key=lambda it: it.results(slice(1)).relative_regret.mean)[:FINALISTS]
 
 
-def _command(search: Search, space: Space, fixed: dict[str, Any]) -> str:
+def _command(learner: str, space: Space, trials: int, tasks: Sequence[str], steps: int, fixed: dict[str, Any]) -> str:
     words = [word for key, values in space.items() for word in ("--space", f"{key}={values.text()}")]
-    words += option_words(trials=len(search.trials), tasks=",".join(search.tasks), steps=search.steps)
-    return command_line(["ballyhoo", "tune", search.learner, *words, *flag_words([Source("", train=fixed)])])
+    words += option_words(trials=trials, tasks=",".join(tasks), steps=steps)
+    return command_line(["ballyhoo", "tune", learner, *words, *flag_words([Source("", train=fixed)])])
 
 
 def _write(found: Tuning) -> None:

@@ -137,19 +137,34 @@ def with_real_ranges(space: Space, defaults: Mapping[str, Any]) -> Space:
     }
 
 
-def draws(space: Space, count: int) -> list[dict[str, Any]]:
-    """That many different settings, or all if there are fewer. A larger count begins with the same ones."""
+def spanning(first: Space, second: Space) -> Space:
+    """The least space that holds two spaces of the same keys."""
+    both: Space = {}
+    for key, one in first.items():
+        other = second[key]
+        if isinstance(one, Range) and isinstance(other, Range):
+            both[key] = Range(min(one.low, other.low), max(one.high, other.high))
+        elif isinstance(one, Choices) and isinstance(other, Choices):
+            values = [*one.values, *(value for value in other.values if value not in one.values)]
+            both[key] = Choices(sorted(values) if all(map(_is_number, values)) else values)
+        else:
+            raise InputError(f"{key} was searched over {one.text()}, so it cannot change between a range and choices.")
+    return both
+
+
+def draws(space: Space, count: int, tried: Sequence[Mapping[str, Any]] = ()) -> list[dict[str, Any]]:
+    """That many different settings, or all if there are fewer. They begin with those `tried`, or a smaller count's."""
     from scipy.stats import qmc
 
     # A fixed shift moves the first point off the corner. Unlike scrambling, it needs no generator, which might change.
     shifts = [derive_seed("tuning", place) / 2**63 for place in range(len(space))]
     points = (qmc.Sobol(len(space), scramble=False).random_base2(_DRAWS_POWER) + shifts) % 1
-    found: dict[str, dict[str, Any]] = {}
+    found = {repr(dict(settings)): dict(settings) for settings in tried[:count]}
     for point in points.tolist():
-        settings = {key: values.at(share) for (key, values), share in zip(space.items(), point, strict=True)}
-        found.setdefault(repr(settings), settings)
         if len(found) == count:
             break
+        settings = {key: values.at(share) for (key, values), share in zip(space.items(), point, strict=True)}
+        found.setdefault(repr(settings), settings)
     return list(found.values())
 
 

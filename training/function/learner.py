@@ -22,7 +22,6 @@ from ballyhoo.training.function.recipe import FunctionRecipe
 from ballyhoo.training.function.task import LearnerFunction
 from ballyhoo.training.function.trainer import FunctionTrainer
 from ballyhoo.training.learner import Input, Learner, Setting, Trainer
-from ballyhoo.training.run import migration
 
 _REFERENCES = Path(__file__).parents[1] / "reference"
 # Each is the function of its name, in the file of its name in that folder.
@@ -53,7 +52,7 @@ class FunctionLearner(Learner):
         seen = Input.of_code(function, recipe.arguments)
         if recipe.learner in REFERENCE_FUNCTIONS:
             # It is all in one file, which people do edit in their clones.
-            seen = replace(seen, identity=migration.reference_identity(seen.source))
+            seen = replace(seen, identity=seen.source)
         return cls(rules, recipe, {LEARNER: seen}, function)
 
     @contextmanager

@@ -23,7 +23,7 @@ from ballyhoo.evaluation.conditions import is_text_agent
 from ballyhoo.training.frozen_agents import agent_or_copy, keep_copy
 from ballyhoo.training.learner import Input, Learner, Setting, Trainer, require_training
 from ballyhoo.training.network.choice import asks_for_layers, check_device, own_network, tried_network
-from ballyhoo.training.ppo.settings import ppo_settings
+from ballyhoo.training.ppo.settings import BENCHMARK_SETTING, ppo_settings
 from ballyhoo.training.text_partners import announce_size, check_size
 
 INIT_FILE = "init.safetensors"
@@ -74,6 +74,15 @@ class Ppo(Learner):
             raise InputError(f"train.layers cannot change {cause}. Leave it out.")
         device, callbacks = given_object(sources, "device", "cpu"), given_object(sources, "callbacks")
         return cls(rules, recipe.changed_to(layers=widths), inputs, pool, network, init, device, callbacks)
+
+    @classmethod
+    def benchmark_setting(cls, sources: Sequence[Source]) -> Source:
+        setting = Source("", train=BENCHMARK_SETTING)
+        return setting.without("layers") if given_object(sources, "network") else setting
+
+    @classmethod
+    def edits_games(cls, recipe: Recipe) -> bool:
+        return recipe.head_start > 0
 
     @contextmanager
     def start(self, setting: Setting) -> Iterator[Trainer]:

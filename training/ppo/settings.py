@@ -11,6 +11,22 @@ from ballyhoo.training.network.choice import check_slots
 
 # A warm start divides the learning rate by this, and reaches it after this many rollouts.
 WARM_SLOWER, WARM_ROLLOUTS = 5, 10
+# It sets every key that a preset may, so that a change of preset never changes the benchmark.
+BENCHMARK_SETTING = {
+    "learning_rate": 5e-3,
+    "entropy_bonus": 0.2,
+    "num_games": 128,
+    "minibatch": 1024,
+    "epochs": 2,
+    "gae_lambda": 0.6,
+    "value_weight": 2.0,
+    "rollout_steps": 64,
+    "layers": [64, 64],
+    "final_entropy_bonus": 0.0,
+    "slot_units": 0.0,
+    "head_start": 0.0,
+    "late_start": False,
+}
 
 
 def ppo_settings(game: str, sources: Sequence[Source]) -> tuple[Rules, Recipe]:

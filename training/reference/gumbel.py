@@ -22,8 +22,7 @@ from torch import nn
 
 import ballyhoo
 
-GAMES, ROLLOUT, MINIBATCH, EPOCHS, WIDTH = 2048, 8, 1024, 1, 64
-TD_LAMBDA, VALUE_WEIGHT = 0.7, 1.0
+ROLLOUT, WIDTH = 16, 64
 ILLEGAL = np.float32(-1e4)
 
 
@@ -97,9 +96,17 @@ class Search(ballyhoo.Agent):
 
 
 def gumbel(
-    task: Any, learning_rate: float = 1e-2, scale: float = 4.0, candidates: int = 2
+    task: Any,
+    learning_rate: float = 1e-2,
+    scale: float = 4.0,
+    num_games: int = 1024,
+    minibatch: int = 1024,
+    epochs: int = 1,
+    td_lambda: float = 0.7,
+    value_weight: float = 1.0,
+    candidates: int = 2,
 ) -> Iterator[ballyhoo.Policy]:
-    rules, games = task.rules, task.batch(GAMES)
+    rules, games = task.rules, task.batch(num_games)
     torch.manual_seed(task.seed)
     network = Network(rules)
     search = Search(rules, task.seed, network, scale, candidates)
@@ -108,8 +115,8 @@ def gumbel(
     # By (step, game). Those with one more step also hold the position after the last move.
     observations = np.zeros((ROLLOUT, *games.observations.shape), np.float32)
     legal, improved = np.zeros((ROLLOUT, *games.masks.shape), bool), np.zeros((ROLLOUT, *games.masks.shape), np.float32)
-    values, rewards = np.zeros((2, ROLLOUT + 1, GAMES, rules.players), np.float32)
-    movers, dones = np.zeros((ROLLOUT + 1, GAMES, 1), int), np.zeros((ROLLOUT, GAMES, 1), bool)
+    values, rewards = np.zeros((2, ROLLOUT + 1, num_games, rules.players), np.float32)
+    movers, dones = np.zeros((ROLLOUT + 1, num_games, 1), int), np.zeros((ROLLOUT, num_games, 1), bool)
     seats = np.arange(rules.players)
 
     while True:
@@ -125,21 +132,21 @@ def gumbel(
         by_seat = np.take_along_axis(values, (seats - movers) % rules.players, axis=2)
         returns = by_seat.copy()
         for step in reversed(range(ROLLOUT)):
-            ahead = (1 - TD_LAMBDA) * by_seat[step + 1] + TD_LAMBDA * returns[step + 1]
+            ahead = (1 - td_lambda) * by_seat[step + 1] + td_lambda * returns[step + 1]
             returns[step] = rewards[step] + ahead * ~dones[step]
         returns = np.take_along_axis(returns, (seats + movers) % rules.players, axis=2)
         columns = observations, legal, improved, returns
         seen, allowed, target_logits, targets = (torch.from_numpy(column).flatten(0, 1) for column in columns)
 
-        for _ in range(EPOCHS):
+        for _ in range(epochs):
             # Neighbours in a rollout come from different games, so a slice is as good as a shuffle.
-            for start in search.rng.permutation(range(0, ROLLOUT * GAMES, MINIBATCH)):
-                rows = slice(start, start + MINIBATCH)
+            for start in search.rng.permutation(range(0, ROLLOUT * num_games, minibatch)):
+                rows = slice(start, start + minibatch)
                 logits, value = network(seen[rows])
                 log_probs = logits.masked_fill(~allowed[rows], float(ILLEGAL)).log_softmax(dim=1)
                 cross_entropy = -(target_logits[rows].softmax(dim=1) * log_probs).sum(dim=1)
                 optimizer.zero_grad()
-                (cross_entropy.mean() + VALUE_WEIGHT * ((value - targets[rows]) ** 2).mean()).backward()
+                (cross_entropy.mean() + value_weight * ((value - targets[rows]) ** 2).mean()).backward()
                 optimizer.step()
 
         layers = network.first, network.second, network.actor

@@ -11,24 +11,36 @@ from typing import Any
 
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
+from torch import nn
 
 import ballyhoo
 
-GAMES, ROLLOUT, MINIBATCH, EPOCHS, COPIES = 2048, 8, 1024, 1, 2
+ROLLOUT, COPIES = 8, 2
 
 
-def maskable_ppo(task: Any, learning_rate: float = 1e-2, entropy_bonus: float = 0.05) -> Iterator[ballyhoo.Policy]:
-    envs = ballyhoo.sb3_env(task.rules, GAMES, opponent="random", seed=task.seed, on_illegal="raise")
+def maskable_ppo(
+    task: Any,
+    learning_rate: float = 1e-2,
+    entropy_bonus: float = 0.05,
+    num_games: int = 512,
+    minibatch: int = 1024,
+    epochs: int = 1,
+    gae_lambda: float = 0.6,
+    value_weight: float = 0.5,
+) -> Iterator[ballyhoo.Policy]:
+    """The learning rate and the entropy bonus both fall to 0 over the run."""
+    envs = ballyhoo.sb3_env(task.rules, num_games, opponent="random", seed=task.seed, on_illegal="raise")
     model = MaskablePPO(
         "MlpPolicy",
         envs,
         learning_rate=lambda _: learning_rate * (1 - task.progress),
         n_steps=ROLLOUT,
-        batch_size=MINIBATCH,
-        n_epochs=EPOCHS,
+        batch_size=minibatch,
+        n_epochs=epochs,
         gamma=1.0,
-        gae_lambda=0.6,
-        ent_coef=entropy_bonus,
+        gae_lambda=gae_lambda,
+        vf_coef=value_weight,
+        policy_kwargs={"activation_fn": nn.ReLU, "optimizer_kwargs": {"eps": 1e-5, "fused": True}},
         seed=task.seed,
         device="cpu",
     )
@@ -36,7 +48,8 @@ def maskable_ppo(task: Any, learning_rate: float = 1e-2, entropy_bonus: float = 
     model.set_logger(Logger(None, []))
     copies: deque[ballyhoo.Agent] = deque(maxlen=COPIES)
     while True:
-        model.learn(ROLLOUT * GAMES, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
+        model.ent_coef = entropy_bonus * (1 - task.progress)
+        model.learn(ROLLOUT * num_games, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
         policy = ballyhoo.from_sb3(model)
         copies.append(ballyhoo.agent(policy, task.rules, sample=True))
         envs.set_opponent(list(copies))

@@ -15,16 +15,25 @@ from torch import nn
 
 import ballyhoo
 
-GAMES, ROLLOUT, MINIBATCH, EPOCHS, WIDTH = 1024, 16, 1024, 1, 64
-STAY_NEAR, CLIP, GAE_LAMBDA, VALUE_WEIGHT = 0.05, 0.2, 0.6, 1.0
+ROLLOUT, WIDTH, CLIP = 64, 64, 0.2
 
 
-def mmd(task: Any, learning_rate: float = 3e-3, magnet: float = 0.15) -> Iterator[ballyhoo.Policy]:
-    rules, games, rng = task.rules, task.batch(GAMES), np.random.default_rng(task.seed)
+def mmd(
+    task: Any,
+    learning_rate: float = 3e-3,
+    magnet: float = 0.15,
+    stay_near: float = 0.05,
+    num_games: int = 256,
+    minibatch: int = 1024,
+    epochs: int = 1,
+    gae_lambda: float = 0.6,
+    value_weight: float = 1.0,
+) -> Iterator[ballyhoo.Policy]:
+    rules, games, rng = task.rules, task.batch(num_games), np.random.default_rng(task.seed)
     torch.manual_seed(task.seed)
     # The last layer gives a logit for each action, and then the mover's value.
     layers = [nn.Linear(rules.layout.size, WIDTH), nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, games.masks.shape[1] + 1)]
-    network = nn.Sequential(layers[0], nn.ReLU(), layers[1], nn.ReLU(), layers[2])
+    network = nn.Sequential(layers[0], nn.ReLU(inplace=True), layers[1], nn.ReLU(inplace=True), layers[2])
     optimizer = torch.optim.Adam(network.parameters(), learning_rate, fused=True)
 
     def log_probs_and_values(observations: torch.Tensor, legal: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
@@ -34,9 +43,9 @@ def mmd(task: Any, learning_rate: float = 3e-3, magnet: float = 0.15) -> Iterato
     # By (step, game). Those with one more step also hold the position after the last move.
     observations = torch.zeros(ROLLOUT + 1, *games.observations.shape)
     legal = torch.zeros(ROLLOUT + 1, *games.masks.shape, dtype=torch.bool)
-    old_log_probs, values = torch.zeros(legal.shape), torch.zeros(ROLLOUT + 1, GAMES)
-    movers, actions = np.zeros((ROLLOUT + 1, GAMES), int), torch.zeros(ROLLOUT, GAMES, 1, dtype=torch.long)
-    rewards, dones = np.zeros((ROLLOUT, GAMES, rules.players)), np.zeros((ROLLOUT, GAMES), bool)
+    old_log_probs, values = torch.zeros(legal.shape), torch.zeros(ROLLOUT + 1, num_games)
+    movers, actions = np.zeros((ROLLOUT + 1, num_games), int), torch.zeros(ROLLOUT, num_games, 1, dtype=torch.long)
+    rewards, dones = np.zeros((ROLLOUT, num_games, rules.players)), np.zeros((ROLLOUT, num_games), bool)
 
     while True:
         left = 1 - task.progress
@@ -49,28 +58,28 @@ def mmd(task: Any, learning_rate: float = 3e-3, magnet: float = 0.15) -> Iterato
                 old_log_probs[step], values[step] = log_probs_and_values(observations[step], legal[step])
                 if step < ROLLOUT:
                     below = old_log_probs[step].softmax(dim=1).cumsum(dim=1)
-                    draws = torch.from_numpy(rng.random((GAMES, 1), np.float32)) * below[:, -1:]
+                    draws = torch.from_numpy(rng.random((num_games, 1), np.float32)) * below[:, -1:]
                     actions[step] = (below < draws.clamp(min=1e-30)).sum(dim=1, keepdim=True)
                     games.step(actions[step, :, 0].numpy())
                     rewards[step], dones[step] = games.rewards / rules.reward_unit, games.done
 
-        found = ballyhoo.per_player_gae(values.numpy(), movers, rewards, dones, 1.0, GAE_LAMBDA)
+        found = ballyhoo.per_player_gae(values.numpy(), movers, rewards, dones, 1.0, gae_lambda)
         advantages, known = (torch.from_numpy(array).flatten() for array in found)
         returns = advantages + values[:-1].flatten()
         advantages = (advantages - advantages[known].mean()) / (advantages[known].std() + 1e-8)
         seen, allowed, old, taken = (it.flatten(0, 1) for it in (observations, legal, old_log_probs, actions))
 
-        for _ in range(EPOCHS):
+        for _ in range(epochs):
             # Neighbours in a rollout come from different games, so a slice is as good as a shuffle.
-            for start in rng.permutation(range(0, ROLLOUT * GAMES, MINIBATCH)):
-                rows = slice(start, start + MINIBATCH)
+            for start in rng.permutation(range(0, ROLLOUT * num_games, minibatch)):
+                rows = slice(start, start + minibatch)
                 log_probs, value = log_probs_and_values(seen[rows], allowed[rows])
                 change = log_probs - old[rows]
                 ratio = change.gather(1, taken[rows])[:, 0].exp()
                 gain = torch.min(ratio * advantages[rows], ratio.clamp(1 - CLIP, 1 + CLIP) * advantages[rows])
                 # The divergence from the policy that played, and, but for a constant, that from the magnet.
-                divergences = (log_probs.softmax(dim=1) * (STAY_NEAR * change + magnet * left * log_probs)).sum(dim=1)
-                loss = divergences - gain + VALUE_WEIGHT * (value - returns[rows]) ** 2
+                divergences = (log_probs.softmax(dim=1) * (stay_near * change + magnet * left * log_probs)).sum(dim=1)
+                loss = divergences - gain + value_weight * (value - returns[rows]) ** 2
                 optimizer.zero_grad()
                 # A decision whose player has not moved again by the end of the rollout has no advantage yet.
                 (loss * known[rows]).mean().backward()

@@ -29,7 +29,7 @@ class Network(nn.Module):
 
     def forward(self, observations: torch.Tensor, legal: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """The (N, actions) log-probabilities, and the (N,) values."""
-        hidden = self.second(self.first(observations).relu()).relu()
+        hidden = self.second(self.first(observations).relu_()).relu_()
         logits = self.actor(hidden).masked_fill(~legal, ILLEGAL)
         return logits.log_softmax(dim=1), self.critic(hidden)[:, 0]
 
@@ -44,8 +44,8 @@ def plain_ppo(
     task: Any,
     learning_rate: float = 1e-2,
     entropy_bonus: float = 0.15,
-    num_games: int = 1024,
-    rollout: int = 16,
+    num_games: int = 256,
+    rollout: int = 64,
     minibatch: int = 1024,
     epochs: int = 1,
     clip: float = 0.2,
@@ -92,21 +92,22 @@ def plain_ppo(
         # 2. Work out the advantages. Players take turns, so a decision looks ahead to its own player's next one. If
         # that is past the rollout's end, its advantage is not known, and it is left out.
         estimates, is_known = ballyhoo.per_player_gae(values.numpy(), movers, rewards, dones, 1.0, gae_lambda)
-        known = torch.from_numpy(is_known)
-        advantages = torch.from_numpy(estimates)[known]
-        returns = advantages + values[:-1][known]
-        advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
-        seen, allowed, taken, old = observations[known], legal[known], actions[known], old_log_probs[known]
+        advantages, known = torch.from_numpy(estimates), torch.from_numpy(is_known)
+        returns = advantages + values[:-1]
+        advantages = (advantages - advantages[known].mean()) / (advantages[known].std() + 1e-8)
+        columns = [it.flatten(0, 1) for it in (observations, legal, actions, old_log_probs, advantages, returns)]
+        usable = known.flatten().nonzero()[:, 0]
 
         # 3. Learn, in shuffled minibatches of equal size.
-        minibatches = max(1, round(len(seen) / minibatch))
+        minibatches = max(1, round(len(usable) / minibatch))
         for _ in range(epochs):
-            for rows in torch.randperm(len(seen)).tensor_split(minibatches):
-                log_probs, value = network(seen[rows], allowed[rows])
-                log_ratio = log_probs.gather(1, taken[rows])[:, 0] - old[rows]
-                ratio, advantage = log_ratio.exp(), advantages[rows]
+            for rows in usable[torch.randperm(len(usable))].tensor_split(minibatches):
+                seen, allowed, taken, old, advantage, target = (column.index_select(0, rows) for column in columns)
+                log_probs, value = network(seen, allowed)
+                log_ratio = log_probs.gather(1, taken)[:, 0] - old
+                ratio = log_ratio.exp()
                 policy_loss = -torch.min(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage).mean()
-                value_loss = ((value - returns[rows]) ** 2).mean()
+                value_loss = ((value - target) ** 2).mean()
                 entropy = -(log_probs.softmax(dim=1) * log_probs).sum(dim=1).mean()
                 loss = policy_loss + value_weight * value_loss - entropy_bonus * share_left * entropy
 

@@ -15,9 +15,7 @@ from torch import nn
 
 import ballyhoo
 
-GAMES, ROLLOUT, MINIBATCH, EPOCHS, WIDTH = 1024, 16, 1024, 1, 64
-# The chance of a random move falls from 1 to its last value over the first part of the run.
-LAST_EPSILON, EXPLORING_SHARE = 0.05, 0.2
+ROLLOUT, WIDTH = 64, 64
 
 
 class Greedy(ballyhoo.Agent):
@@ -35,32 +33,42 @@ class Greedy(ballyhoo.Agent):
         return self.action_values(observations, masks).argmax(axis=1)
 
 
-def pqn(task: Any, learning_rate: float = 1e-2, q_lambda: float = 0.3) -> Iterator[Greedy]:
-    rules, games, rng = task.rules, task.batch(GAMES), np.random.default_rng(task.seed)
+def pqn(
+    task: Any,
+    learning_rate: float = 1e-2,
+    q_lambda: float = 0.3,
+    last_epsilon: float = 0.05,
+    exploring_share: float = 0.2,
+    num_games: int = 256,
+    minibatch: int = 1024,
+    epochs: int = 1,
+) -> Iterator[Greedy]:
+    """The chance of a random move falls from 1 to `last_epsilon` over the first `exploring_share` of the run."""
+    rules, games, rng = task.rules, task.batch(num_games), np.random.default_rng(task.seed)
     torch.manual_seed(task.seed)
     network = nn.Sequential(
-        *(nn.Linear(rules.layout.size, WIDTH), nn.LayerNorm(WIDTH), nn.ReLU()),
-        *(nn.Linear(WIDTH, WIDTH), nn.LayerNorm(WIDTH), nn.ReLU()),
+        *(nn.Linear(rules.layout.size, WIDTH), nn.LayerNorm(WIDTH), nn.ReLU(inplace=True)),
+        *(nn.Linear(WIDTH, WIDTH), nn.LayerNorm(WIDTH), nn.ReLU(inplace=True)),
         nn.Linear(WIDTH, len(rules.action_names)),
     )
     agent, optimizer = Greedy(rules, network), torch.optim.Adam(network.parameters(), learning_rate, fused=True)
 
     # By (step, game). Those with one more step also hold the position after the last move.
     observations = np.zeros((ROLLOUT, *games.observations.shape), np.float32)
-    values, movers = np.zeros((ROLLOUT + 1, GAMES), np.float32), np.zeros((ROLLOUT + 1, GAMES), int)
-    actions, dones = np.zeros((ROLLOUT, GAMES), np.int64), np.zeros((ROLLOUT, GAMES), bool)
-    rewards = np.zeros((ROLLOUT, GAMES, rules.players))
+    values, movers = np.zeros((ROLLOUT + 1, num_games), np.float32), np.zeros((ROLLOUT + 1, num_games), int)
+    actions, dones = np.zeros((ROLLOUT, num_games), np.int64), np.zeros((ROLLOUT, num_games), bool)
+    rewards = np.zeros((ROLLOUT, num_games, rules.players))
 
     while True:
         optimizer.param_groups[0]["lr"] = learning_rate * (1 - task.progress)
-        epsilon = np.interp(task.progress, (0, EXPLORING_SHARE), (1, LAST_EPSILON))
+        epsilon = np.interp(task.progress, (0, exploring_share), (1, last_epsilon))
 
         for step in range(ROLLOUT + 1):
             action_values = agent.action_values(games.observations, games.masks)
             best = action_values.argmax(axis=1)
-            values[step], movers[step] = action_values[np.arange(GAMES), best], games.players
+            values[step], movers[step] = action_values[np.arange(num_games), best], games.players
             if step < ROLLOUT:
-                exploring = np.flatnonzero(rng.random(GAMES) < epsilon)
+                exploring = np.flatnonzero(rng.random(num_games) < epsilon)
                 masks = games.masks[exploring]
                 best[exploring] = (masks * (1 + rng.random(masks.shape))).argmax(axis=1)
                 observations[step], actions[step] = games.observations, best
@@ -72,10 +80,10 @@ def pqn(task: Any, learning_rate: float = 1e-2, q_lambda: float = 0.3) -> Iterat
         columns = observations, actions[..., None], advantages + values[:-1], known
         seen, taken, targets, has_target = (torch.from_numpy(column).flatten(0, 1) for column in columns)
 
-        for _ in range(EPOCHS):
+        for _ in range(epochs):
             # Neighbours in a rollout come from different games, so a slice is as good as a shuffle.
-            for start in rng.permutation(range(0, ROLLOUT * GAMES, MINIBATCH)):
-                rows = slice(start, start + MINIBATCH)
+            for start in rng.permutation(range(0, ROLLOUT * num_games, minibatch)):
+                rows = slice(start, start + minibatch)
                 errors = network(seen[rows]).gather(1, taken[rows])[:, 0] - targets[rows]
                 optimizer.zero_grad()
                 (errors**2 * has_target[rows]).mean().backward()

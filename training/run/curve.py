@@ -59,8 +59,8 @@ class Curve:
             # An instance's games follow from its name, and it may remember those of the last point.
             agent = replace(agent, name=f"{agent.name} at step {steps:,}")
         figures = self._scores(agent)
-        if schedule.sample and has_passed(schedule.regret_marks):
-            figures |= _regrets(schedule.sample, agent)
+        if (sample := schedule.sample_at(steps)) and has_passed(schedule.regret_marks):
+            figures |= _regrets(sample, agent)
         means = {name: figure.mean for name, figure in figures.items()}
         row = {"steps": steps, "seconds": time.monotonic() - self._wall_start, **means}
         for name in "score" if "score" in figures else "mean_money", "regret", "sum_of_gaps":

@@ -122,7 +122,7 @@ def _inputs_from(table: Any) -> dict[str, Input]:
 def _schedule_json(schedule: Schedule) -> dict[str, Any]:
     sample = schedule.sample
     assert sample
-    games = {"games": sample.games, "seed": sample.seed, "deals": sample.deals}
+    games = {"games": sample.games, "early_games": schedule.early_games, "seed": sample.seed, "deals": sample.deals}
     return {"at": list(schedule.regret_marks), **games, "measure": sample.measured}
 
 
@@ -133,6 +133,8 @@ def _schedule_from(table: Any, rules: Rules) -> Schedule | None:
         raise InputError(f"Where it is measured should be a table, not {brief(table)}.")
     marks = [whole_number("A point to measure", it, 0) for it in as_list("The points to measure", table.get("at"))]
     games, seed = whole_number("games", table.get("games"), 1), whole_number("seed", table.get("seed"), 0)
-    deals = None if table.get("deals") is None else whole_number("deals", table["deals"], 1)
+    deals, early_games = (
+        None if table.get(key) is None else whole_number(key, table[key], 1) for key in ("deals", "early_games")
+    )
     measured = cast(RegretMeasure, choose("measure", table.get("measure", "gaps"), REGRET_MEASURES))
-    return Schedule(marks, marks, RegretSample(rules, games, seed, deals, measured))
+    return Schedule(marks, marks, RegretSample(rules, games, seed, deals, measured), early_games)

@@ -14,13 +14,6 @@ from ballyhoo.core.files import parse_json
 from ballyhoo.solvers.weights_file import WeightsFile
 from ballyhoo.training.run.checkpoint import newest_checkpoint
 
-# What 0.2.0 called the identity of each reference learner's file, by what it is called now.
-_REFERENCES_IN_0_2_0 = {
-    "28f10c2d1138abc9": "b7ed3253d4246fec",  # maskable_ppo
-    "5d4fc9bfe14f2469": "7c36929d6a3ea2d4",  # mmd
-    "d18e4ac5042b0b87": "950eeefe6aeb7b24",  # pqn
-    "d6b131123d6594a6": "f26a63d2cc77d581",  # gumbel
-}
 # The keys that PPO's recipe has gained since 0.1.0, at the values which train as that release did.
 _LATER_KEYS = {"optimizer": "soap", "warmup": 0, "network": "", "init": "", "slot_units": 0, "late_start": False}
 
@@ -75,11 +68,6 @@ def older_weights(
     if isinstance(finished_at, int) and finished_at > 0:
         return finished_at, True
     return (total, True) if has_ended else (0, False)
-
-
-def reference_identity(source: str | None) -> str | None:
-    """The identity of a reference learner whose file has this one. While the file is as it was, so is the identity."""
-    return _REFERENCES_IN_0_2_0.get(source or "", source)
 
 
 def without_later_keys(table: dict[str, Any]) -> dict[str, Any]:

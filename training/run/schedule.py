@@ -1,7 +1,7 @@
 """The points at which a run is measured."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 
 from ballyhoo.evaluation.regret import RegretSample
@@ -17,11 +17,19 @@ class Schedule:
         score_marks: For the score against the run's opponent.
         regret_marks: For the regret. Each is a score's mark too.
         sample: The games of each regret, if there is a yardstick.
+        early_games: How many of those games each regret but the last takes, if not all.
     """
 
     score_marks: Sequence[int]
     regret_marks: Sequence[int]
     sample: RegretSample | None
+    early_games: int | None = None
+
+    def sample_at(self, steps: int) -> RegretSample | None:
+        """The games for a regret that is measured after that many steps."""
+        if self.sample and self.early_games and steps < self.regret_marks[-1]:
+            return replace(self.sample, games=self.early_games)
+        return self.sample
 
     @classmethod
     def even(cls, total: int, sample: RegretSample | None) -> "Schedule":

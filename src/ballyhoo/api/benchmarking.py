@@ -14,6 +14,7 @@ from ballyhoo.core.files import File, user_path
 from ballyhoo.experiments.benchmark.comparison import Comparison
 from ballyhoo.experiments.benchmark.from_runs import results_in
 from ballyhoo.experiments.benchmark.planning import learner_sources
+from ballyhoo.experiments.benchmark.protocol import PROTOCOL, VERSIONS
 from ballyhoo.experiments.benchmark.results import RESULTS_FILE, Results, published
 from ballyhoo.experiments.benchmark.running import LAYOUT, run_benchmark
 from ballyhoo.experiments.benchmark.summary import Benchmark
@@ -58,8 +59,8 @@ def benchmark(
             learner: `ppo`, `plain-ppo`, `maskable-ppo`, `mmd`, `pqn` or `gumbel`.
         out: The folder for the runs, the report and the tables. By default it is `runs/benchmark-LEARNER`.
         tasks: Only these of the six.
-        seeds: Other seeds than 0 to 4, as in `"100-102"`.
-        steps: Another budget than 4M decisions a run.
+        seeds: Other seeds than 0 to 9, as in `"100-102"`.
+        steps: Another budget than 2M decisions a run.
         jobs: The number of local processes, or None for one a core. The figures are the same for any.
         resume: Vouch that your code has not changed since the folder's runs were made, and so keep them.
         name: The learner's label in every table and chart. By default it is its own name, with its settings.
@@ -98,7 +99,10 @@ def compare(first: Compared, second: Compared, *more: Compared) -> Comparison:
         InputError: If any is not a finished result, or they were made under different protocols.
     """
     given = [first, second, *more]
-    learners = [_results(it) for it in given]
+    stored = [_stored(it) for it in given]
+    # A reference learner's name means its results on the version of the others.
+    version = next((it.version for it in stored if it and it.version in VERSIONS), PROTOCOL.version)
+    learners = [results or _reference(source, version) for results, source in zip(stored, given, strict=True)]
     counts, names = Counter(it.learner for it in learners), list[str]()
     for results, source in zip(learners, given, strict=True):
         name = results.learner if counts[results.learner] == 1 else _place(source)
@@ -110,7 +114,7 @@ def compare(first: Compared, second: Compared, *more: Compared) -> Comparison:
     return replace(found, folders={name: place for name, place in places.items() if _has_runs(place)})
 
 
-def _results(given: Compared) -> Results:
+def _stored(given: Compared) -> Results | None:
     if isinstance(given, Benchmark):
         return given.results
     if isinstance(given, TrainedSeeds):
@@ -129,12 +133,16 @@ def _results(given: Compared) -> Results:
             raise InputError(f"The benchmark in {path} is not finished. Run its command with --resume to go on.")
         if run_folders_in(path):
             return results_in(path, runs_in([path]))
-    for name, results in published().items():
+    return None
+
+
+def _reference(given: Compared, version: int | None) -> Results:
+    for name, results in published(version).items():
         if isinstance(given, str) and fold(given) == fold(name):
             return results
     raise InputError(
-        f"There is no benchmark or folder of runs at {brief(str(given))}, and it is not a reference learner: "
-        f"{', '.join(published())}."
+        f"There is no benchmark or folder of runs at {brief(str(given))}, and it is not a reference learner of "
+        f"version {version}: {', '.join(published(version))}."
     )
 
 

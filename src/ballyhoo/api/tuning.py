@@ -41,9 +41,10 @@ def tune(
             scale if `low` is above 0 and `high` is eight or more times it. It holds integers if both ends are, unless
             the learner's default is a float.
         out: The folder for the runs and the report. By default it is `runs/tune-LEARNER`.
-        trials: How many settings to try, or all if the space has fewer. More can be added to a folder later.
+        trials: How many settings to try, or all if the space has fewer. More can be added to a folder later,
+            and from other ranges of the same keys.
         tasks: Only these of the six.
-        steps: Another budget than the benchmark's 4M decisions a run.
+        steps: Another budget than the benchmark's 2M decisions a run.
         jobs: The number of local processes, or None for one a core. The figures are the same for any.
         resume: Vouch that your code has not changed since the folder's runs were made, and so keep them.
         scheduler: The address of a Dask cluster to run on.
