@@ -1,6 +1,6 @@
 """How often `compare` is wrong, and how often it tells: python -m benchmarks.verdicts
 
-A simulated learner draws each run from a reference learner's five published runs of that task, scaled to a mean of 1.
+A simulated learner draws each run from a reference learner's ten published runs of that task, scaled to a mean of 1.
 So any two are equal by the published measure, however steady or unstable each is.
 """
 
@@ -67,7 +67,7 @@ def error_rows(rng):
         rates = []
         for learners in sets:
             first, *others = studied = [studies_of(runs, PERSISTENT, rng) for runs in learners]
-            # A reference's published runs stay five.
+            # A reference's published runs stay ten.
             one_sided = [first[:1] * len(PERSISTENT), *others], [first, *(it[:1] * len(PERSISTENT) for it in others)]
             once = [learner[:1] for learner in studied]
             rates.append(
@@ -93,7 +93,7 @@ def after_the_advice(first, second, rng, studies):
 
 
 def power_rows(rng):
-    references, looks = reference_runs(), (5, 10, 20, 40)
+    references, looks = reference_runs(), (10, 20, 40)
     for other in "ppo", "maskable-ppo":
         for less in 0.05, 0.1, 0.2, 0.3:
             better, worse = references["ppo"] * (1 - less), references[other]
@@ -105,12 +105,12 @@ def power_rows(rng):
 
 def main():
     rng = np.random.default_rng(SEED)
-    ways = ["5 seeds", "both add seeds", "one side adds seeds", "Student: 5 seeds", "Student: both add"]
+    ways = ["10 seeds", "both add seeds", "one side adds seeds", "Student: 10 seeds", "Student: both add"]
     pages.publish(
         "verdicts",
         "How far a verdict can be trusted",
         "python -m benchmarks.verdicts",
-        "A simulated learner draws each run from a reference learner's five published runs of that task, scaled so "
+        "A simulated learner draws each run from a reference learner's ten published runs of that task, scaled so "
         f"that all learners are equal by relative regret. Each figure is an estimate from {STUDIES:,} studies, with "
         f"seed {SEED}, so a rate of 5% is good to 0.7 points at 95%.",
         "## Equal learners that are called different",
@@ -119,10 +119,10 @@ def main():
         "its two allowances: for added seeds, and for failures that a side's runs did not show.",
         pages.table(["Learners", *ways], error_rows(rng)),
         "## A better learner that is found to be so",
-        "The better learner varies as `ppo` does, on all six tasks. In the last column a study starts with five seeds, "
+        "The better learner varies as `ppo` does, on all six tasks. In the last column a study starts with ten seeds, "
         f"and if need be runs those that `compare` then asks for, up to 100 ({STUDIES // 4:,} studies).",
         pages.table(
-            ["The other varies as", "Less regret by", "5 seeds", "10", "20", "40", "As advised (median seeds)"],
+            ["The other varies as", "Less regret by", "10 seeds", "20", "40", "As advised (median seeds)"],
             power_rows(rng),
         ),
     )

@@ -12,6 +12,7 @@ import pytest
 from gymnasium.envs.registration import EnvSpec
 
 import ballyhoo
+from ballyhoo.experiments.benchmark.results import PUBLISHED
 from ballyhoo.cli.main import main
 from ballyhoo.training.ppo import TurnPPO
 from tests.training.networks import Loose, Plain
@@ -164,7 +165,6 @@ def test_tuning_format_1_and_benchmark_format_2_give_the_search_that_they_record
         pytest.param({}, {"recipe": SHORT | TINY | {"opponent": "greedy"}}, id="opponent"),
         pytest.param({}, {"recipe": SHORT | TINY, "init": "policy-0.2.0.safetensors"}, id="init"),
         pytest.param({}, {"recipe": SHORT | TINY, "imitate": "greedy"}, id="pupil"),
-        pytest.param({}, {"recipe": SHORT, "learner": "mmd"}, id="mmd"),
         pytest.param({}, {"recipe": SHORT, "learner": "tests.training.learners:linear", "resume": True}, id="function"),
     ],
 )
@@ -189,34 +189,42 @@ def test_a_sweep_of_games_of_0_2_0_keeps_its_cells(task, arguments, copy_of):
     assert "the d4 (score)" not in swept.figure_names
 
 
-def tiny_benchmark(folder):
-    """The call that made both of 0.2.0's benchmark folders."""
-    recipe = TINY | {"rollout_steps": 4096, "slot_units": 0, "checkpoint_seconds": 0}
-    return ballyhoo.benchmark("ppo", folder, tasks="step-right-up", seeds="0-1", steps=163_840, recipe=recipe)
-
-
-def test_a_benchmark_of_0_2_0_trains_nothing_and_gives_the_figures_that_it_recorded(copy_of):
+def test_a_benchmark_of_version_1_gives_its_figures_and_compares_with_its_own_references(copy_of, tmp_path):
     folder = copy_of("benchmark-0.2.0")
-    recorded, policies = json.loads((folder / "benchmark.json").read_text()), policies_in(folder)
+    recorded = json.loads((folder / "benchmark.json").read_text())
     assert ballyhoo.compare(folder, folder).overall.first.mean == pytest.approx(recorded["relative_regret"])
-    found = tiny_benchmark(folder).to_json()
+    shown = ballyhoo.report(folder, tmp_path / "page.html")
+    assert shown.to_json()["unofficial_because"] == recorded["unofficial_because"]
+    assert "version 1" in shown.blocks()[0]
+
+    official = PUBLISHED / "v1" / "mmd.json"
+    found = ballyhoo.compare(official, "ppo")
+    assert (found.caveats, found.better) == ((), "second")
+    assert found.second.relative_regret.mean == pytest.approx(0.5813, abs=1e-4)
+    assert "head start" in found.table().markdown()
+    assert "head start" not in ballyhoo.compare("mmd", "ppo").table().markdown()
+    with pytest.raises(ballyhoo.InputError, match=r"version 1, and the other benchmark version 2\. Run .* again"):
+        ballyhoo.compare(official, PUBLISHED / "v2" / "pqn.json")
+
+
+@pytest.mark.parametrize("sample", ["benchmark-0.2.0", "benchmark-stopped-0.2.0"])
+def test_a_folder_of_version_1_takes_no_new_runs(sample, copy_of):
+    folder = copy_of(sample)
+    policies = policies_in(folder)
+    with pytest.raises(ballyhoo.InputError, match="holds a benchmark of version 1"):
+        ballyhoo.benchmark("ppo", folder, tasks="step-right-up", seeds="0-1", steps=163_840, resume=True)
     assert policies_in(folder) == policies
-    assert found["tasks"]["step-right-up"]["curves"] == recorded["tasks"]["step-right-up"]["curves"]
-    # `heuristic`'s regret is measured again, and an expert's last digits depend on the processor.
-    assert found["relative_regret"] == pytest.approx(recorded["relative_regret"], rel=0.02)
 
 
 @pytest.mark.filterwarnings("ignore:.* began with ")
-def test_a_killed_benchmark_of_0_2_0_goes_on_from_its_checkpoint(copy_of):
+def test_a_killed_run_of_version_1_goes_on_from_its_checkpoint(copy_of):
     """The sample's process got SIGKILL just after seed 1 had saved step 131,072."""
-    folder = copy_of("benchmark-stopped-0.2.0")
-    finished, stopped = (folder / "runs" / "step-right-up" / f"seed-{seed}" for seed in (0, 1))
-    policy, (logged,) = policies_in(finished), metrics_of(stopped)
-    tiny_benchmark(folder)
-    assert policies_in(finished) == policy
+    stopped = copy_of("benchmark-stopped-0.2.0") / "runs" / "step-right-up" / "seed-1"
+    (logged,) = metrics_of(stopped)
+    ballyhoo.train("step-right-up", stopped, resume=True)
     before, after = metrics_of(stopped)
     # A row holds times, which would differ if its steps had been trained again.
-    assert logged.items() <= before.items()
+    assert (before["steps"], before["seconds"]) == (logged["steps"], logged["seconds"])
     assert after["steps"] == 163_840
 
 

@@ -73,13 +73,13 @@ def test_only_an_exact_regret_is_cut_at_0_across_seeds():
     assert curves.mean[1].mean == pytest.approx(-0.001)
 
 
-def test_version_1_of_the_benchmark_measures_the_sum_of_gaps():
+def test_the_benchmark_measures_what_is_really_lost():
     sample = replace(PROTOCOL.schedule(PROTOCOL.tasks[GAME], 1).sample, games=200)
     agent = agent_factory("heuristic", RULES)
     regret = sample.measure(agent)
-    assert sample.figure(agent).mean == pytest.approx(regret.sum_of_gaps.mean, abs=1e-4)
-    assert replace(sample, measured="lost").figure(agent).mean == pytest.approx(regret.per_game.mean, abs=1e-4)
-    assert any("sum of gaps" in note for note in ballyhoo.compare("ppo", "mmd").table().notes)
+    assert sample.figure(agent).mean == pytest.approx(regret.per_game.mean, abs=1e-4)
+    assert replace(sample, measured="gaps").figure(agent).mean == pytest.approx(regret.sum_of_gaps.mean, abs=1e-4)
+    assert not any("sum of gaps" in note for note in ballyhoo.compare("ppo", "mmd").table().notes)
 
 
 @pytest.mark.parametrize(("players", "points"), [(2, 5), (4, 2), (6, 1)])

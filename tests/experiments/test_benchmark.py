@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 
 import ballyhoo
-from ballyhoo.configs.config_file import Source
-from ballyhoo.configs.settings import sources_of
+from ballyhoo.configs.config_file import preset_names, preset_source
+from ballyhoo.core.user_code import all_arguments
+from ballyhoo.experiments.benchmark.planning import learner_sources, task_plans
 from ballyhoo.experiments.benchmark.protocol import PROTOCOL
 from ballyhoo.experiments.benchmark.results import published
-from ballyhoo.training.catalog import REFERENCE_LEARNERS, resolve
+from ballyhoo.training.catalog import REFERENCE_LEARNERS
+from ballyhoo.training.ppo.settings import BENCHMARK_SETTING
 from tests.training.learners import fixed, improves, linear
 
 TASK = "step-right-up"
@@ -29,28 +31,51 @@ def test_a_task_is_as_the_version_froze_it(name):
     schedule = PROTOCOL.schedule(task, PROTOCOL.steps)
     assert task.conditions == published()["ppo"].tasks[name].conditions
     assert schedule.sample.yardstick.identity == task.yardstick
-    assert schedule.regret_marks == [125_000, 250_000, 500_000, 1_000_000, 2_000_000, 4_000_000]
+    assert schedule.regret_marks == [31_250, 62_500, 125_000, 250_000, 500_000, 1_000_000, 2_000_000]
 
 
-@pytest.mark.parametrize("name", PROTOCOL.tasks)
-def test_ppo_trains_on_a_task_by_the_preset_for_its_rules(name):
-    task = PROTOCOL.tasks[name]
-    by_preset = resolve(task.game, sources_of(task.game, "default" if name == task.game else name))
-    assert resolve(task.game, [Source("", dict(task.options))]) == by_preset
+def planned(learner, task, folder):
+    (plan,) = task_plans(task, learner_sources(learner, None, None), folder, [0], PROTOCOL.steps)
+    return plan
 
 
-def test_every_reference_learner_ships_with_an_official_result():
+def test_ppo_has_one_setting_for_all_tasks_and_no_help(tmp_path):
+    (recipe,) = {planned("ppo", task, tmp_path).run.recipe for task in PROTOCOL.tasks}
+    assert (recipe.head_start, recipe.late_start, recipe.slot_units) == (0, False, 0)
+    presets = [preset_source(game, name) for game in ("circus-divas", "step-right-up") for name in preset_names(game)]
+    assert {key for it in presets for key in it.train} <= {*BENCHMARK_SETTING, "steps", "eval_games"}
+
+
+def test_every_reference_learner_ships_with_an_official_result_and_an_equal_search():
     assert {name: it.departures for name, it in published().items()} == {name: [] for name in REFERENCE_LEARNERS}
+    assert len({it.search.effort for it in published().values()}) == 1
     assert ballyhoo.compare("PPO", "maskable_ppo").better == "first"
+
+
+@pytest.mark.parametrize("name", REFERENCE_LEARNERS)
+def test_a_references_defaults_are_the_best_of_its_search(name, tmp_path):
+    plan, best = planned(name, TASK, tmp_path), published()[name].search.best.settings
+    defaults = dict(plan.run.recipe) if name == "ppo" else all_arguments(plan.learner.function)
+    assert {key: defaults[key] for key in best} == best
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", REFERENCE_LEARNERS)
+def test_a_seed_of_a_reference_gives_its_published_figure(name, tmp_path):
+    """Another processor trains other weights, so the run need only be like the published seeds."""
+    found = ballyhoo.benchmark(name, tmp_path, "four-players", 0).tasks["four-players"].regret.mean
+    seeds = np.log([it.mean for it in published()[name].tasks["four-players"].finals])
+    assert abs(np.log(found) - seeds.mean()) < 4 * seeds.std(ddof=1)
 
 
 def test_a_run_is_measured_at_each_doubling_on_the_baselines_games(improving):
     task = improving.tasks[TASK]
-    assert [(point.decisions, point.regret.mean) for point in task.curves[0]] == [
-        (125_000, pytest.approx(task.baselines["greedy"].mean)),
-        (250_000, 0),
-        (300_000, 0),
-    ]
+    assert [point.decisions for point in task.curves[0]] == [31_250, 62_500, 125_000, 250_000, 300_000]
+    early, last = task.curves[0][-2].regret, task.curves[0][-1].regret
+    assert task.curves[0][0].regret.low < task.baselines["greedy"].mean < task.curves[0][0].regret.high
+    assert last.low <= 0 <= last.high
+    # The last point has six times the games.
+    assert 2 * (last.high - last.low) < early.high - early.low
     # The expert's sums differ in their last digits from one processor to another.
     shipped = published()["ppo"].tasks[TASK].baselines
     assert {name: astuple(it) for name, it in task.baselines.items()} == {
@@ -58,7 +83,7 @@ def test_a_run_is_measured_at_each_doubling_on_the_baselines_games(improving):
     }
     assert (task.decisions_to_pass, improving.relative_regret.mean) == (250_000, pytest.approx(0.001))
     assert not improving.official
-    assert "it has 1 of the 6 tasks; its seeds are not 0 to 4; its budget is 300,000" in improving.finding
+    assert "it has 1 of the 6 tasks; its seeds are not 0 to 9; its budget is 300,000" in improving.finding
 
 
 def test_its_folder_has_the_results_in_every_form(improving):
@@ -96,7 +121,7 @@ def test_any_number_of_processes_gives_the_same_figures_and_a_rerun_trains_nothi
     assert ballyhoo.benchmark(linear, tmp_path / "1", resume=True, **SMALL).to_json() == here.to_json()
     same = ballyhoo.compare(tmp_path / "1", apart)
     assert (same.better, same.tasks[TASK].difference.mean) == (None, 0)
-    with pytest.raises(ballyhoo.InputError, match="budgets are 1,000 and 4,000,000"):
+    with pytest.raises(ballyhoo.InputError, match="budgets are 1,000 and 2,000,000"):
         ballyhoo.compare(here, "ppo")
 
 

@@ -35,7 +35,7 @@ def results(regrets, name="a"):
     return Results(name, PROTOCOL.steps, PROTOCOL.version, tasks)
 
 
-def drawn(rng, scale=1.0, seeds=5, tasks=tuple(SPREADS)):
+def drawn(rng, scale=1.0, seeds=10, tasks=tuple(SPREADS)):
     return results({task: 0.05 * scale * rng.lognormal(0, SPREADS[task], seeds) for task in tasks})
 
 
@@ -52,23 +52,23 @@ EQUALS = {
 @pytest.mark.parametrize("case", EQUALS)
 def test_equal_learners_are_seldom_called_different_though_seeds_are_added(case):
     rng = np.random.default_rng(1)
-    studies = [verdicts.studies_of(runs, (5, 6, 8, 10, 15, 20, 30, 40), rng, 1000) for runs in EQUALS[case]]
+    studies = [verdicts.studies_of(runs, (10, 12, 15, 20, 25, 30, 40, 60), rng, 1000) for runs in EQUALS[case]]
     assert verdicts.called_different(studies) <= 0.06
     assert verdicts.called_different(studies, verdicts.STUDENT) > 0.12
 
 
-def test_five_seeds_find_a_fifth_less_regret():
+def test_ten_seeds_find_a_fifth_less_regret():
     rng = np.random.default_rng(1)
-    (better,), (worse,) = (verdicts.studies_of(REFERENCES["ppo"] * scale, [5], rng, 500) for scale in (0.8, 1))
+    (better,), (worse,) = (verdicts.studies_of(REFERENCES["ppo"] * scale, [10], rng, 500) for scale in (0.8, 1))
     assert np.mean(Verdict(better, worse).sign < 0) > 0.9
 
 
-@pytest.mark.parametrize("seeds", [(5, 5), (5, 20), (20, 5)])
+@pytest.mark.parametrize("seeds", [(10, 10), (10, 20), (20, 10)])
 def test_the_seeds_that_it_asks_for_tell_about_four_times_in_five(seeds):
     rng, runs = np.random.default_rng(1), REFERENCES["gumbel"]
     # Seeds whose spread is that of the draws, and whose gap is the true one.
     first, second = (
-        results(dict(zip(SPREADS, 0.05 * scale * np.tile(runs, count // 5), strict=True)), name)
+        results(dict(zip(SPREADS, 0.05 * scale * np.tile(runs, count // 10), strict=True)), name)
         for name, scale, count in zip("ab", (1, 1.1), seeds, strict=True)
     )
     found = Comparison.of(first, second)
@@ -79,7 +79,7 @@ def test_the_seeds_that_it_asks_for_tell_about_four_times_in_five(seeds):
 
 def scaled(name, *scales):
     """A steady learner, with that much regret on each task."""
-    seeds = np.linspace(0.0495, 0.0505, 5)
+    seeds = np.linspace(0.0495, 0.0505, 10)
     return results({task: scale * seeds for task, scale in zip(SPREADS, scales, strict=True)}, name)
 
 
@@ -121,11 +121,6 @@ def test_too_much_imagining_is_unofficial():
 
     assert imagining(8).departures == []
     assert imagining(8.1).departures == ["a run imagined more than 8 decisions for each real one"]
-
-
-def test_only_a_comparison_with_ppo_speaks_of_its_head_start():
-    assert "head start" in ballyhoo.compare("mmd", "ppo").table().markdown()
-    assert "head start" not in ballyhoo.compare("mmd", "pqn").table().markdown()
 
 
 @pytest.mark.parametrize("names", [["ppo", "maskable-ppo"], list(published())], ids=["two", "all"])
@@ -180,7 +175,7 @@ def test_known_figures():
 def test_one_seed_cannot_tell():
     found = Comparison.of(results({"boomtown": [0.01]}), results({"boomtown": [0.5]}, "b"))
     assert (found.better, found.to_json()["tasks"]["boomtown"]["ci95"]) == (None, None)
-    assert "about 5 seeds" in found.finding
+    assert "about 10 seeds" in found.finding
 
 
 def test_other_protocols_are_refused_but_an_official_result_stands_beside_some_of_its_tasks():

@@ -12,6 +12,7 @@ import pytest
 import ballyhoo
 from ballyhoo.core.interruption import Interrupted
 from ballyhoo.experiments.benchmark.protocol import PROTOCOL
+from ballyhoo.experiments.benchmark.results import published
 from ballyhoo.experiments.benchmark.search import Trial, unequal_tuning
 from ballyhoo.experiments.tuning.space import checked_space, draws, read_space
 from tests.training.learners import fixed
@@ -151,9 +152,26 @@ def test_it_stops_goes_on_and_grows_by_the_one_rule(search, tmp_path, monkeypatc
     with pytest.raises(ballyhoo.InputError, match="would leave out"):
         tuned(trials=2, resume=True)
     with pytest.raises(ballyhoo.InputError, match="another learner, space"):
-        ballyhoo.tune(planted, {"skill": (2, 40)}, tmp_path, recipe={"note": "<b>"}, **SMALL)
+        ballyhoo.tune(planted, {"share": (0, 1)}, tmp_path, recipe={"note": "<b>"}, **SMALL)
     assert tuned().kept == 0
     assert (tmp_path / "earlier/1/tuning.json").exists()
+
+
+def test_a_search_goes_on_in_another_range_and_its_record_counts_both(tmp_path):
+    def tuned(share, trials):
+        return ballyhoo.tune(planted, {"share": share}, tmp_path, trials, resume=True, **SMALL)
+
+    first = tuned((0.1, 0.2), 2)
+    with pytest.raises(ballyhoo.InputError, match="2 trials of another space"):
+        tuned((0.3, 0.4), 2)
+    with pytest.raises(ballyhoo.InputError, match="between a range and choices"):
+        tuned([0.3, 0.4], 3)
+    both = tuned((0.3, 0.4), 3)
+    assert (both.trials[:2], both.kept) == (first.trials, 4)
+    assert 0.3 <= both.trials[2].settings["share"] <= 0.4
+    assert both.search.space == {"share": {"low": 0.1, "high": 0.4, "log_scale": False}}
+    assert [it.split()[4] for it in both.made_with["command"].split(" && ")] == ["share=0.1..0.2", "share=0.3..0.4"]
+    assert tuned((0.3, 0.4), 3).to_json() == both.to_json()
 
 
 def test_the_command_that_it_records_gives_it_again(search, cli):
@@ -192,9 +210,8 @@ def test_searches_are_unequal_by_their_trials_tasks_or_budget(search):
         assert unequal_tuning({"a": one, "b": replace(one, **change)})
 
 
-def test_the_references_say_how_they_were_tuned():
-    assert "unequally" not in ballyhoo.compare("mmd", "pqn").finding
-    assert "ppo has a tuned preset for each task; mmd has the best of 4" in ballyhoo.compare("ppo", "mmd").finding
+def test_the_references_were_tuned_alike():
+    assert "unequally" not in ballyhoo.compare(*published()).finding
 
 
 @pytest.mark.parametrize(

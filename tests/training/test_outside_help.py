@@ -137,7 +137,7 @@ def test_no_reference_function_has_help(tmp_path, name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("recipe", "is_helped"), [({}, False), ({"head_start": 0.9}, True)])
-def test_ppo_may_have_its_presets_head_start_and_no_more(tmp_path, recipe, is_helped):
+@pytest.mark.parametrize(("recipe", "is_helped"), [({}, False), ({"head_start": 0.1}, True)])
+def test_ppo_with_any_head_start_has_edited_its_games(tmp_path, recipe, is_helped):
     found = ballyhoo.benchmark("ppo", tmp_path, "boomtown", 0, 512, recipe={"num_games": 8, **recipe})
     assert found.results.outside_help == [Help.EDITED_GAMES.value] * is_helped

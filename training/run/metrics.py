@@ -48,7 +48,7 @@ def ends_with_a_whole_row(folder: Path) -> bool:
 def with_gaps_named(metrics: Metrics) -> Metrics:
     """The rows of a run whose yardstick is fitted, with every sum of gaps under that name.
 
-    A row with a true `regret` also has its `sum_of_gaps`. In any other, from 0.2.0 or from version 1 of the benchmark,
+    A row with a true `regret` also has its `sum_of_gaps`. In any other, which is from 0.2.0,
     `regret` is that sum.
     """
     names = {f"regret{end}": f"sum_of_gaps{end}" for end in ("", "_low", "_high")}

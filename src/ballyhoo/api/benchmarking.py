@@ -129,8 +129,10 @@ def _stored(given: Compared) -> Results | None:
     if os.path.isdir(path):  # noqa: PTH112
         if Run.exists(path):
             raise InputError(f"{path} is one run, which cannot tell a learner from its luck. Train with --seeds 0-4.")
-        if holds(path) == LAYOUT.holds or LAYOUT.is_unmarked(path):
+        if holds(path) == LAYOUT.holds:
             raise InputError(f"The benchmark in {path} is not finished. Run its command with --resume to go on.")
+        if LAYOUT.is_unmarked(path):
+            raise InputError(f"The benchmark in {path} is not finished. It is of version 1, which Ballyhoo 0.2.0 runs.")
         if run_folders_in(path):
             return results_in(path, runs_in([path]))
     return None

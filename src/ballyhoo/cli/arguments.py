@@ -42,7 +42,7 @@ LEARNER_HELP = "ppo, another reference learner such as mmd, or your own as modul
 Learner = Annotated[str | None, typer.Option(metavar="NAME", help=f"{LEARNER_HELP} [default: ppo]")]
 Entrant = Annotated[str, typer.Argument(metavar="LEARNER", help=LEARNER_HELP, show_default=False)]
 Tasks = Annotated[str | None, typer.Option(metavar="A,B,...", help="Only these tasks. [default: all six]")]
-Budget = Annotated[str | None, typer.Option(metavar="N", help="Decisions in each run. [default: 4M]")]
+Budget = Annotated[str | None, typer.Option(metavar="N", help="Decisions in each run. [default: 2M]")]
 OwnSettings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="train.KEY=VALUE", help="A setting of the learner's own. Repeatable."),
