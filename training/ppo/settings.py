@@ -8,18 +8,19 @@ from ballyhoo.configs.settings import merged_recipe, merged_rules, refuse_code_f
 from ballyhoo.core.errors import InputError
 from ballyhoo.envs.rules import Rules
 from ballyhoo.training.network.choice import check_slots
+from ballyhoo.training.ppo.budget import for_budget
 
 # A warm start divides the learning rate by this, and reaches it after this many rollouts.
 WARM_SLOWER, WARM_ROLLOUTS = 5, 10
-# It sets every key that a preset may, so that a change of preset never changes the benchmark.
+# The first seven are the best of its search. It sets every key that a preset may, so no preset reaches the benchmark.
 BENCHMARK_SETTING = {
-    "learning_rate": 5e-3,
-    "entropy_bonus": 0.2,
+    "learning_rate": 0.00236,
+    "entropy_bonus": 0.269,
     "num_games": 128,
     "minibatch": 1024,
     "epochs": 2,
-    "gae_lambda": 0.6,
-    "value_weight": 2.0,
+    "gae_lambda": 0.592,
+    "value_weight": 0.508,
     "rollout_steps": 64,
     "layers": [64, 64],
     "final_entropy_bonus": 0.0,
@@ -37,8 +38,8 @@ def ppo_settings(game: str, sources: Sequence[Source]) -> tuple[Rules, Recipe]:
     suited = [] if any(source.is_preset for source in sources) else _suited(game, rules)
     sources = [default, *suited, *sources]
     recipe, origins = merged_recipe(Recipe, sources)
-    if recipe.init or recipe.network or ("layers" in origins and not origins["layers"].is_preset):
-        recipe, origins = merged_recipe(Recipe, _adapted(sources, recipe))
+    has_own_layers = recipe.network or ("layers" in origins and not origins["layers"].is_preset)
+    recipe, origins = merged_recipe(Recipe, _adapted(sources, recipe, bool(has_own_layers)))
     if recipe.late_start and not (rules.has_late_start and recipe.head_start):
         if not origins["late_start"].is_preset:
             cause = "train.head_start is 0" if rules.has_late_start else f"{rules.summary()} has no round to skip"
@@ -56,17 +57,24 @@ def _suited(game: str, rules: Rules) -> list[Source]:
     return sorted(fitting, key=lambda it: (len(it.rules), "players" in it.rules))[-1:]
 
 
-def _adapted(sources: Sequence[Source], recipe: Recipe) -> list[Source]:
-    """With what a warm start or a user's network or layers need, between the presets and the user's own settings.
+def _adapted(sources: Sequence[Source], recipe: Recipe, has_own_layers: bool) -> list[Source]:
+    """With what the budget, a warm start or the user's layers need, between the presets and the user's own settings.
 
     A preset's `slot_units` suits only its own layers. A fresh start's recipe would undo a policy, so a warm start's is
-    gentler.
+    gentler, and keeps the preset's large batches.
     """
+    presets = [source for source in sources if source.is_preset]
+    # A preset that changes only the budget is a short run of the one before it.
+    tuned = [it for it in presets if it.train.keys() - {"steps", *Recipe.incidental}]
+    full = merged_recipe(Recipe, tuned or presets[:1])[0]
+    needed = {"slot_units": 0} if has_own_layers or recipe.init else {}
+    if recipe.init:
+        needed |= {
+            "learning_rate": full.learning_rate / WARM_SLOWER,
+            "entropy_bonus": recipe.final_entropy_bonus,
+            "warmup": WARM_ROLLOUTS * recipe.rollout_size,
+        }
+    else:
+        needed |= for_budget(full, recipe.steps)
     count = max(place + 1 for place, source in enumerate(sources) if source.is_preset)
-    usual = merged_recipe(Recipe, [source for source in sources if source.is_preset])[0]
-    gentle = {
-        "learning_rate": usual.learning_rate / WARM_SLOWER,
-        "entropy_bonus": recipe.final_entropy_bonus,
-        "warmup": WARM_ROLLOUTS * recipe.rollout_size,
-    }
-    return [*sources[:count], Source("", train={"slot_units": 0} | (gentle if recipe.init else {})), *sources[count:]]
+    return [*sources[:count], Source("", train=needed), *sources[count:]]
