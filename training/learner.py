@@ -127,6 +127,11 @@ class Learner(ABC):
         return merged_rules(game, sources), recipe
 
     @classmethod
+    def earlier_recipe(cls, game: str, sources: Sequence[Source]) -> RunRecipe | None:
+        """The recipe that these settings gave up to 0.2.0, if it may differ. A stored sweep goes on with it."""
+        return None
+
+    @classmethod
     @abstractmethod
     def checked(cls, rules: Rules, recipe: Any, sources: Sequence[Source], folder: Path) -> Self:
         """Find what the recipe names, or refuse it. The result's recipe may have been filled in from what was found."""

@@ -71,6 +71,13 @@ def new_plan(game: str, sources: Sequence[Source], folder: Path, seed: int = 0, 
     return _with_learner(Run(folder, Spec(rules, recipe, seed), Origin(flags, name=name)), sources)
 
 
+def earlier_plan(plan: RunPlan, sources: Sequence[Source]) -> RunPlan:
+    """The plan that the same settings gave up to 0.2.0."""
+    run = plan.run
+    recipe = run.spec.kind.earlier_recipe(game_id(run.rules), sources_for(run.spec.learner, sources))
+    return _with_learner(replace(run, spec=replace(run.spec, recipe=recipe)), sources) if recipe else plan
+
+
 def resumed_plan(
     game: str | Rules, sources: Sequence[Source], folder: Path, seed: int | None = None, name: str = ""
 ) -> RunPlan:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ballyhoo.configs.config_file import Source
 from ballyhoo.core.errors import InputError
@@ -11,7 +11,7 @@ from ballyhoo.core.user_code import bound_arguments
 from ballyhoo.envs.engine.loops import kernel_identity
 from ballyhoo.evaluation.regret import worth_solving
 from ballyhoo.experiments.runs.plan import RunPlan
-from ballyhoo.experiments.runs.planning import new_plan
+from ballyhoo.experiments.runs.planning import earlier_plan, new_plan
 from ballyhoo.experiments.sweeps.cells import UNKNOWN, Found, Work, key_of, named_identity
 from ballyhoo.experiments.sweeps.jobs import Job
 from ballyhoo.training.catalog import train_table
@@ -19,24 +19,41 @@ from ballyhoo.training.run import migration
 from ballyhoo.training.run.folder import Run
 
 
-class Training(Job[RunPlan]):
+class _Point(NamedTuple):
+    plan: RunPlan
+    sources: Sequence[Source]
+
+
+class Training(Job[_Point]):
     task = "train"
     unused = ("agent", "vs", "games", "deals")
 
-    def checked(self, sources: Sequence[Source], folder: Path) -> RunPlan:
-        return new_plan(self.game, sources, folder)
+    def checked(self, sources: Sequence[Source], folder: Path) -> _Point:
+        return _Point(new_plan(self.game, sources, folder), sources)
 
-    def cells(self, points: Sequence[RunPlan], seeds: Sequence[int]) -> list[list[Work]]:
-        steps = len(seeds) * sum(plan.run.recipe.total_steps for plan in points)
-        may_solve = worth_solving([plan.run.rules for plan in points], steps)
+    def cells(self, points: Sequence[_Point], seeds: Sequence[int]) -> list[list[Work]]:
+        plans = _with_stored_recipes(points)
+        steps = len(seeds) * sum(plan.run.recipe.total_steps for plan in plans)
+        may_solve = worth_solving([plan.run.rules for plan in plans], steps)
         cells = []
-        for plan in points:
+        for plan in plans:
             plan = replace(plan, may_solve=may_solve and plan.run.recipe.eval_games > 0)
             identities = [_identity(plan) | {"seed": seed} for seed in seeds]
             cells.append(
                 [Work(it, plan.at(plan.run.folder / "runs" / key_of(it), seed=it["seed"])) for it in identities]
             )
         return cells
+
+
+def _with_stored_recipes(points: Sequence[_Point]) -> list[RunPlan]:
+    """Each point's plan. One that an earlier release began keeps the recipe that it had then, for new seeds too."""
+    runs = map(Run.load, filter(Run.exists, points[0].plan.run.folder.glob("runs/*")))
+    stored = [run.spec.settings() for run in runs if migration.is_earlier_release(run.description().versions)]
+    plans = []
+    for plan, sources in points:
+        earlier = earlier_plan(plan, sources) if stored else plan
+        plans.append(earlier if earlier.run.spec.settings() in stored else plan)
+    return plans
 
 
 def _identity(plan: RunPlan) -> dict[str, Any]:

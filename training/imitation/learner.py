@@ -43,7 +43,7 @@ class Imitation(Learner):
         """A pupil's recipe starts from the one that PPO would have under the same preset."""
         # A preset's table is PPO's, so it has been taken out of these sources.
         for_ppo = [preset_source(game, it.preset) if it.is_preset else replace(it, train={}) for it in sources]
-        rules, usual = ppo_settings(game, for_ppo)
+        rules, usual = ppo_settings(game, for_ppo, follows_budget=False)
         has_own_layers = any(source.sets("layers") or source.sets("network") for source in sources)
         start = {
             "steps": _LESSONS_A_GRADIENT_STEP * -(-usual.steps * usual.epochs // usual.minibatch),

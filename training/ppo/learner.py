@@ -49,6 +49,10 @@ class Ppo(Learner):
         return ppo_settings(game, sources)
 
     @classmethod
+    def earlier_recipe(cls, game: str, sources: Sequence[Source]) -> Recipe:
+        return ppo_settings(game, sources, follows_budget=False)[1]
+
+    @classmethod
     def checked(cls, rules: Rules, recipe: Recipe, sources: Sequence[Source], folder: Path) -> Self:
         pool = _pool(given_object(sources, "opponent", recipe.opponent), rules, folder)
         if rules.players == 1 and not pool.is_self_play:

@@ -30,7 +30,7 @@ BENCHMARK_SETTING = {
 }
 
 
-def ppo_settings(game: str, sources: Sequence[Source]) -> tuple[Rules, Recipe]:
+def ppo_settings(game: str, sources: Sequence[Source], follows_budget: bool = True) -> tuple[Rules, Recipe]:
     """The rules and PPO's recipe, from the game's defaults and then each source."""
     default = preset_source(game, "default")
     rules = merged_rules(game, [default, *sources])
@@ -39,7 +39,7 @@ def ppo_settings(game: str, sources: Sequence[Source]) -> tuple[Rules, Recipe]:
     sources = [default, *suited, *sources]
     recipe, origins = merged_recipe(Recipe, sources)
     has_own_layers = recipe.network or ("layers" in origins and not origins["layers"].is_preset)
-    recipe, origins = merged_recipe(Recipe, _adapted(sources, recipe, bool(has_own_layers)))
+    recipe, origins = merged_recipe(Recipe, _adapted(sources, recipe, bool(has_own_layers), follows_budget))
     if recipe.late_start and not (rules.has_late_start and recipe.head_start):
         if not origins["late_start"].is_preset:
             cause = "train.head_start is 0" if rules.has_late_start else f"{rules.summary()} has no round to skip"
@@ -57,7 +57,7 @@ def _suited(game: str, rules: Rules) -> list[Source]:
     return sorted(fitting, key=lambda it: (len(it.rules), "players" in it.rules))[-1:]
 
 
-def _adapted(sources: Sequence[Source], recipe: Recipe, has_own_layers: bool) -> list[Source]:
+def _adapted(sources: Sequence[Source], recipe: Recipe, has_own_layers: bool, follows_budget: bool) -> list[Source]:
     """With what the budget, a warm start or the user's layers need, between the presets and the user's own settings.
 
     A preset's `slot_units` suits only its own layers. A fresh start's recipe would undo a policy, so a warm start's is
@@ -74,7 +74,7 @@ def _adapted(sources: Sequence[Source], recipe: Recipe, has_own_layers: bool) ->
             "entropy_bonus": recipe.final_entropy_bonus,
             "warmup": WARM_ROLLOUTS * recipe.rollout_size,
         }
-    else:
+    elif follows_budget:
         needed |= for_budget(full, recipe.steps)
     count = max(place + 1 for place, source in enumerate(sources) if source.is_preset)
     return [*sources[:count], Source("", train=needed), *sources[count:]]

@@ -42,15 +42,15 @@ class Network(nn.Module):
 
 def plain_ppo(
     task: Any,
-    learning_rate: float = 1e-2,
-    entropy_bonus: float = 0.15,
+    learning_rate: float = 0.00414,
+    entropy_bonus: float = 0.171,
     num_games: int = 256,
     rollout: int = 64,
-    minibatch: int = 1024,
-    epochs: int = 1,
+    minibatch: int = 768,
+    epochs: int = 3,
     clip: float = 0.2,
-    gae_lambda: float = 0.6,
-    value_weight: float = 1.0,
+    gae_lambda: float = 0.718,
+    value_weight: float = 1.11,
     max_grad_norm: float = 0.5,
     width: int = 64,
 ) -> Iterator[ballyhoo.Policy]:

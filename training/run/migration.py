@@ -1,6 +1,7 @@
 """What earlier releases stored of a run, as this one would store it. No other file knows of older formats."""
 
 import shlex
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -68,6 +69,11 @@ def older_weights(
     if isinstance(finished_at, int) and finished_at > 0:
         return finished_at, True
     return (total, True) if has_ended else (0, False)
+
+
+def is_earlier_release(versions: Mapping[str, str]) -> bool:
+    """Whether a run with these versions began before PPO's recipe followed its budget."""
+    return versions.get("ballyhoo", "0.1.0") in ("0.1.0", "0.2.0")
 
 
 def without_later_keys(table: dict[str, Any]) -> dict[str, Any]:
