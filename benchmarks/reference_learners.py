@@ -71,7 +71,9 @@ def probe(learners, jobs):
             setting, folder = near(best, seed), RUNS / "probes" / f"{learner}-{seed}"
             found = ballyhoo.benchmark(learner, folder, seeds=seed, jobs=jobs, recipe=setting)
             tried.append({"settings": setting, "seed": seed, "relative_regret": found.relative_regret.mean})
-        write_json(PROBES_FILE, (json.loads(PROBES_FILE.read_text()) if PROBES_FILE.exists() else {}) | {learner: tried})
+        write_json(
+            PROBES_FILE, (json.loads(PROBES_FILE.read_text()) if PROBES_FILE.exists() else {}) | {learner: tried}
+        )
 
 
 def probe_rows():

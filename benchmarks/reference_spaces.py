@@ -10,7 +10,12 @@ FIRST = {
     "maskable-ppo": _UPDATES | _CRITIC | {"entropy_bonus": (0.05, 0.4), "num_games": [512, 1024, 2048]},
     "mmd": _UPDATES | _CRITIC | {"magnet": (0.05, 0.4), "stay_near": (0.02, 0.5), "num_games": [64, 128, 256, 512]},
     "pqn": _UPDATES
-    | {"q_lambda": (0.1, 0.8), "last_epsilon": (0.02, 0.3), "exploring_share": (0.1, 0.8), "num_games": [64, 128, 256, 512]},
+    | {
+        "q_lambda": (0.1, 0.8),
+        "last_epsilon": (0.02, 0.3),
+        "exploring_share": (0.1, 0.8),
+        "num_games": [64, 128, 256, 512],
+    },
     "gumbel": _UPDATES
     | {"scale": (1.0, 16.0), "td_lambda": (0.3, 0.9), "value_weight": (0.5, 8.0), "num_games": [256, 512, 1024, 2048]},
 }

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -92,11 +92,14 @@ def run_benchmark(
     again = "with --resume" if spec.unknown and not resume else "again"
     go_on = f"Run the same command {again} to go on in {folder}."
     stopped = f"Stopped. Finished runs and checkpoints are kept. {go_on}"
-    with resumable(stopped), workers, open_store(folder, LAYOUT) as store:
-        _check_one_learner(store, plans)
-        store.take(plans, resume)
-        _check_none_left_out(store, plans)
-        store.train_all(workers, f"Benchmarking {name or spec.learner}", go_on)
+    with resumable(stopped), ExitStack() as held:
+        # The workers are let go first, since measuring the baselines takes as much memory as one of them has.
+        with workers:
+            store = held.enter_context(open_store(folder, LAYOUT))
+            _check_one_learner(store, plans)
+            store.take(plans, resume)
+            _check_none_left_out(store, plans)
+            store.train_all(workers, f"Benchmarking {name or spec.learner}", go_on)
         sets = [Seeds(task, [plan.run for plan in its_plans]) for task, its_plans in by_task.items()]
         label = plans[0].run.description().origin.name or own_label
         results = replace(results_of(label, sets, PROTOCOL.version, command), search=search or _recorded_search(store))

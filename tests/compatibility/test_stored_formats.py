@@ -12,8 +12,8 @@ import pytest
 from gymnasium.envs.registration import EnvSpec
 
 import ballyhoo
-from ballyhoo.experiments.benchmark.results import PUBLISHED
 from ballyhoo.cli.main import main
+from ballyhoo.experiments.benchmark.results import PUBLISHED
 from ballyhoo.training.ppo import TurnPPO
 from tests.training.networks import Loose, Plain
 
