@@ -92,7 +92,7 @@ if __name__ == "__main__":
         "What each budget buys",
         "python -m benchmarks.budgets",
         "Each row is `ballyhoo train` with no setting but `--steps`, so by [the recipe for that budget]"
-        "(../docs/training.md#the-budget). Its seeds count from 0, and the rule was found on others. Each seed's regret "
+        "(../docs/training.md#the-budget). Its seeds count from 0, and the rule was found on others. A seed's regret "
         f"is what it really loses in {GAMES:,} games of its own: by the exact solution in Circus Divas, and elsewhere "
         "against a fitted expert. The 95% t interval is across the seeds. The seconds are those of one core, without "
         "starting, compiling or measuring.",

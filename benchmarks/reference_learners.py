@@ -119,7 +119,7 @@ def publish(learners, jobs):
         pages.table(["Learner", "Best setting", "Best", "Median trial", "Still at an edge"], tuning_rows(found)),
         "## Was a better setting near by?",
         "Each row is a random setting near the best, with one fresh seed on every task. Its relative regret is given "
-        "as a multiple of a published seed's, so below 1 is better. The 95% interval takes the published seeds' spread.",
+        "as a multiple of a published seed's, so below 1 is better. The interval is from the published seeds' spread.",
         pages.table(["Learner", "Setting", "Seed", "Ratio [95%]"], probe_rows()),
     )
 

@@ -20,13 +20,13 @@ ROLLOUT, COPIES = 8, 2
 
 def maskable_ppo(
     task: Any,
-    learning_rate: float = 1e-2,
-    entropy_bonus: float = 0.05,
-    num_games: int = 512,
-    minibatch: int = 1024,
-    epochs: int = 1,
-    gae_lambda: float = 0.6,
-    value_weight: float = 0.5,
+    learning_rate: float = 0.00419,
+    entropy_bonus: float = 0.16,
+    num_games: int = 1024,
+    minibatch: int = 512,
+    epochs: int = 3,
+    gae_lambda: float = 0.742,
+    value_weight: float = 1.02,
 ) -> Iterator[ballyhoo.Policy]:
     """The learning rate and the entropy bonus both fall to 0 over the run."""
     envs = ballyhoo.sb3_env(task.rules, num_games, opponent="random", seed=task.seed, on_illegal="raise")
