@@ -20,14 +20,14 @@ ROLLOUT, WIDTH, CLIP = 64, 64, 0.2
 
 def mmd(
     task: Any,
-    learning_rate: float = 3e-3,
-    magnet: float = 0.15,
-    stay_near: float = 0.05,
-    num_games: int = 256,
+    learning_rate: float = 0.00597,
+    magnet: float = 0.169,
+    stay_near: float = 0.0302,
+    num_games: int = 128,
     minibatch: int = 1024,
-    epochs: int = 1,
-    gae_lambda: float = 0.6,
-    value_weight: float = 1.0,
+    epochs: int = 4,
+    gae_lambda: float = 0.689,
+    value_weight: float = 1.37,
 ) -> Iterator[ballyhoo.Policy]:
     rules, games, rng = task.rules, task.batch(num_games), np.random.default_rng(task.seed)
     torch.manual_seed(task.seed)
