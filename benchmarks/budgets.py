@@ -57,11 +57,8 @@ class Budget:
 
 
 BUDGETS = [
-    *(Budget("circus-divas", *it) for it in [("100k", 5), ("300k", 5), ("1M", 10), ("4M", 3), ("12M", 3), ("32M", 3)]),
-    *(
-        Budget("step-right-up", *it)
-        for it in [("100k", 5), ("300k", 5), ("1M", 10), ("4M", 10), ("12M", 3), ("32M", 3)]
-    ),
+    *(Budget("circus-divas", *it) for it in [("100k", 5), ("300k", 5), ("1M", 10), ("4M", 3), ("32M", 3)]),
+    *(Budget("step-right-up", *it) for it in [("100k", 5), ("300k", 5), ("1M", 10), ("4M", 10), ("32M", 3)]),
     Budget("big-top", "1M", 10),
     Budget("four-players", "4M", 10),
 ]
