@@ -57,8 +57,8 @@ class Budget:
 
 
 BUDGETS = [
-    *(Budget("circus-divas", *it) for it in [("100k", 5), ("300k", 5), ("1M", 10), ("4M", 3), ("32M", 3)]),
-    *(Budget("step-right-up", *it) for it in [("100k", 5), ("300k", 5), ("1M", 10), ("4M", 10), ("32M", 3)]),
+    *(Budget("circus-divas", *it) for it in [("100k", 5), ("300k", 5), ("1M", 10), ("4M", 3)]),
+    *(Budget("step-right-up", *it) for it in [("100k", 5), ("300k", 5), ("1M", 10), ("4M", 10)]),
     Budget("big-top", "1M", 10),
     Budget("four-players", "4M", 10),
 ]
@@ -86,13 +86,13 @@ if __name__ == "__main__":
         (pages.RESULTS / f"budgets-{game}.png").write_bytes(*pictures([chart(game)], ["png"]))
     pages.publish(
         "budgets",
-        "What each budget buys",
+        "What a short run buys",
         "python -m benchmarks.budgets",
         "Each row is `ballyhoo train` with no setting but `--steps`, so by [the recipe for that budget]"
         "(../docs/training.md#the-budget). Its seeds count from 0, and the rule was found on others. A seed's regret "
         f"is what it really loses in {GAMES:,} games of its own: by the exact solution in Circus Divas, and elsewhere "
         "against a fitted expert. The 95% t interval is across the seeds. The seconds are those of one core, without "
-        "starting, compiling or measuring.",
+        "starting, compiling or measuring. [The full budgets](strength.md) have a page of their own.",
         *(f"![Regret against decisions and seconds in {game}](budgets-{game}.png)" for game in pages.GAMES),
         pages.table(["Rules", "Steps", "Seeds", "Regret [95%]", "Worst seed", "Seconds"], [it.row() for it in BUDGETS]),
     )
