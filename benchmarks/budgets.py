@@ -1,4 +1,4 @@
-"""How strong the default recipe is at each budget: python -m benchmarks.budgets
+"""How strong the default recipe is in short runs: python -m benchmarks.budgets
 
 Finished runs are kept in runs/budgets, so it can be stopped and run again.
 """

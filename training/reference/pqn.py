@@ -35,13 +35,13 @@ class Greedy(ballyhoo.Agent):
 
 def pqn(
     task: Any,
-    learning_rate: float = 1e-2,
-    q_lambda: float = 0.3,
-    last_epsilon: float = 0.05,
-    exploring_share: float = 0.2,
+    learning_rate: float = 0.00168,
+    q_lambda: float = 0.051,
+    last_epsilon: float = 0.099,
+    exploring_share: float = 0.257,
     num_games: int = 256,
-    minibatch: int = 1024,
-    epochs: int = 1,
+    minibatch: int = 512,
+    epochs: int = 3,
 ) -> Iterator[Greedy]:
     """The chance of a random move falls from 1 to `last_epsilon` over the first `exploring_share` of the run."""
     rules, games, rng = task.rules, task.batch(num_games), np.random.default_rng(task.seed)
