@@ -97,13 +97,13 @@ class Search(ballyhoo.Agent):
 
 def gumbel(
     task: Any,
-    learning_rate: float = 1e-2,
-    scale: float = 4.0,
-    num_games: int = 1024,
+    learning_rate: float = 0.00403,
+    scale: float = 2.85,
+    num_games: int = 512,
     minibatch: int = 1024,
-    epochs: int = 1,
-    td_lambda: float = 0.7,
-    value_weight: float = 1.0,
+    epochs: int = 3,
+    td_lambda: float = 0.516,
+    value_weight: float = 5.75,
     candidates: int = 2,
 ) -> Iterator[ballyhoo.Policy]:
     rules, games = task.rules, task.batch(num_games)
