@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _MARKERS = "os^Dv<>"
 
 # The labelled ticks in each power of ten, for an axis whose ends are more than that many times apart.
-_TICKS = (150, (1,)), (20, (1, 3)), (5, (1, 2, 5)), (0, (1, 1.5, 2, 3, 5, 7))
+_TICKS = (150, (1,)), (20, (1, 3)), (8, (1, 2, 5)), (2.5, (1, 1.5, 2, 3, 5, 7)), (0, (1.2, 1.5, 2.5, *range(1, 10)))
 
 
 @dataclass(frozen=True)

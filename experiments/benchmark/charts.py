@@ -58,7 +58,7 @@ def final_chart(learners: Sequence[Results]) -> SeedDots:
             _named(it): (it.relative_regret, [line[-1][1] for line in _overall_seeds(it, "decisions")])
             for it in learners
         }
-    axis = f"Regret over {LEVEL}'s: the mean, its 95% interval, and a tick for each seed"
+    axis = f"Regret over {LEVEL}'s, on a log scale: mean, 95% interval, and a tick a seed"
     return SeedDots("Relative regret at the end", axis, rows, LEVEL, LEAST_RELATIVE_REGRET)
 
 

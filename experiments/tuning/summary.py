@@ -25,7 +25,7 @@ FORMAT = 1
 TUNING_FILE = "tuning.json"
 _MAX_BYTES = 16 * 2**20
 _NOTES = (
-    f"Lower is better. {RELATIVE_REGRET}",
+    f"Lower is better, but trials with a second seed come first. {RELATIVE_REGRET}",
     "These seeds and games are not the benchmark's. So few seeds give no interval, and the best was chosen by these "
     "figures, so they flatter it: report the benchmark's.",
 )
@@ -67,8 +67,11 @@ class Tuning(Shown):
 
     @property
     def edges(self) -> dict[str, str]:
-        """For each key whose best value lies at the edge of its range, which end that is: `low` or `high`."""
-        ends = {key: values.edge_at(self.best[key]) for key, values in space_from_json(self.search.space).items()}
+        """For each key whose best value lies at the edge of its range or of all those tried: `low` or `high`."""
+        ends = {}
+        for key, values in space_from_json(self.search.space).items():
+            tried = Choices(list({repr(it.settings[key]): it.settings[key] for it in self.trials}.values()))
+            ends[key] = values.edge_at(self.best[key]) or tried.edge_at(self.best[key])
         return {key: end for key, end in ends.items() if end}
 
     @property
@@ -86,7 +89,12 @@ class Tuning(Shown):
                 "times the lowest."
             )
         for key, end in self.edges.items():
-            sentences.append(f"The best {key} lies at the {end} edge of {space[key].text()}: widen that, if you can.")
+            if space[key].edge_at(self.best[key]):
+                sentences.append(
+                    f"The best {key} lies at the {end} edge of {space[key].text()}: widen that, if you can."
+                )
+            else:
+                sentences.append(f"The best {key} is the {end}est that was tried: add trials beyond it.")
         if failed := sum(1 for trial in self.trials if trial.error):
             sentences.append(f"{failed:,} of {len(self.trials):,} trials failed.")
         if best.decisions and best.decisions > self.search.steps * (1 + OVERRUN):

@@ -121,6 +121,10 @@ def test_a_best_at_an_edge_or_past_its_budget_is_named(search):
     finding = replace(search, search=replace(search.search, trials=trials)).finding
     assert "skill lies at the high edge of 1..5" in finding
     assert "past its budget, to 900" in finding
+    trials = [Trial({"skill": skill}, 1 / skill, [1 / skill]) for skill in (1, 2, 3)]
+    assert (
+        "skill is the highest that was tried" in replace(search, search=replace(search.search, trials=trials)).finding
+    )
 
 
 def test_its_seeds_and_games_are_not_the_benchmarks(search):

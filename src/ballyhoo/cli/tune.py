@@ -37,6 +37,7 @@ def command(
 
     After a stop, the same command with --resume goes on. `benchmark --tuned DIR` then takes the best.
     """
+    from ballyhoo.configs.config_file import option_words
     from ballyhoo.experiments.benchmark.running import REPORT
     from ballyhoo.experiments.tuning.space import read_space
 
@@ -60,5 +61,6 @@ def command(
     output.remark_kept(found.kept, found.runs, "run")
     output.remark(f"{found.folder} has the runs, the table, {page}.")
     words = ["ballyhoo", "benchmark", learner, "--tuned", str(found.folder)]
-    output.remark(f"To measure the best: {command_line([*words, '--network', network] if network else words)}")
+    words += option_words(tasks=tasks, steps=steps, network=network)
+    output.remark(f"To measure the best: {command_line(words)}")
     reporter.write(found)
