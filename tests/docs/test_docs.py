@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 import sys
+import textwrap
 
 import pytest
 import yaml
@@ -37,7 +38,7 @@ def test_python_snippets_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "snippet"}
     for snippet in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
-        exec(compile(snippet, page.name, "exec"), names)
+        exec(compile(textwrap.dedent(snippet), page.name, "exec"), names)
     assert "ballyhoo" in names
 
 

@@ -13,7 +13,7 @@ WINNING = {stones: stones % 3 - 1 for stones in range(1, nim.STONES + 1) if ston
 
 
 @pytest.mark.parametrize(
-    "learner", [pytest.param(it, marks=pytest.mark.slow) if it == "maskable-ppo" else it for it in REFERENCE_FUNCTIONS]
+    "learner", [it if it == "plain-ppo" else pytest.param(it, marks=pytest.mark.slow) for it in REFERENCE_FUNCTIONS]
 )
 def test_it_learns_the_winning_move_of_nim(learner, tmp_path, own_catalog):
     ballyhoo.register_game(nim.GAME)

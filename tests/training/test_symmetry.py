@@ -10,7 +10,7 @@ from ballyhoo.envs.slots import Slots
 from ballyhoo.training.catalog import resolve
 
 GAME = "step-right-up"
-SMALL = {"steps": 4096, "num_games": 64, "rollout_steps": 16, "minibatch": 256, "eval_games": 0}
+SMALL = {"steps": 4096, "num_games": 64, "rollout_steps": 16, "minibatch": 256, "epochs": 1, "eval_games": 0}
 
 
 def swaps(rules):
