@@ -35,6 +35,7 @@ BATCH = 4096
 # The presets may be tuned between releases, so both sides are given these.
 SAME_RECIPE = {"layers": [64, 64], "gae_lambda": 0.6, "value_weight": 1.0, "eval_games": 0}
 SAME_RECIPE |= {"learning_rate": 5e-3, "entropy_bonus": 0.15, "final_entropy_bonus": 0.05}
+SAME_RECIPE |= {"num_games": 1024, "minibatch": 4096, "epochs": 1}
 
 
 def random_play(game, games):

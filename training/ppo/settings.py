@@ -1,6 +1,7 @@
 """PPO's recipe for some rules: that of the preset which suits them, adapted to the user's own settings."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ballyhoo.configs.config_file import Source, preset_names, preset_source
 from ballyhoo.configs.recipe import Recipe
@@ -67,7 +68,7 @@ def _adapted(sources: Sequence[Source], recipe: Recipe, has_own_layers: bool, fo
     # A preset that changes only the budget is a short run of the one before it.
     tuned = [it for it in presets if it.train.keys() - {"steps", *Recipe.incidental}]
     full = merged_recipe(Recipe, tuned or presets[:1])[0]
-    needed = {"slot_units": 0} if has_own_layers or recipe.init else {}
+    needed: dict[str, Any] = {"slot_units": 0} if has_own_layers or recipe.init else {}
     if recipe.init:
         needed |= {
             "learning_rate": full.learning_rate / WARM_SLOWER,
