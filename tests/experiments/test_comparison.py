@@ -42,10 +42,10 @@ def drawn(rng, scale=1.0, seeds=10, tasks=tuple(SPREADS)):
 STEADY, UNSTABLE = verdicts.extremes()
 REFERENCES = verdicts.reference_runs()
 EQUALS = {
-    "a reference twice": [REFERENCES["gumbel"]] * 2,
+    "a reference twice": [REFERENCES["plain-ppo"]] * 2,
     "steady and unstable": [STEADY.repeat(6, 0), UNSTABLE.repeat(6, 0)],
     "steady and unstable on one task": [STEADY, UNSTABLE],
-    "three": [REFERENCES[name] for name in ("ppo", "maskable-ppo", "gumbel")],
+    "three": [REFERENCES[name] for name in ("ppo", "maskable-ppo", "mmd")],
 }
 
 
@@ -65,7 +65,7 @@ def test_ten_seeds_find_a_fifth_less_regret():
 
 @pytest.mark.parametrize("seeds", [(10, 10), (10, 20), (20, 10)])
 def test_the_seeds_that_it_asks_for_tell_about_four_times_in_five(seeds):
-    rng, runs = np.random.default_rng(1), REFERENCES["gumbel"]
+    rng, runs = np.random.default_rng(1), REFERENCES["plain-ppo"]
     # Seeds whose spread is that of the draws, and whose gap is the true one.
     first, second = (
         results(dict(zip(SPREADS, 0.05 * scale * np.tile(runs, count // 10), strict=True)), name)
