@@ -69,11 +69,11 @@ def test_the_seeds_that_it_asks_for_tell_about_four_times_in_five(seeds):
     # Seeds whose spread is that of the draws, and whose gap is the true one.
     first, second = (
         results(dict(zip(SPREADS, 0.05 * scale * np.tile(runs, count // 10), strict=True)), name)
-        for name, scale, count in zip("ab", (1, 1.1), seeds, strict=True)
+        for name, scale, count in zip("ab", (1, 1.07), seeds, strict=True)
     )
     found = Comparison.of(first, second)
-    assert f"a gap of 10% would take about {found.seeds_needed} seeds" in found.finding
-    (better,), (worse,) = (verdicts.studies_of(runs * scale, [found.seeds_needed], rng, 1000) for scale in (1, 1.1))
+    assert f"a gap of 7% would take about {found.seeds_needed} seeds" in found.finding
+    (better,), (worse,) = (verdicts.studies_of(runs * scale, [found.seeds_needed], rng, 1000) for scale in (1, 1.07))
     assert 0.75 < np.mean(Verdict(better, worse).sign < 0) < 0.95
 
 
