@@ -149,12 +149,13 @@ def _earlier_search(folder: Path, space: Space) -> Tuning | None:
 
 def _added_to(earlier: Tuning, space: Space, drawn: Sequence[dict[str, Any]], command: str) -> tuple[Space, str]:
     """The space and the command on record, for a search whose first trials are those of an earlier one."""
-    if drawn == draws(space, len(drawn)):
+    own = draws(space, len(drawn))
+    if drawn == own:
         return space, command
     was, first_command = space_from_json(earlier.search.space), earlier.made_with["command"]
     if len(drawn) > len(earlier.trials):
         return spanning(was, space), f"{first_command} && {command}"
-    if drawn[-1] not in draws(space, len(drawn)):
+    if drawn[-1] not in own:
         raise InputError(
             f"{earlier.folder} holds {counted(len(earlier.trials), 'trial')} of another space. To add some from this "
             "one, ask for more --trials. Or choose another --out."
