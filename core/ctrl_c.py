@@ -16,7 +16,8 @@ from types import FrameType
 from typing import NoReturn
 
 _PROGRAMS = ("ballyhoo", "ballyhoo.exe", "-mballyhoo")
-_RETRY_SECONDS = 0.05
+#: How long after its error was dropped a signal is sent again.
+RETRY_SECONDS = 0.05
 # The signal that stopped the command's work, if one did.
 _stopped_by: int | None = None
 
@@ -81,7 +82,7 @@ def stoppable() -> Iterator[None]:
     def interrupt_again(dropped: "sys.UnraisableHookArgs") -> None:
         if issubclass(dropped.exc_type, KeyboardInterrupt):
             # Raised at once, it would be dropped again in this hook.
-            threading.Timer(_RETRY_SECONDS, signal.raise_signal, [signal.SIGINT]).start()
+            threading.Timer(RETRY_SECONDS, signal.raise_signal, [signal.SIGINT]).start()
         elif not pressed:
             old_hook(dropped)
 

@@ -3,9 +3,12 @@
 import os
 import signal
 import threading
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+
+from ballyhoo.core.ctrl_c import RETRY_SECONDS
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 # The signals that have come so far, while they are deferred.
@@ -60,12 +63,8 @@ def uninterrupted() -> Iterator[None]:
 @contextmanager
 def resumable(message: str) -> Iterator[None]:
     """Within this, the signals raise `Interrupted` with the message, once workers and runs have saved."""
-
-    def stop(number: int) -> None:
-        raise Interrupted(message, number)
-
     try:
-        with _handled_by(stop):
+        with _raising(message, _SIGNALS):
             yield
     except Interrupted as stopped:
         raise Interrupted(message, stopped.signal_number) from None
@@ -74,12 +73,30 @@ def resumable(message: str) -> Iterator[None]:
 @contextmanager
 def sigterm_raises() -> Iterator[None]:
     """Within this, a SIGTERM that would end the process at once raises `Interrupted`, so that work can tidy up."""
+    would_kill = signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
+    with _raising("Stopped by SIGTERM.", [signal.SIGTERM] if would_kill else []):
+        yield
+
+
+@contextmanager
+def _raising(message: str, signals: Sequence[int]) -> Iterator[None]:
+    """An error is dropped if it is raised in a finaliser, or as NumPy looks at an enum. Its signal then comes again."""
+    watches: list[weakref.finalize] = []
+
+    def watched(error: Interrupted) -> Interrupted:
+        again = threading.Timer(RETRY_SECONDS, signal.raise_signal, [error.signal_number])
+        watches.append(weakref.finalize(error, again.start))
+        return error
 
     def stop(number: int) -> None:
-        raise Interrupted("Stopped by SIGTERM.", number)
+        raise watched(Interrupted(message, number))
 
-    with _handled_by(stop, [signal.SIGTERM] if signal.getsignal(signal.SIGTERM) is signal.SIG_DFL else []):
-        yield
+    try:
+        with _handled_by(stop, signals):
+            yield
+    finally:
+        for watch in watches:
+            watch.detach()
 
 
 @contextmanager

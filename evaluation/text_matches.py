@@ -128,7 +128,7 @@ class TextMatches:
     def notes(self) -> list[str]:
         """What a reader of the results should know."""
         notes = [
-            f"{name} was asked for {counted(it.moves, 'move')}. It needed a retry for {it.retries}, and forfeited "
+            f"{name} had {counted(it.moves, 'move')} to make. It needed a retry for {it.retries}, and forfeited "
             f"{counted(it.forfeits, 'game')}."
             for name, it in self.counts.items()
         ]
@@ -152,7 +152,8 @@ class TextMatches:
         return folder / f"{name}.jsonl"
 
     def _how_far(self) -> str:
-        lines = [STOPPED, *(f"  {_so_far(match, outcome)}" for match, outcome in self._played.values())]
+        results = [_so_far(match, outcome) for match, outcome in self._played.values()]
+        lines = [STOPPED, *(f"  {it}" for it in results or ["There is no result yet: the first deal has not ended."])]
         path = command_line([str(self._log.path)])
         lines.append(f"Every reply is kept. To go on, repeat this with --replies {path} (in Python, replies=).")
         return "\n".join(lines)

@@ -106,10 +106,12 @@ class Asker:
             self._call(requests)
             return
         now = time.monotonic()
-        for request in [it for it in self._waiting if it.due <= now]:
-            if len(self._in_flight) < max(request.speaker.max_prompts - self._calls_held_back, 1):
-                self._waiting.remove(request)
-                self._in_flight[_in_background(_async_reply(request, request.question.prompt))] = request
+        # A call that had started, but was not yet on record, would be paid for and never heard.
+        with uninterrupted():
+            for request in [it for it in self._waiting if it.due <= now]:
+                if len(self._in_flight) < max(request.speaker.max_prompts - self._calls_held_back, 1):
+                    self._waiting.remove(request)
+                    self._in_flight[_in_background(_async_reply(request, request.question.prompt))] = request
         pause = min((it.due - now for it in self._waiting if it.due > now), default=None)
         if not self._in_flight:
             time.sleep(pause or 0)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import signal
 import threading
 import time
 from collections import Counter
@@ -143,6 +144,23 @@ def test_the_results_so_far_are_those_of_a_shorter_match(asked):
     line = stopped.value.__notes__[0].splitlines()[1]
     shorter = ballyhoo.evaluate(RULES, STEADY, "random", games=int(line.split()[3]))
     assert shorter.results[0].score.text() in line
+
+
+def test_a_call_that_starts_just_as_the_stop_comes_is_heard(monkeypatch, tmp_path):
+    start, calls = asyncio.run_coroutine_threadsafe, []
+
+    def start_and_stop(*arguments):
+        calls.append(start(*arguments))
+        signal.raise_signal(signal.SIGINT)
+        return calls[-1]
+
+    async def reply(self, prompt):
+        return first(prompt)
+
+    monkeypatch.setattr(asyncio, "run_coroutine_threadsafe", start_and_stop)
+    with pytest.raises(KeyboardInterrupt):
+        result_of(agent_with(reply=reply), replies=tmp_path / "replies.jsonl")
+    assert len((tmp_path / "replies.jsonl").read_text().splitlines()) - 1 == len(calls) > 0
 
 
 class ChatServer(ThreadingHTTPServer):

@@ -3,6 +3,8 @@
 import io
 import re
 import signal
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -90,6 +92,20 @@ def test_sigterm_says_how_to_go_on(cli, asked, monkeypatch):
     ran = cli(f"eval circus-divas {ERRATIC}")
     assert ran.status == 128 + signal.SIGTERM
     assert len(Path(re.search(r"--replies (\S+)", ran.err)[1]).read_text().splitlines()) == 1 + 5
+
+
+def test_a_sigterm_that_a_library_swallows_still_stops_it(cli, asked, monkeypatch):
+    def swallow(*_):
+        with suppress(BaseException):
+            signal.raise_signal(signal.SIGTERM)
+        for _ in range(500):
+            time.sleep(0.01)
+        raise SystemExit("The signal was lost.")
+
+    monkeypatch.setattr(Erratic, "allowance", 1)
+    monkeypatch.setattr(Erratic, "failure", swallow)
+    ran = cli(f"eval circus-divas {ERRATIC}")
+    assert (ran.status, "There is no result yet" in ran.err) == (128 + signal.SIGTERM, True), ran.err
 
 
 @pytest.mark.parametrize("role", ["imitate", "opponent"])

@@ -33,7 +33,7 @@ def test_regret_and_luck_are_as_for_any_agent():
 def test_a_forfeit_gives_away_all_that_was_left(asked):
     mute = ballyhoo.evaluate(RULES, Mute, games=6, regret=True)
     assert mute.to_json()["matches"][0]["replies"] == {"Mute": {"moves": 6, "retries": 6, "forfeits": 6}}
-    assert "Mute was asked for 6 moves. It needed a retry for 6, and forfeited 6 games." in mute.notes
+    assert "Mute had 6 moves to make. It needed a retry for 6, and forfeited 6 games." in mute.notes
     assert mute.win_regret.by_kind["forfeits"].mean == pytest.approx(0.5, abs=1e-4)
 
     # Against perfect play, a half less the regret plus the luck is the result, game by game.
