@@ -1,39 +1,41 @@
 """Find the move in a reply: its final answer, and never a move that it only mentioned. In doubt, there is none."""
 
+import json
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 from ballyhoo.core.errors import InputError, brief
+from ballyhoo.envs.text.answers import final_answer, spelling
 
 #: The most characters in a reply. A longer one names no move.
 MAX_REPLY = 100_000
 
-_THINKING = "think|thinking|thought|reasoning|analysis|scratchpad"
-_THINKING_STARTS = re.compile(rf"[<\[◁](?:{_THINKING})[>\]▷]|<\|channel\|>analysis|<\|begin_of_thought\|>", re.I)
-_THINKING_ENDS = re.compile(rf"[<\[◁]/(?:{_THINKING})[>\]▷]|<\|channel\|>final|<\|end_of_thought\|>", re.I)
+_THINKING = r"(?:\w+:)?(?:think|thinking|thought|reasoning|analysis|scratchpad)"
+_THINKING_STARTS = re.compile(
+    rf"[<\[◁]{_THINKING}[>\]▷]|<\|channel\|?>{_THINKING}|<\|(?:begin_of|start)_{_THINKING}\|>", re.I
+)
+_THINKING_ENDS = re.compile(
+    rf"[<\[◁]/{_THINKING}[>\]▷]|<\|channel\|>final|<channel\|>|<\|end(?:_of)?_{_THINKING}\|>", re.I
+)
+# Where a model has run past its turn, and goes on to invent the user's.
+_NEXT_TURN = re.compile(r"(?:^|\n)(?:User|Human):|<\|(?:im_start|start_header_id)\|>user|<start_of_turn>user")
 _LISTED = re.compile(r" \[([^\[\]]*)\]")
 # Each kind of markup, and the plain text or square brackets that it stands for.
 _MARKUP = {
+    r"(?s)```python.*?```": "\n",
     r"<(?:final_)?(?:answer|move|action)>\s*": "\nAnswer: ",
     r"<[|/\w]{1,30}>|\[/?INST\]": "\n",
     r"\\(?:text|math)[a-z]*\{([^{}]*)\}": r"\1",
-    r"\\(?:boxed|fbox)\{([^{}]*)\}": r"[\1]",
+    r"\\(?:boxed|fbox)\{([^{}]*)\}": r"my answer: [\1]",
     r"\\(?:boxed|fbox)\{|【": "[",
     r"】": "]",
+    "\u2019": "'",
+    r"(?m)^ {0,8}\d{1,2}[.)] ": "- ",
     r"\\[ ,;]": " ",
     r"\\(?:left|right)?": "",
 }
-_MARKED = re.compile(r"\[([^\[\]]*)\]")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
-_LABEL = re.compile(
-    r"(?:^\W*|\b(?:my|the|final|best|chosen) |\")(?:answer|move|action|choice|decision)(?:[*\" ]*:| is\b:?)", re.I
-)
-_CHOOSING = re.compile(r"\bI(?:['\u2019]ll| will)?(?: choose| pick| play| select| go with)?(?: to)?\b", re.I)
-_RULING_OUT = re.compile(
-    r"(?:\b(?:not|never|than|over|avoid|instead of)|n['\u2019]t)(?: to)?[ *`]*\[([^\[\]]*)\]", re.I
-)
-# Quotes, emphasis and full stops, which models put around a name.
-_TRIMMINGS = "\"'`*.!$#>:{}\u201c\u201d"
+_FIELDS = ("final_answer", "answer", "move", "best_move", "action", "choice", "decision", "arguments", "parameters")
 
 
 def read_move(reply: str, moves: Iterable[str]) -> str | None:
@@ -55,13 +57,13 @@ def read_move(reply: str, moves: Iterable[str]) -> str | None:
         raise InputError(f"A reply must be a string, not {brief(reply)}.")
     if len(reply) > MAX_REPLY:
         return None
-    by_spelling = {_spelling(move): move for move in moves}
-    move = by_spelling.get(_final_answer(_after_preamble(reply), by_spelling.keys()))
+    by_spelling = {spelling(move): move for move in moves}
+    move = by_spelling.get(final_answer(_plain(_own_words(reply)), by_spelling.keys()))
     return None if move and isinstance(moves, Mapping) and moves[move] is None else move
 
 
-def _after_preamble(reply: str) -> str:
-    """What follows the thinking and an echo of the prompt. It is empty if the thinking never ends."""
+def _own_words(reply: str) -> str:
+    """What follows the thinking and an echo of the prompt, to the end of the turn. Unended thinking leaves nothing."""
     reply = _THINKING_ENDS.split(reply)[-1]
     if _THINKING_STARTS.search(reply):
         return ""
@@ -71,63 +73,21 @@ def _after_preamble(reply: str) -> str:
     while echo and (item := _LISTED.match(reply, end)) and item[1] not in listed:
         listed.add(item[1])
         end = item.end()
-    return reply[end:]
+    return _NEXT_TURN.split(reply[end:])[0]
 
 
-def _final_answer(text: str, names: Collection[str]) -> str:
-    """The spelling of the answer in the last sentence that marks one, or an empty string."""
+def _plain(text: str) -> str:
+    """The text with labels and square brackets in place of its markup."""
+    if (start := re.search(r'\{\s*"', text)) and (end := text.rfind("}") + 1):
+        with suppress(ValueError, RecursionError):
+            answer = json.loads(text[start.start() : end], object_hook=_answer_field)
+            text = f"{text[: start.start()].removesuffix('[')}\nAnswer: {answer}\n{text[end:].removeprefix(']')}"
     for markup, plain in _MARKUP.items():
         text = re.sub(markup, plain, text)
-    if text.rfind("[") > text.rfind("]"):
-        return ""
-    text = _MARKED.sub(lambda marked: f"[{_spelling(marked[1])}]", text)
-    sentences = [_with_bare_answer_marked(it, names) for it in _SENTENCE_END.split(text) if re.search(r"\w", it)]
-    is_cut_off = bool(re.search(r"[\w,:;(-]$", text.rstrip("* \n")[-1:]))
-    ruled_out: set[str] = set()
-    for place in reversed(range(len(sentences))):
-        ruled_out.update(_RULING_OUT.findall(sentences[place]))
-        sentence, is_last = _RULING_OUT.sub("not that", sentences[place]), place == len(sentences) - 1
-        if not (marked := _MARKED.findall(sentence)):
-            continue
-        if answer := _stated_in(sentence):
-            is_final = is_last or not is_cut_off
-        else:
-            # A move in passing counts only if the reply ends there, and has no other.
-            answer, earlier = marked[0], _MARKED.findall(_RULING_OUT.sub("", " ".join(sentences[:place])))
-            is_final = is_last and not is_cut_off and {*marked, *earlier} == {answer}
-        return answer if is_final and answer not in ruled_out and not sentence.endswith("?") else ""
-    return ""
+    return text
 
 
-def _with_bare_answer_marked(sentence: str, names: Collection[str]) -> str:
-    """The sentence, with brackets round what follows a label, or round a move's name that stands apart at its end."""
-    if "[" in sentence:
-        return sentence
-    if label := _LABEL.search(sentence):
-        answer = _spelling(re.split(r"[,(]| because | since ", sentence[label.end() :])[0])
-        return f"Answer: [{answer}]" if answer else sentence
-    starts = [0, *(it.end() for it in _CHOOSING.finditer(sentence))][-2:]
-    starts += [it.start() for it in re.finditer(r"(?:\*\*|`)[^*`]+[*`.! ]+$", sentence[:500])]
-    for start in starts:
-        if _is_like_a_move(name := _spelling(sentence[start:]), names):
-            return f"{sentence[:start]}[{name}]"
-    return sentence
-
-
-def _is_like_a_move(name: str, names: Collection[str]) -> bool:
-    """Whether it is one of `names` but for its numbers, as an illegal move may be."""
-    return re.sub(r"\d", "", name) in {re.sub(r"\d", "", known) for known in names} - {""} or name in names
-
-
-def _stated_in(sentence: str) -> str:
-    """The marked move that ends the sentence, or else one that directly follows a label or a word of choice."""
-    *_, before, last, after = _MARKED.split(sentence)
-    if not re.search(r"\w", after):
-        return "" if re.search(r"\bor\W*$", before[-20:]) else last
-    cues = sorted(it.end() for pattern in (_LABEL, _CHOOSING) for it in pattern.finditer(sentence))
-    cued = [found[1] for end in cues if (found := re.match(r"[^\w\[]*\[+([^\[\]]*)\]", sentence[end : end + 200]))]
-    return cued[0] if len(set(cued)) == 1 else ""
-
-
-def _spelling(name: str) -> str:
-    return re.sub(r"[\s_~]", "", name).strip(_TRIMMINGS).casefold()
+def _answer_field(fields: dict[str, object]) -> str:
+    """What a JSON object gives as its move, or as the arguments of a call."""
+    fields = {key.casefold(): value for key, value in fields.items()}
+    return next((value for key in _FIELDS if isinstance(value := fields.get(key), str)), "nothing")
