@@ -1,4 +1,4 @@
-"""The training runs behind what is shipped. Finished runs are kept in runs/strength/, and not trained again."""
+"""The training runs behind what is shipped. Finished runs are kept in runs/presets/, and not trained again."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from ballyhoo.envs.catalog import load_game
 from ballyhoo.training.run.folder import Run
 from benchmarks.pages import ROOT
 
-FOLDER = ROOT / "runs" / "strength"
+FOLDER = ROOT / "runs" / "presets"
 
 
 @dataclass(frozen=True)

@@ -89,8 +89,8 @@ def published(page, heading, *row):
 
 
 def headlines(_):
-    def strength(preset):
-        return float(published("strength", "Mean [95%]", preset))
+    def score(game):
+        return 0.5 - float(published("budgets", "Regret [95%]", game, "32M"))
 
     def on_benchmark(learner):
         return float(published("benchmark", learner, "relative regret"))
@@ -102,11 +102,11 @@ def headlines(_):
     rows = [
         [
             "Trained for Circus Divas: score against perfect play, of a possible 0.5",
-            f"{strength('circus-divas default'):.3f}",
+            f"{score('circus-divas'):.3f}",
         ],
         [
             "Trained for Step Right Up: score against the expert, of an even 0.5",
-            f"{strength('step-right-up default'):.3f}",
+            f"{score('step-right-up'):.3f}",
         ],
         ["The same, as a pupil of the expert", f"{0.5 - float(published('teaching', 'Regret [95%]', 'default')):.3f}"],
         ["The benchmark: relative regret of `ppo`, where `heuristic` has 1", f"{on_benchmark('ppo'):.2f}"],

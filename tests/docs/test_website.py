@@ -44,7 +44,7 @@ def test_search_finds_a_function_in_the_reference(page):
     ("start", "link", "words"),
     [
         ("index", "the notebook", "A tour of Ballyhoo"),
-        ("docs/results", "Strength", "benchmarks.strength"),
+        ("docs/results", "Budgets", "benchmarks.budgets"),
         ("docs/integrations", "lookahead.py", "import ballyhoo"),
         ("docs/formats", "The compatibility tests", "test_pins.py"),
     ],
