@@ -108,8 +108,8 @@ def publish(learners, jobs):
         ballyhoo.compare(*published()).finding,
         "![Each task's regret against decisions](benchmark-tasks.png)",
         "## What a run costs",
-        "Means over each learner's runs, without the measuring. The times are rough, since the machine was shared and "
-        "the learners did not all have the same BLAS kernels.",
+        "Means over each learner's runs, without the measuring. The times are rough. They were stored with the "
+        "results, on a shared machine that need not be the one above, and not all with the same BLAS kernels.",
         cost_table(found).markdown(),
         "## Tuning",
         f"Each learner had {found[0].search.effort}: {FIRST_TRIALS} from a wide space, and the rest from "
