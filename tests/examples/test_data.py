@@ -15,7 +15,7 @@ def test_the_notebook_runs_and_shows_its_results_as_html(tmp_path):
     notebook = nbformat.read(Path(__file__).parents[2] / "examples" / "tutorial.ipynb", 4)
     nbclient.execute(notebook, cwd=tmp_path, timeout=600)
     shown = [it.data["text/html"] for cell in notebook.cells for it in cell.get("outputs", ()) if "data" in it]
-    expected = "Trained for", "vs expert", "rating low", "costliest mistakes", "<pre", "chance of winning"
+    expected = "Trained for", "vs expert", "rating low", "Where it loses most", "<pre", "chance of winning"
     assert all(words in page for words, page in zip(expected, shown, strict=True))
 
 
