@@ -32,10 +32,6 @@ class Experiment:
     #: Each seed starts from the same seed of this.
     start: "Experiment | None" = None
 
-    @property
-    def name(self):
-        return f"{self.game} {self.preset}"
-
     def folder(self, seed):
         name = "-".join([self.game, self.preset, *(word for word in self.more if word[0] != "-")])
         name = f"{self.start.folder(seed).parent.name}-then-{name}" if self.start else name
