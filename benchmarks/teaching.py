@@ -9,7 +9,8 @@ GAME, PRESETS, SEEDS, GAMES, SEED = "step-right-up", ("default", "boomtown", "fo
 KINDS = ("product", "pitch", "shills", "hiring", "expert's error")
 PUPILS = [Experiment(GAME, preset, SEEDS, ("--imitate", "expert")) for preset in PRESETS]
 HEIRS = [Experiment(GAME, pupil.preset, SEEDS, ("--steps", "8M"), start=pupil) for pupil in PUPILS]
-PLAIN = [Experiment(GAME, preset, SEEDS, first=1) for preset in PRESETS]
+# Seeds differ most in boomtown, so it gets more.
+PLAIN = [Experiment(GAME, preset, 5 if preset == "boomtown" else SEEDS, first=1) for preset in PRESETS]
 LEARNERS = {"`--imitate expert`": PUPILS, "`--init PUPIL --steps 8M`": HEIRS, "plain PPO": PLAIN}
 METHOD = f"""\
 Each row is `ballyhoo train {GAME} --preset PRESET`, with the flags shown and seeds from 0 up. PPO starts from the
