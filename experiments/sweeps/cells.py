@@ -1,7 +1,8 @@
-"""A sweep's cells: what each must do, and the file in which a finished one is kept."""
+"""A sweep's cells: what each must do, and the files in which finished ones are kept."""
 
 import hashlib
 import json
+import re
 import uuid
 import warnings
 from collections.abc import Callable, Sequence
@@ -17,6 +18,7 @@ from ballyhoo.core.files import check_format, parse_json, read_text, write_json
 from ballyhoo.envs.rules import Rules
 from ballyhoo.evaluation.stats.seeds import Figures, estimate_from_json, figures_json
 from ballyhoo.experiments.runs.plan import RunPlan
+from ballyhoo.experiments.runs.store import Layout
 
 FORMAT = 1
 # The oldest version whose cells this one would repeat. Raise it when one identity would give another result.
@@ -26,6 +28,16 @@ _MAX_BYTES = 16 * 2**20
 
 # A cell's figures, and the whole JSON of its task.
 Found = tuple[Figures, dict[str, Any]]
+
+TABLE, REPORT = "table.csv", "report.html"
+
+
+def _has_keyed_files(folder: Path) -> bool:
+    paths = [*folder.glob("cells/*.json"), *(path.parent for path in folder.glob("runs/*/run.json"))]
+    return any(re.fullmatch(r"[0-9a-f]{16}", path.stem) for path in paths)
+
+
+LAYOUT = Layout("sweep", "runs/*", ("cells/{run}.json", TABLE, REPORT), _has_keyed_files)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Run the cells of a sweep that its folder lacks."""
 
-import re
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,8 +20,8 @@ from ballyhoo.evaluation.stats.seeds import evaluation_figures
 from ballyhoo.experiments.execution.workers import Workers
 from ballyhoo.experiments.runs.plan import RunPlan
 from ballyhoo.experiments.runs.planning import RUNS
-from ballyhoo.experiments.runs.store import Layout, Store, open_store
-from ballyhoo.experiments.sweeps.cells import Found, Work, load_cell, save_cell
+from ballyhoo.experiments.runs.store import Store, open_store
+from ballyhoo.experiments.sweeps.cells import LAYOUT, REPORT, TABLE, Found, Work, load_cell, save_cell
 from ballyhoo.experiments.sweeps.grids import Axes, Seeds, grid_points, point_sources
 from ballyhoo.experiments.sweeps.jobs import Balancing, Evaluating, Job
 from ballyhoo.experiments.sweeps.results import CellResult, Sweep, sweep_page
@@ -30,15 +29,6 @@ from ballyhoo.experiments.sweeps.training import Training, in_its_stored_place, 
 from ballyhoo.training.catalog import resolve_rules
 
 JOBS: dict[str, type[Job[Any]]] = {"train": Training, "eval": Evaluating, "balance": Balancing}
-TABLE, REPORT = "table.csv", "report.html"
-
-
-def _has_keyed_files(folder: Path) -> bool:
-    paths = [*folder.glob("cells/*.json"), *(path.parent for path in folder.glob("runs/*/run.json"))]
-    return any(re.fullmatch(r"[0-9a-f]{16}", path.stem) for path in paths)
-
-
-LAYOUT = Layout("sweep", "runs/*", ("cells/{run}.json", TABLE, REPORT), _has_keyed_files)
 
 
 def run_sweep(

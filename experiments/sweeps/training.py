@@ -12,7 +12,8 @@ from ballyhoo.envs.engine.loops import kernel_identity
 from ballyhoo.evaluation.regret import worth_solving
 from ballyhoo.experiments.runs.plan import RunPlan
 from ballyhoo.experiments.runs.planning import earlier_plan, new_plan
-from ballyhoo.experiments.sweeps.cells import UNKNOWN, Found, Work, key_of, named_identity
+from ballyhoo.experiments.runs.store import stored_runs
+from ballyhoo.experiments.sweeps.cells import LAYOUT, UNKNOWN, Found, Work, key_of, named_identity
 from ballyhoo.experiments.sweeps.jobs import Job
 from ballyhoo.training.catalog import train_table
 from ballyhoo.training.run import migration
@@ -47,7 +48,7 @@ class Training(Job[_Point]):
 
 def _with_stored_recipes(points: Sequence[_Point]) -> list[RunPlan]:
     """Each point's plan. One that an earlier release began keeps the recipe that it had then, for new seeds too."""
-    runs = map(Run.load, filter(Run.exists, points[0].plan.run.folder.glob("runs/*")))
+    runs = stored_runs(points[0].plan.run.folder, LAYOUT)
     stored = [run.spec.settings() for run in runs if migration.is_earlier_release(run.description().versions)]
     plans = []
     for plan, sources in points:

@@ -44,8 +44,8 @@ def command(
 
     Finished cells are kept, so a rerun does only what is missing. If a cell fails, the rest go on and the status is 1.
     """
+    from ballyhoo.experiments.sweeps.cells import REPORT, TABLE
     from ballyhoo.experiments.sweeps.grids import axes_from
-    from ballyhoo.experiments.sweeps.sweep import REPORT, TABLE
 
     kind, reporter = shared.format_from(kind, as_json), output.Reporter(report, charts)
     settings |= {"resume": resume, "jobs": jobs, "scheduler": scheduler}
