@@ -202,6 +202,8 @@ def test_a_benchmark_of_version_1_gives_its_figures_and_compares_with_its_own_re
     assert (found.caveats, found.better) == ((), "second")
     assert found.second.relative_regret.mean == pytest.approx(0.5813, abs=1e-4)
     assert "head start" in found.table().markdown()
+    assert "the figure is the sum of gaps" in found.table().markdown()
+    assert "head start" not in ballyhoo.compare(official, "maskable-ppo").table().markdown()
     assert "head start" not in ballyhoo.compare("mmd", "ppo").table().markdown()
     with pytest.raises(ballyhoo.InputError, match=r"version 1, and the other benchmark version 2\. Run .* again"):
         ballyhoo.compare(official, PUBLISHED / "v2" / "pqn.json")
