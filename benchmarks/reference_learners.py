@@ -114,6 +114,7 @@ def publish(learners, jobs):
         "## Tuning",
         f"Each learner had {found[0].search.effort}: {FIRST_TRIALS} from a wide space, and the rest from "
         "[a second](../benchmarks/reference_spaces.py), which lies near the best of those and past the edges that won. "
+        "Its ranges were set by judgement, mostly with its draws in view, so those trials are not a random sample. "
         "The best is its default. These figures are from the tuning seeds and games, and have no interval. Every trial "
         f"is under `tuning` in [its results](../experiments/benchmark/published/v{PROTOCOL.version}).",
         pages.table(["Learner", "Best setting", "Best", "Median trial", "Still at an edge"], tuning_rows(found)),
