@@ -19,15 +19,20 @@ settings.load_profile("seeded")
 
 pytest.register_assert_rewrite("tests.envs")
 
-# From an empty cache these compile the solvers. In two workers at once, they would do it twice.
-SOLVING = {"test_docs", "test_play", "test_expert", "test_promises", "test_step_right_up", "test_regret", "test_luck"}
+# From an empty cache the solvers take minutes to compile, and two workers that needed them at once would both do it.
+# The largest groups go first, so one worker compiles them while the other runs folders that have little use for them.
+GROUPS = {
+    **dict.fromkeys(["api", "compatibility", "docs", "evaluation", "solvers"], "solving"),
+    **dict.fromkeys(["agents", "configs", "core", "envs", "plugins", "text"], "playing"),
+}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Keep each file's tests in one worker, where they share its fixtures."""
     for item in items:
-        item.add_marker(pytest.mark.xdist_group("solving" if item.path.stem in SOLVING else item.module.__name__))
+        folder = item.module.__name__.split(".")[1]
+        item.add_marker(pytest.mark.xdist_group(GROUPS.get(folder, item.module.__name__)))
 
 
 @pytest.fixture(scope="session", autouse=True)
