@@ -61,6 +61,7 @@ def test_the_changelog_and_the_citation_have_this_version():
     assert yaml.safe_load((DOCS.parent / "CITATION.cff").read_text(encoding="utf-8"))["version"] == ballyhoo.__version__
 
 
+@pytest.mark.slow
 def test_the_manuals_learner_is_short_and_gets_a_report_in_one_command(tmp_path):
     page = (DOCS / "your-own-learner.md").read_text(encoding="utf-8")
     code = re.search(r"<!-- learner -->\n```python\n(.*?)```", page, re.DOTALL)[1]

@@ -30,6 +30,7 @@ def test_hiring_pays_when_cheap_and_hardly_ever_at_the_designers_prices():
     assert worth["hiring"] > worth["shills"] > worth["lawyers"]
 
 
+@pytest.mark.slow
 def test_a_player_who_may_not_hire_shills_stops_planning_for_them():
     study = ballyhoo.balance("step-right-up", preset="boomtown", games=2000, deals=8)
     worth = {choice.name: choice for choice in study.choices}

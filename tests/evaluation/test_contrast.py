@@ -113,6 +113,7 @@ def test_an_agent_against_itself_has_no_situations():
     assert (found.situations, found.difference.mean, found.rest) == ([], 0, 0)
 
 
+@pytest.mark.slow
 def test_copies_that_only_draw_differently_have_none_beyond_chance():
     found = [ballyhoo.contrast(CIRCUS, "random", "random", games=400, seed=seed) for seed in range(20)]
     assert sum(bool(it.situations) for it in found) <= 2

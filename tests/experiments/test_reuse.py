@@ -234,6 +234,7 @@ def test_a_name_is_the_label_everywhere_and_can_be_changed(cli):
     assert "ppo is a reference learner" in cli(f"{command} --name PPO").err.lower()
 
 
+@pytest.mark.slow
 def test_any_folder_of_one_learners_runs_is_compared():
     def swept(out, grid, **recipe):
         recipe |= {"steps": 500, "eval_games": 10}

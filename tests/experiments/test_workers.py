@@ -185,6 +185,7 @@ def test_the_identity_of_code_the_code_covers_every_package_and_any_new_module(t
     assert identity_of_code({"ballyhoo": tmp_path}) != before
 
 
+@pytest.mark.slow
 def test_an_evaluation_is_the_same_on_any_number_of_processes():
     def played(jobs):
         asked = {"regret": True, "objective": "win", "luck_adjusted": True, "games": 6100, "jobs": jobs}
