@@ -100,7 +100,7 @@ def publish(learners, jobs):
     pages.publish(
         "benchmark",
         "The reference learners",
-        "python -m benchmarks.reference_learners",
+        "python -m benchmarks.reference_learners publish",
         f"Version {PROTOCOL.version} of [the benchmark](../docs/benchmark.md): {PROTOCOL.steps:,} decisions a run, "
         f"with seeds {PROTOCOL.seeds[0]} to {PROTOCOL.seeds[-1]}. Each learner's column is `ballyhoo benchmark NAME`.",
         regret_table(found).markdown(),
