@@ -12,7 +12,7 @@ from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import check_format
 from ballyhoo.envs.text.prompts import PROMPT_VERSION
 
-FORMAT = 2
+FORMAT = 3
 KIND = "ballyhoo replies"
 # A line holds one reply, in which JSON may spell a character with 12 bytes.
 _MAX_LINE = 2**21
@@ -45,6 +45,7 @@ class ReplyLog:
         path: The file.
         replies: All that it holds.
         prompt_version: The version of the prompts that they answer, and that any more in this file must answer.
+        shares_draws: Whether, in their matches, an opponent drew its moves for a group of games from one stream.
 
     Raises:
         InputError: If the file holds anything else, or cannot be written.
@@ -53,7 +54,7 @@ class ReplyLog:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.replies: dict[Asked, str] = {}
-        self.prompt_version = PROMPT_VERSION
+        self.prompt_version, self.shares_draws = PROMPT_VERSION, False
         try:
             if path.exists() and (not path.is_file() or path.stat().st_size):
                 self._read()
@@ -78,7 +79,7 @@ class ReplyLog:
             if header.get("kind") != KIND:
                 raise InputError("it exists, and is not a file of replies. Choose another name, or remove it.")
             check_format(header.get("format"), FORMAT, "it")
-            self.prompt_version = header.get("prompt_version", 1)
+            self.prompt_version, self.shares_draws = header.get("prompt_version", 1), header["format"] < 3
             check_format(self.prompt_version, PROMPT_VERSION, "its `prompt_version`")
             for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE), b""), 2):
                 entry = _object_in(line)

@@ -20,15 +20,12 @@ from typing import Self
 import numpy as np
 
 from ballyhoo.agents.agent import Agent
-from ballyhoo.agents.learned.agent import LearnedAgent
 from ballyhoo.agents.naming.factory import AgentFactory
-from ballyhoo.agents.naming.names import draws_moves
-from ballyhoo.agents.optimal import YardstickAgent
 from ballyhoo.core.errors import InputError
 from ballyhoo.core.files import File, cache_folder, user_path
 from ballyhoo.core.interruption import sigterm_raises
 from ballyhoo.core.wording import command_line, counted
-from ballyhoo.envs.adapters.opponents.actors import FastPath, Seated
+from ballyhoo.envs.adapters.opponents.actors import Seated
 from ballyhoo.envs.engine.batch import Batch
 from ballyhoo.envs.engine.chance import derive_seed
 from ballyhoo.envs.engine.record import FORFEIT
@@ -42,7 +39,7 @@ from ballyhoo.evaluation.regret import mean_regret
 from ballyhoo.evaluation.reply_log import Asked, ReplyLog
 from ballyhoo.evaluation.text_costs import announce, moves_a_game
 
-# The most deals in a part. A random opponent's draws follow from the parts, so stored replies depend on this.
+# The most deals in a part. An opponent's seed follows from its part, so stored replies depend on this.
 MOST_DEALS = 64
 #: How the note starts that an error gains when it stops these matches.
 STOPPED = "The matches were stopped."
@@ -225,6 +222,21 @@ class _LoggedSeat(Seated):
         return actions
 
 
+class _OwnDraws(Seated):
+    """An opponent whose `rng` has a stream for each game, so that no game depends on how many are played beside it."""
+
+    def __init__(self, entrant: AgentFactory, batch: Batch, seed: int) -> None:
+        super().__init__(entrant.make(batch.rules, seed), batch, f"The agent {entrant.name}")
+        self._streams = np.random.default_rng(seed).spawn(batch.num_games)
+
+    def moves(self, rows: np.ndarray) -> np.ndarray:
+        actions = np.empty(len(rows), np.int64)
+        for place, row in enumerate(rows):
+            self.actor.rng = self._streams[row]
+            (actions[place],) = super().moves(rows[place : place + 1])
+        return actions
+
+
 class _Part:
     """Some games of a match, which move in step. `agents` has the text agent of each chair, built once a match."""
 
@@ -257,7 +269,7 @@ class _Part:
 
     def _seat(self, entrant: AgentFactory, batch: Batch, seed: int, chair: Chair) -> Seated:
         if not isinstance(entrant, TextEntrant):
-            return seated(entrant, batch, seed, chair)
+            return seated(entrant, batch, seed, chair) if self._log.shares_draws else _OwnDraws(entrant, batch, seed)
         if chair not in self._agents:
             self._agents[chair] = entrant.make(batch.rules, seed)
         self._seats.append(_LoggedSeat(entrant, self._agents[chair], batch, self._log, self._seed, self.games))
@@ -267,7 +279,7 @@ class _Part:
 def _finished_parts(match: Match, log: ReplyLog, seed: int, asker: Asker) -> Iterator[_Part]:
     """Play a match's parts, as many at once as keep its text agents busy, and yield them in order."""
     agents: dict[Chair, Agent] = {}
-    to_come, started = enumerate(_parts(match)), deque[_Part]()
+    to_come, started = enumerate(_parts(match, log)), deque[_Part]()
     # The moves of an opponent that is one object would depend on the order in which the replies came.
     one_at_a_time = any(it.instance is not None and not isinstance(it, TextEntrant) for it in match.lineup)
     while True:
@@ -285,26 +297,18 @@ def _finished_parts(match: Match, log: ReplyLog, seed: int, asker: Asker) -> Ite
             yield started.popleft()
 
 
-def _parts(match: Match) -> Iterator[np.ndarray]:
+def _parts(match: Match, log: ReplyLog) -> Iterator[np.ndarray]:
     """The numbers of the games in each part of a match.
 
     Each game goes at its own pace, unless an opponent's moves may depend on the other games that it has. The parts are
     then one deal, and as many again, up to `MOST_DEALS`.
     """
     players, done = match.rules.players, 0
-    is_apart = all(isinstance(it, TextEntrant) or _always_moves_alike(it, match.rules) for it in match.lineup)
+    is_apart = not log.shares_draws and all(it.memoryless or isinstance(it, TextEntrant) for it in match.lineup)
     while done < match.games:
         size = 1 if is_apart else min(max(done, players), MOST_DEALS * players, match.games - done)
         yield np.arange(done, done + size)
         done += size
-
-
-def _always_moves_alike(entrant: AgentFactory, rules: Rules) -> bool:
-    """Whether its move is known to follow from the position alone."""
-    if not entrant.memoryless or draws_moves(entrant):
-        return False
-    agent = entrant.make(rules, 0)
-    return isinstance(agent, YardstickAgent | LearnedAgent) or getattr(agent, "fast_path", None) is FastPath.KERNEL
 
 
 def _so_far(match: Match, outcome: Outcome) -> str:

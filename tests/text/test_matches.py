@@ -130,6 +130,22 @@ def test_a_file_of_replies_survives_a_crash_and_serves_a_longer_match(asked, tmp
     assert len(asked) - 1 == counts.moves + counts.retries == len([*map(json.loads, file.read_text().splitlines())]) - 1
 
 
+class Wanderer(ballyhoo.Agent):
+    def act(self, observation):
+        return self.rng.choice(observation["action_mask"].nonzero()[0])
+
+
+@pytest.mark.parametrize("kind", ["random", "pretrained+sample", "class", "object", "built-in object"])
+def test_more_games_against_an_opponent_that_draws_ask_only_about_the_new_ones(kind, tmp_path):
+    file, rules = tmp_path / "replies.jsonl", ballyhoo.make_rules("circus-divas")
+    given = {"class": Wanderer, "object": Wanderer(rules), "built-in object": ballyhoo.agent("random", rules)}
+    opponent = given.get(kind, kind)
+    ballyhoo.evaluate(rules, Greedy, opponent, games=11, replies=file)
+    before = set(ReplyLog(file).replies)
+    ballyhoo.evaluate(rules, Greedy, opponent, games=16, replies=file)
+    assert {it.game for it in ReplyLog(file).replies.keys() - before} == set(range(11, 16))
+
+
 @pytest.mark.parametrize(
     ("agent", "text", "message"),
     [
@@ -209,7 +225,9 @@ def test_the_stored_samples_still_open(tmp_path):
     assert ReplyLog(file).replies["Erratic", None, 0, 1, 0, "b6b9b22430bdb7e3"] == "[hire d6]"
 
 
-@pytest.mark.parametrize(("sample", "version"), [("replies-0.2.0.jsonl", 1), ("replies-format2.jsonl", 2)])
+@pytest.mark.parametrize(
+    ("sample", "version"), [("replies-0.2.0.jsonl", 1), ("replies-format2.jsonl", 2), ("replies-format3.jsonl", 2)]
+)
 def test_a_stored_file_goes_on_with_its_own_prompts(sample, version, asked, tmp_path):
     """The call with 6 games made each sample."""
     file = Path(shutil.copy(Path(__file__).parents[1] / "samples" / sample, tmp_path))
