@@ -89,8 +89,8 @@ def published(page, heading, *row):
 
 
 def headlines(_):
-    def score(game):
-        return 0.5 - float(published("budgets", "Regret [95%]", game, "32M"))
+    def score(page, *row):
+        return f"{0.5 - float(published(page, 'Regret [95%]', *row)):.3f}"
 
     def on_benchmark(learner):
         return float(published("benchmark", learner, "relative regret"))
@@ -102,13 +102,13 @@ def headlines(_):
     rows = [
         [
             "Trained for Circus Divas: score against perfect play, of a possible 0.5",
-            f"{score('circus-divas'):.3f}",
+            score("budgets", "circus-divas", "32M"),
         ],
         [
             "Trained for Step Right Up: score against the expert, of an even 0.5",
-            f"{score('step-right-up'):.3f}",
+            score("teaching", "default", "plain PPO"),
         ],
-        ["The same, as a pupil of the expert", f"{0.5 - float(published('teaching', 'Regret [95%]', 'default')):.3f}"],
+        ["The same, as a pupil of the expert", score("teaching", "default", "--imitate expert")],
         ["The benchmark: relative regret of `ppo`, where `heuristic` has 1", f"{on_benchmark('ppo'):.2f}"],
         ["... and of stock MaskablePPO", f"{on_benchmark('maskable-ppo'):.2f}"],
         ["The batch engine, in the two games: decisions a second", speed("Rate", *batch)],
