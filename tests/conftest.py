@@ -23,7 +23,7 @@ pytest.register_assert_rewrite("tests.envs")
 # The largest groups go first, so one worker compiles them while the other runs folders that have little use for them.
 GROUPS = {
     **dict.fromkeys(["api", "compatibility", "docs", "evaluation", "solvers"], "solving"),
-    **dict.fromkeys(["agents", "configs", "core", "envs", "plugins", "text"], "playing"),
+    **dict.fromkeys(["agents", "configs", "core", "envs", "plugins"], "playing"),
 }
 
 
